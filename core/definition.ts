@@ -1,0 +1,117 @@
+import type { Json, JsonObject } from './json.ts';
+import type { Script } from './script.ts';
+import type { Fields, Resource, Unknown } from './state.ts';
+
+/** JSON Schema, with Ordain's `x-` keywords. */
+export type Schema = JsonObject;
+
+/**
+ * `system → key → field → value`. `$name` as a key or as a value stands for a parameter or a `let` value;
+ * a key that is bound to a list stands for each of its elements. `$$` starts a text that begins with `$`.
+ */
+export type Contract = { readonly [system: string]: { readonly [key: string]: Fields } };
+
+/** One step, as its body sees it. */
+export interface Call {
+  /** The parameters that are bound, and the `let` values. */
+  readonly args: Fields;
+  /** The resource that the step is about, as observed just before it. */
+  readonly before: Resource;
+  /** What the observer returned as that resource's `$detail`. */
+  readonly detail: unknown;
+}
+
+/** A script, or a function that returns one. A `batch` action's function gets all its ready steps at once. */
+export type Body = string | ((call: Call, ...others: Call[]) => Script | string);
+
+export interface ActionDefinition {
+  readonly description?: string;
+  /** JSON Schema each. One marked `x-optional` that nothing binds drops its clauses. */
+  readonly params?: { readonly [name: string]: Schema };
+  readonly pre?: Contract;
+  readonly post?: Contract;
+  /** What holds for a moment while it runs, as a restart passes through not running. Invariants must allow it. */
+  readonly during?: Contract;
+  readonly guard?: string;
+  /** What to tell the user when the guard is false. `$name` stands for a parameter or a `let` value. */
+  readonly refusal?: string;
+  /** jq on the state, or a function of the arguments and earlier values. Null drops the value's clauses. */
+  readonly let?: { readonly [name: string]: string | ((args: Fields) => Json) };
+  /** What `guard` and `let` read, as `system` or `system:key`, where their paths do not tell. */
+  readonly reads?: readonly string[];
+  readonly run?: Body;
+  readonly steps?: readonly { readonly action: string; readonly args?: Fields }[];
+  readonly save?: Body;
+  readonly undo?: Body;
+  /** For which arguments `undo` has nothing to offer. */
+  readonly irreversible?: (args: Fields) => boolean;
+  readonly declared_only?: boolean;
+  readonly destroys?: boolean;
+  readonly disturbs?: readonly string[];
+  readonly batch?: boolean;
+  readonly user?: string;
+  readonly cwd?: string;
+  readonly timeout?: string | number;
+}
+
+export interface ObserveRequest {
+  /** Empty when `all` is asked for and no goal names a key. */
+  readonly keys: readonly string[];
+  /** Every resource of the system is wanted, beside `keys`. */
+  readonly all: boolean;
+  /** The `x-input` fields of the key's goal. */
+  inputs(key: string): Fields;
+}
+
+/** A resource's fields. `$detail` is no part of the state: it is handed to the bodies, and never shown. */
+export type Observed = { readonly [field: string]: unknown };
+
+/** Observing is one script for all keys, and a pure parser. */
+export interface Observer {
+  script(request: ObserveRequest): Script | string;
+  /** A key that is left out is absent. Keys that were not asked for may be added, to save a round trip. */
+  parse(output: Buffer, request: ObserveRequest): Iterable<readonly [string, Observed | Unknown]>;
+}
+
+/** A goal's key and its fields, inputs included. Content fields hold digests by now. */
+export interface Declared {
+  readonly key: string;
+  readonly fields: Fields;
+}
+
+/** Thrown by `normalize` for a goal that the system cannot hold. */
+export class GoalError extends Error {
+  constructor(
+    message: string,
+    readonly at: { readonly field?: string; readonly hint?: string } = {},
+  ) {
+    super(message);
+  }
+}
+
+export interface SystemDefinition {
+  readonly system: string;
+  readonly description?: string;
+  readonly state?: Schema;
+  readonly observe?: string | Observer;
+  /** Gives a goal its canonical key and fields, or throws `GoalError`. */
+  readonly normalize?: (goal: Declared) => Declared;
+  /** A script that prints the bytes of a resource's content field, for diffs. It gets the key as `$1`. */
+  readonly content?: string;
+  readonly queries?: { readonly [name: string]: string };
+  readonly actions?: { readonly [name: string]: ActionDefinition };
+  readonly needs?: Contract;
+  /** The system of the whole, the input that holds its key, and the fields of the whole that a part edits. */
+  readonly part_of?: { readonly system: string; readonly key: string; readonly fields?: readonly string[] };
+  readonly enumerable?: boolean;
+  /** Its one resource holds the host's facts. */
+  readonly facts?: boolean;
+  readonly implements?: string;
+  /** A jq test on the facts. */
+  readonly platform?: string;
+}
+
+/** Declares a system in TypeScript, with the same keys as in YAML. */
+export function defineSystem<const Definition extends SystemDefinition>(definition: Definition): Definition {
+  return definition;
+}

@@ -1,0 +1,70 @@
+/** A place in a file that a user wrote. Lines and columns count from 1. */
+export interface Source {
+  readonly file: string;
+  readonly line: number;
+  readonly column?: number;
+  /** The text of that line; left out where it is secret. */
+  readonly text?: string;
+}
+
+export interface Problem {
+  /** Stable, for scripts: lower case with underscores, such as `unknown_key`. */
+  readonly kind: string;
+  /** One sentence that says what is wrong. */
+  readonly message: string;
+  readonly sources: readonly Source[];
+  /** Lines that explain it, shown as they are: a chain of causes, a step's output, a contract. */
+  readonly details?: readonly string[];
+  /** What to do about it. */
+  readonly hint?: string;
+}
+
+/** Bad input or usage. It carries every problem found, and is shown without a stack trace. */
+export class InputError extends Error {
+  readonly problems: readonly Problem[];
+
+  constructor(problems: Problem | readonly Problem[]) {
+    const all = 'kind' in problems ? [problems] : problems;
+    super(all.map((problem) => problem.message).join('\n'));
+    this.name = 'InputError';
+    this.problems = all;
+  }
+}
+
+export function formatSource(source: Source): string {
+  return `${source.file}:${source.line}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** `Did you mean "x"?` for the nearest candidate, if one is near enough to be a slip. */
+export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+  if (word.length > 200) return undefined;
+  let best: string | undefined;
+  let bestDistance = Math.max(1, Math.floor((word.length + 1) / 3)) + 1;
+  for (const candidate of candidates) {
+    if (candidate === word || Math.abs(candidate.length - word.length) >= bestDistance) continue;
+    const distance = editDistance(word.toLowerCase(), candidate.toLowerCase());
+    if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
+  }
+  return best === undefined ? undefined : `Did you mean "${best}"?`;
+}
+
+/** Insertions, deletions, substitutions and swaps of neighbours each count as one. */
+function editDistance(a: string, b: string): number {
+  let older: number[] = [];
+  let previous = Array.from({ length: b.length + 1 }, (_, j) => j);
+  const at = (row: number[], j: number): number => row[j] ?? Number.POSITIVE_INFINITY;
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      const swapped = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(older, j - 2) + 1 : i + j;
+      const replaced = at(previous, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1);
+      row.push(Math.min(at(previous, j) + 1, at(row, j - 1) + 1, replaced, swapped));
+    }
+    [older, previous] = [previous, row];
+  }
+  return at(previous, b.length);
+}

@@ -1,0 +1,70 @@
+import type { Problem, Source } from './diagnostics.ts';
+import type { Query } from './query.ts';
+import type { Script } from './script.ts';
+import type { Address, Fields, Need } from './state.ts';
+
+/** What one role declares about one resource, rendered, validated and in canonical form. */
+export interface Goal extends Address {
+  /** The key as it was written, where the system's `normalize` changed it. */
+  readonly label?: string;
+  /** A condition for each state field; `exists` is always among them. A content field holds a digest. */
+  readonly fields: Fields;
+  /** The `x-input` fields. */
+  readonly inputs: Fields;
+  /** Declared resources whose goals are met before any step that achieves this one. */
+  readonly requires: readonly Address[];
+  readonly priority: number;
+  /** The role instance that declares it. */
+  readonly role: string;
+  readonly source: Source;
+  readonly fieldSources?: { readonly [field: string]: Source };
+  readonly onRevoke?: 'keep' | Fields;
+  /** What its rendering read of the host. If a step changes any of that, it is decided after that step. */
+  readonly reads?: readonly Need[];
+  /** Why it could not be rendered from `reads` as they are now. An error, unless a step changes them. */
+  readonly unrendered?: readonly Problem[];
+  /** It puts back an earlier state, and no user wrote it: no action that `destroys` may serve it. */
+  readonly restores?: boolean;
+}
+
+/** An `always` entry. */
+export interface Invariant {
+  readonly name: string;
+  readonly query: Query;
+  /** The role's parameters, as jq variables. */
+  readonly variables: Fields;
+  readonly role: string;
+  readonly source: Source;
+}
+
+/** A `checks` entry. */
+export interface Check {
+  readonly name: string;
+  readonly script: Script;
+  /** Seconds for which a failing check is tried again. */
+  readonly within: number;
+  readonly role: string;
+  readonly source: Source;
+}
+
+/** One use of a role on a host. */
+export interface RoleInstance {
+  /** The role's name, or `name/instance` where it is used more than once with different arguments. */
+  readonly id: string;
+  readonly name: string;
+  readonly args: Fields;
+  /** Where the inventory or the command line assigns it. Empty if it is only included. */
+  readonly assignedAt: readonly Source[];
+  /** The instances that include it. */
+  readonly includedBy: readonly string[];
+}
+
+/** Everything that is declared for one host. */
+export interface Declaration {
+  readonly roles: readonly RoleInstance[];
+  readonly goals: readonly Goal[];
+  readonly invariants: readonly Invariant[];
+  readonly checks: readonly Check[];
+  /** Where to log in once the run is done, if a role moves sshd's port or user. */
+  readonly login?: { readonly port?: number; readonly user?: string };
+}

@@ -1,0 +1,99 @@
+import type { ActionDefinition, Contract, Schema, SystemDefinition } from './definition.ts';
+import type { Source } from './diagnostics.ts';
+import type { Json } from './json.ts';
+import type { Query } from './query.ts';
+import type { Address, Fields } from './state.ts';
+
+/** A field of a system's state, with its `x-` keywords read. */
+export interface Field {
+  readonly name: string;
+  readonly schema: Schema;
+  readonly volatile: boolean;
+  readonly restore: boolean;
+  readonly set: boolean;
+  readonly input: boolean;
+  readonly watch: boolean;
+  readonly secret: boolean;
+  /** `x-content`: declared as text, and held in state, goals and arguments as its digest. */
+  readonly content: boolean;
+  /** `x-script`: never rendered. */
+  readonly script: boolean;
+  /** JSON Schema's `readOnly`: observed, and no role may declare it. */
+  readonly readOnly: boolean;
+}
+
+export interface Param {
+  readonly name: string;
+  readonly schema: Schema;
+  readonly optional: boolean;
+  readonly default?: Json;
+  readonly spares: readonly Json[];
+  /** Whether its schema allows the value. One that fills a watch or content field takes any digest. */
+  accepts(value: Json): boolean;
+}
+
+export interface Action {
+  /** `system.action`. */
+  readonly id: string;
+  readonly system: string;
+  readonly name: string;
+  /** With the bodies of the host's implementation, where the system is abstract. */
+  readonly definition: ActionDefinition;
+  readonly params: ReadonlyMap<string, Param>;
+  readonly pre: Contract;
+  readonly post: Contract;
+  readonly during: Contract;
+  readonly guard?: Query;
+  /** In order: each sees the parameters and those before it. A query's first output counts. */
+  readonly lets: ReadonlyMap<string, Query | ((args: Fields) => Json)>;
+  /** Every system that it disturbs, those that are `part_of` one included. */
+  readonly disturbs: readonly string[];
+  /** It has neither `run` nor `steps` on this host. */
+  readonly abstract: boolean;
+  readonly source?: Source;
+}
+
+/** A checked and compiled system. */
+export interface System {
+  readonly name: string;
+  /** With the observer of the host's implementation, where the system is abstract. */
+  readonly definition: SystemDefinition;
+  /** `exists` is among them. */
+  readonly fields: ReadonlyMap<string, Field>;
+  readonly actions: ReadonlyMap<string, Action>;
+  readonly queries: ReadonlyMap<string, Query>;
+  readonly enumerable: boolean;
+  /** Every implementation that there is for it, whether or not it suits the host. */
+  readonly implementations: readonly Implementation[];
+  /** The one chosen for the host. */
+  readonly implementation?: string;
+  readonly source?: Source;
+}
+
+export interface Implementation {
+  readonly name: string;
+  readonly definition: SystemDefinition;
+  readonly platform?: Query;
+  readonly source?: Source;
+}
+
+export type Systems = ReadonlyMap<string, System>;
+
+/** The key of the one resource of the system that holds the facts. */
+export const FACTS_KEY = 'self';
+
+export function factsAddress(systems: Systems): Address | undefined {
+  for (const system of systems.values()) if (system.definition.facts) return { system: system.name, key: FACTS_KEY };
+  return undefined;
+}
+
+export function isSetField(system: System | undefined): (field: string) => boolean {
+  return (field) => system?.fields.get(field)?.set ?? false;
+}
+
+/** The resource of which one with these inputs edits a part. */
+export function wholeOf(system: System | undefined, inputs: Fields): Address | undefined {
+  const partOf = system?.definition.part_of;
+  const key = partOf && inputs[partOf.key];
+  return partOf && typeof key === 'string' ? { system: partOf.system, key } : undefined;
+}

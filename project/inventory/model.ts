@@ -1,0 +1,35 @@
+import type { Source } from '../../core/diagnostics.ts';
+import type { Value } from '../values.ts';
+
+/** A variable as it was written: its strings are still templates. */
+export interface Variable {
+  readonly value: Value;
+  readonly source: Source;
+}
+
+export type Variables = ReadonlyMap<string, Variable>;
+
+export interface Host {
+  readonly name: string;
+  /** Ansible's `group_names`: every group that holds it, sorted, without `all`. */
+  groupNames(): readonly string[];
+  /** Its variables after precedence and merge policies, without `-e`. */
+  variables(): Variables;
+  /** Every definition of a variable, from the lowest precedence to the highest, without `-e`. */
+  definitions(name: string): readonly Variable[];
+  /** What Ansible and Ordain add: `inventory_hostname`, `group_names`, `inventory_dir`, `site` and the like. */
+  magicVariables(): Variables;
+}
+
+export interface Inventory {
+  /** There is no source: the only host is this machine, as `localhost`. */
+  readonly implicit: boolean;
+  readonly hosts: ReadonlyMap<string, Host>;
+  /** Each group's hosts, those of its descendants included. */
+  groups(): ReadonlyMap<string, readonly string[]>;
+  /** The hosts that a pattern names; all without one. A term that names nothing is an error. */
+  select(pattern?: string): readonly Host[];
+  readonly extraVariables: Variables;
+  /** Defaults from `ansible.cfg`. */
+  readonly config: { readonly remoteUser?: string };
+}
