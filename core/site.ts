@@ -1,0 +1,37 @@
+import type { Contents } from './contents.ts';
+import type { Declaration } from './goal.ts';
+import type { Secrets } from './secrets.ts';
+import type { Resource, Unknown, View } from './state.ts';
+import type { Systems } from './system.ts';
+import type { Target } from './target.ts';
+
+/** What rendering sees of the world. Reading past it throws `Unobserved`. */
+export interface Outlook {
+  readonly view: View;
+  /** With this host's implementations chosen. */
+  readonly systems: Systems;
+  /** Another inventory host's facts; undefined until they are gathered. */
+  factsOf(host: string): Resource | Unknown | undefined;
+}
+
+/** What users wrote, as the runtime sees it. */
+export interface Site {
+  /** Whose claims these are: `project:NAME`, or `file:ROLE` for a role that is applied as a file. */
+  readonly owner: string;
+  /** The folder of the project or of the role file. */
+  readonly root: string;
+  /** `prune: true` in `ordain.yaml`. */
+  readonly prune: boolean;
+  /** How many transactions each host keeps in its history, and for how many days. */
+  readonly history: { readonly keep: number; readonly days: number };
+  /** The hosts that `-l` names. */
+  readonly hosts: readonly string[];
+  readonly systems: Systems;
+  readonly secrets: Secrets;
+  /** Grows as hosts are declared. */
+  readonly contents: Contents;
+  /** For any host of the inventory. */
+  target(host: string): Target;
+  /** Throws `InputError` with every problem at once, or `Unobserved` with every need at once. */
+  declare(host: string, outlook: Outlook): Declaration;
+}
