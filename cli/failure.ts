@@ -1,0 +1,36 @@
+import { InputError, type Problem, REPORT_FORMAT } from '../index.ts';
+import { printError, printJson, printLines, secrets } from './output.ts';
+import { problemLines } from './render/problems.ts';
+import { styleFor } from './render/style.ts';
+
+/** Tells of an error that ended a command: always on stderr, and with `--json` as the document too. */
+export function reportFailure(error: unknown, json: boolean): void {
+  const problems = (error instanceof InputError ? error.problems : [unexpected(error)]).map(masked);
+  const style = styleFor(process.stderr);
+  const lines = problems.flatMap((problem) => ['', ...problemLines(problem, style)]).slice(1);
+  if (problems.length > 1) lines.push('', `${problems.length} errors.`);
+  printLines(lines, printError);
+  if (json) printJson({ format: REPORT_FORMAT, hosts: {}, problems });
+}
+
+function unexpected(error: unknown): Problem {
+  const stack = error instanceof Error && process.env.ORDAIN_DEBUG ? error.stack : undefined;
+  return {
+    kind: 'internal',
+    message: `Ordain failed unexpectedly: ${error instanceof Error ? error.message : String(error)}`,
+    sources: [],
+    details: stack?.split('\n').slice(1),
+    hint: 'This is a bug. ORDAIN_DEBUG=1 shows where; if a host was being changed, "ordain recover" settles it.',
+  };
+}
+
+function masked({ kind, message, sources, details, hint }: Problem): Problem {
+  const mask = (text: string): string => secrets.mask(text);
+  return {
+    kind,
+    message: mask(message),
+    sources: sources.map((source) => ({ ...source, text: source.text && mask(source.text) })),
+    details: details?.map(mask),
+    hint: hint && mask(hint),
+  };
+}

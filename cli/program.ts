@@ -1,0 +1,49 @@
+import { Command, CommanderError } from 'commander';
+import { InputError } from '../index.ts';
+import { reportFailure } from './failure.ts';
+import { exit, print, printError } from './output.ts';
+
+type CommandLoader = () => Promise<{ register(program: Command): void }>;
+
+/** In the order of `--help`. */
+const COMMANDS = new Map<string, CommandLoader>([]);
+
+export async function main(args: readonly string[], version: string): Promise<void> {
+  const fail = (error: unknown): Promise<never> => {
+    reportFailure(error, args.includes('--json'));
+    return exit(1);
+  };
+  process.on('uncaughtException', fail);
+  try {
+    const program = await programFor(args[0] ?? '', version);
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) return fail(error);
+    if (error.exitCode === 0) return exit(0);
+    return error.code === 'commander.help' ? exit(1) : fail(usageError(error, args[0] ?? ''));
+  }
+  return exit();
+}
+
+/** A known command loads alone; help and spelling suggestions need them all. */
+async function programFor(name: string, version: string): Promise<Command> {
+  const program = new Command('ordain')
+    .description('Make hosts match a declaration, say why a goal cannot be met, and take a role off again.')
+    .version(version, '--version', 'print the version')
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ writeOut: print, writeErr: printError, outputError: () => {} });
+  const only = COMMANDS.get(name);
+  for (const load of only ? [only] : COMMANDS.values()) (await load()).register(program);
+  return program;
+}
+
+function usageError(error: CommanderError, name: string): InputError {
+  const [, sentence = '', suggestion] = /^(?:error: )?(.*?)\.?(?:\n\((Did you mean .*)\))?$/s.exec(error.message) ?? [];
+  return new InputError({
+    kind: 'usage',
+    message: `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`,
+    sources: [],
+    hint: suggestion ?? `See "ordain ${COMMANDS.has(name) ? `${name} ` : ''}--help".`,
+  });
+}

@@ -1,0 +1,4 @@
+export { InputError, type Problem, type Source } from './core/diagnostics.ts';
+export type { Json } from './core/json.ts';
+export { Secrets } from './core/secrets.ts';
+export * from './runtime/report.ts';
