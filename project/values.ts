@@ -17,6 +17,13 @@ export class Unsafe {
   constructor(readonly text: string) {}
 }
 
+/** A YAML date with a time. It acts as the text that Python prints for it; Ansible's JSON has `iso`. */
+export class Timestamp extends Unsafe {
+  constructor(readonly iso: string) {
+    super(iso.replace('T', ' '));
+  }
+}
+
 /** A value from a vault. It is decrypted when first used, and whatever is derived from it is secret. */
 export class Secret {
   constructor(
@@ -24,6 +31,11 @@ export class Secret {
     /** The `$ANSIBLE_VAULT` text of an inline value. */
     readonly ciphertext?: string,
   ) {}
+}
+
+/** A `number` where that is exact. */
+export function integer(value: bigint): number | bigint {
+  return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
 export function isDict(value: unknown): value is Dict {
