@@ -12,6 +12,6 @@ await build({
   loader: { '.sh': 'text' },
   external: ['ajv', 'jq-web', 'jiti'],
   banner: {
-    js: "import { createRequire as __require } from 'node:module'; const require = __require(import.meta.url);",
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
 });
