@@ -4,6 +4,8 @@ import { InputError, messageOf, type Source } from '../core/diagnostics.ts';
 
 export const MAX_FILE_BYTES = 32 * 2 ** 20;
 const LONGEST_EXCERPT = 400;
+/** Ansible's login and sudo passwords. A line that names one is never quoted. */
+export const PASSWORD_VARIABLE = /ansible_(?:\w+_)?pass(?:word|phrase)?\b/;
 
 /** A file that a user wrote, in UTF-8 or UTF-16, without its byte order mark. Line endings stay as they are. */
 export function readText(path: string): string {
@@ -86,7 +88,8 @@ export class Lines {
     const [start = 0, end = this.text.length] = [starts[line - 1], starts[line]];
     const text = this.text.slice(start, Math.min(end, start + LONGEST_EXCERPT + 2)).replace(/\r?\n?$/, '');
     // A cut could fall inside a password, whose first half would then escape masking.
-    return text.length > LONGEST_EXCERPT ? { file: this.file, line } : { file: this.file, line, text };
+    const hidden = text.length > LONGEST_EXCERPT || PASSWORD_VARIABLE.test(text);
+    return hidden ? { file: this.file, line } : { file: this.file, line, text };
   }
 
   private index(): readonly number[] {

@@ -87,7 +87,7 @@ function offsetOf(event: NodeEvent): number {
   return event.valueStart - (quoted ? 1 : 0);
 }
 
-function isJson(text: string): boolean {
+export function isJson(text: string): boolean {
   if (!/^\s*[[{]/.test(text)) return false;
   try {
     JSON.parse(text);

@@ -1,0 +1,151 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync } from 'node:fs';
+import { basename, dirname, extname } from 'node:path';
+import { didYouMean, InputError, type Problem } from '../../core/diagnostics.ts';
+import { isProgram } from '../programs.ts';
+import { decodeText } from '../text.ts';
+import { isDict, type Value } from '../values.ts';
+import type { Vault } from '../vault/index.ts';
+import { parseYaml, type YamlDocument } from '../yaml/index.ts';
+import { parseAddress } from './address.ts';
+import { type AnsibleConfig, isFolder } from './config.ts';
+import { inTheOpen, isEmpty, portAt } from './definitions.ts';
+import { Problems } from './faults.ts';
+import { filesUnder, namesIn, YAML_EXTENSIONS } from './folders.ts';
+import type { Graph } from './graph.ts';
+import { readIni } from './ini.ts';
+import { regexFrom } from './patterns.ts';
+import type { Reading } from './reading.ts';
+import { isListing, readListing, readScript } from './script.ts';
+import { readYamlInventory } from './yaml.ts';
+
+const IGNORED_ENDINGS = '.pyc .pyo .swp .bak ~ .rpm .md .txt .rst .orig .cfg .retry'.split(' ');
+
+export function isHostList(source: string): boolean {
+  return source.includes(',') && !existsSync(source);
+}
+
+/** Reads every source into `graph`, each in the format that Ansible would pick. Returns the warnings. */
+export function readSources(sources: readonly string[], graph: Graph, vault: Vault, config: AnsibleConfig): Problem[] {
+  const problems = new Problems();
+  const warnings: Problem[] = [];
+  const readingOf = (file: string): Reading => ({ file, secret: false, conceal: inTheOpen, graph, problems, warnings });
+  for (const source of sources) {
+    const read = (file: string): void =>
+      problems.attempt(
+        () => (isHostList(file) ? readHostList(readingOf(file)) : readFile(readingOf(file), vault)),
+        () => ({ file, line: 1 }),
+      );
+    if (isHostList(source)) read(source);
+    else
+      for (const file of problems.attempt(
+        () => filesOf(source, config),
+        () => ({ file: source, line: 1 }),
+      ) ?? [])
+        read(file);
+  }
+  problems.raise();
+  return warnings;
+}
+
+function filesOf(source: string, { ignoredEndings = IGNORED_ENDINGS, ignoredPatterns }: AnsibleConfig): string[] {
+  const refuse = (message: string, hint: string): InputError =>
+    new InputError({ kind: 'no_inventory', message, sources: [], hint });
+  if (!existsSync(source)) {
+    const slip = didYouMean(basename(source), namesIn(dirname(source)));
+    throw refuse(`The inventory "${source}" does not exist.`, slip ?? 'A list of hosts needs a comma: -i "web1,".');
+  }
+  if (!isFolder(source)) return [source];
+  const ignored = [/^\.|^(?:host_vars|group_vars|vars_plugins)$/, ...ignoredPatterns.map(regexFrom)];
+  const files = filesUnder(
+    source,
+    (name) => !ignored.some((pattern) => pattern.test(name)) && !ignoredEndings.some((ending) => name.endsWith(ending)),
+  );
+  if (files.length > 0) return files;
+  throw refuse(
+    `The folder ${source} holds no inventory.`,
+    `Names that end in ${ignoredEndings.join(' ')} are skipped.`,
+  );
+}
+
+function readHostList({ file, graph }: Reading): void {
+  for (const item of file.split(',').map((part) => part.trim())) {
+    const address = parseAddress(item);
+    const { host, port } = address && !address.host.includes('[') ? address : { host: item, port: undefined };
+    if (host !== '')
+      graph.addHost(
+        host,
+        graph.ungrouped,
+        undefined,
+        portAt(port, () => ({ file: '-i', line: 1 })),
+      );
+  }
+}
+
+function readFile(plain: Reading, vault: Vault): void {
+  const { file } = plain;
+  if (isProgram(file)) {
+    readScript(plain, vault);
+    return;
+  }
+  if (extname(file) === '.toml') throw needsExport('Ordain does not read TOML inventories.', file, 1);
+  const { bytes, secret } = vault.readFile(file);
+  const reading = secret ? { ...plain, secret, conceal: (value: Value) => vault.conceal(value) } : plain;
+  const text = decodeText(withoutLegacyComments(bytes), file);
+  const firstLine = /^[^\S\r\n]*([^\s#;].*)/m.exec(text)?.[1] ?? '';
+  const looksLikeYaml = /^(?:---|%YAML|\{|- |[^\s=]+:(?:\s|$))/.test(firstLine);
+  if (YAML_EXTENSIONS.includes(extname(file))) {
+    let document: YamlDocument | undefined;
+    try {
+      document = parseYaml(text, file, { dialect: 'ansible', vault, secret });
+    } catch (error) {
+      if (looksLikeYaml || !(error instanceof InputError)) throw error;
+    }
+    if (document && (looksLikeYaml || isDict(document.value))) {
+      readDocument(document, reading);
+      return;
+    }
+  }
+  if (/^#!.*\b(?:python|sh|bash|ruby|perl|node|php)/.test(text)) {
+    const message = 'This inventory script is not executable.';
+    throw new InputError({
+      kind: 'no_inventory',
+      message,
+      sources: [{ file, line: 1 }],
+      hint: `Run "chmod +x ${file}".`,
+    });
+  }
+  readIni(text, reading);
+}
+
+function readDocument(document: YamlDocument, reading: Reading): void {
+  const { value } = document;
+  if (isEmpty(value)) return;
+  if (!isDict(value)) {
+    const message = 'A YAML inventory must be a map of groups.';
+    throw new InputError({ kind: 'syntax', message, sources: [document.sourceOf([])], hint: 'Begin it with "all:".' });
+  }
+  const plugin = value.get('plugin');
+  if (typeof plugin === 'string') {
+    const message = `This configures Ansible's inventory plugin "${plugin}", and Ordain does not run plugins.`;
+    throw needsExport(message, reading.file, document.sourceOf(['plugin']).line);
+  }
+  if (isListing(value)) readListing(value, document, reading);
+  else readYamlInventory(value, document, reading);
+}
+
+function needsExport(message: string, file: string, line: number): InputError {
+  return new InputError({
+    kind: 'inventory_plugin',
+    message,
+    sources: [{ file, line }],
+    details: [`ansible-inventory -i ${file} --list --export > inventory.json`],
+    hint: 'Export it as shown and use "-i inventory.json". To keep it live, run that command from an executable inventory.',
+  });
+}
+
+/** Ansible lets comments be in any encoding. */
+function withoutLegacyComments(bytes: Buffer): Buffer {
+  if (isUtf8(bytes) || bytes.includes(0)) return bytes;
+  return Buffer.from(bytes.toString('latin1').replace(/^[ \t]*[#;].*/gm, ''), 'latin1');
+}

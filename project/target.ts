@@ -1,0 +1,220 @@
+import { basename, resolve } from 'node:path';
+import { didYouMean, InputError, type Source } from '../core/diagnostics.ts';
+import type { Json } from '../core/json.ts';
+import type { Secrets } from '../core/secrets.ts';
+import type { Target } from '../core/target.ts';
+import { expandPath } from './inventory/config.ts';
+import { Fault, Problems } from './inventory/faults.ts';
+import type { Host, Inventory } from './inventory/model.ts';
+import { splitWords } from './inventory/words.ts';
+import { toJson } from './values.ts';
+
+export interface ConnectionFlags {
+  readonly user?: string | undefined;
+  readonly privateKey?: string | undefined;
+  readonly become?: boolean | undefined;
+  readonly becomeUser?: string | undefined;
+  readonly becomePassword?: string | undefined;
+}
+
+/** The other names of each variable. As in Ansible, a later name outranks an earlier one wherever it is set. */
+const ALIASES: Readonly<Record<string, readonly string[]>> = {
+  ansible_host: ['ansible_ssh_host'],
+  ansible_port: ['ansible_ssh_port'],
+  ansible_user: ['ansible_ssh_user'],
+  ansible_password: ['ansible_ssh_pass', 'ansible_ssh_password'],
+  ansible_private_key_file: ['ansible_ssh_private_key_file'],
+  ansible_private_key: ['ansible_ssh_private_key'],
+  ansible_timeout: ['ansible_ssh_timeout'],
+  ansible_host_key_checking: ['ansible_ssh_host_key_checking'],
+  ansible_become_user: ['ansible_sudo_user'],
+  ansible_become_password: ['ansible_become_pass', 'ansible_sudo_pass'],
+  ansible_become_exe: ['ansible_sudo_exe'],
+  ansible_become_flags: ['ansible_sudo_flags'],
+};
+
+const CHANNELS = new Map([
+  ['local', 'local'],
+  ['ssh', 'ssh'],
+  ['smart', 'ssh'],
+  ['paramiko', 'ssh'],
+  ['paramiko_ssh', 'ssh'],
+]);
+
+/** Reads one setting, and has `parse` check it. A host's variable outranks the flag, and the flag `ansible.cfg`. */
+type Read = <T>(name: string, parse: (text: string, name: string) => T, flag?: string) => T | undefined;
+
+/** How to reach `host`. `variable` gives its rendered variables. */
+export function targetOf(
+  host: Host,
+  inventory: Inventory,
+  variable: (name: string) => Json | undefined,
+  flags: ConnectionFlags,
+  secrets: Secrets,
+): Target {
+  const problems = new Problems();
+  const lookUp = (name: string, flag?: string): { name: string; value: Json; locate(): Source } | undefined => {
+    for (const alias of [name, ...(ALIASES[name] ?? [])].reverse()) {
+      const value = variable(alias);
+      const written = inventory.extraVariables.get(alias) ?? host.variables().get(alias);
+      if (value !== undefined && value !== null)
+        return { name: alias, value, locate: () => written?.source ?? COMMAND_LINE };
+    }
+    if (flag !== undefined) return { name, value: flag, locate: () => COMMAND_LINE };
+    const setting = inventory.config.connection.get(name);
+    return setting && { name, value: toJson(setting.value), locate: () => setting.source };
+  };
+  const read: Read = (name, parse, flag) => {
+    const found = lookUp(name, flag);
+    if (!found || found.value === '') return undefined;
+    return problems.attempt(() => parse(textOf(found.value, found.name), found.name), found.locate);
+  };
+  const password = (text: string): string => {
+    secrets.add(text);
+    return text;
+  };
+
+  const channel = read('ansible_connection', channelOf) ?? 'ssh';
+  const local = channel === 'local';
+  const ownState = local && process.env.ORDAIN_STATE_DIR ? resolve(process.env.ORDAIN_STATE_DIR) : undefined;
+  const target = withoutUndefined({
+    name: host.name,
+    channel,
+    ...(local ? { address: host.name, sshArgs: [] } : sshOf(read, host.name, flags, password)),
+    become: becomeOf(read, flags, password),
+    stateDir: read('ordain_state_dir', absolutePath) ?? ownState,
+  });
+  problems.raise();
+  return target;
+}
+
+const COMMAND_LINE: Source = { file: '(command line)', line: 1 };
+
+function sshOf(
+  read: Read,
+  name: string,
+  flags: ConnectionFlags,
+  password: (text: string) => string,
+): Omit<Target, 'name' | 'channel'> {
+  read('ansible_private_key', (_, variable) => {
+    throw new Fault(`${variable} is not supported.`, 'Use ssh-agent, or ansible_private_key_file.', 'connection');
+  });
+  const timeout = read('ansible_timeout', wholeNumber);
+  return {
+    address: read('ansible_host', plainName) ?? hostAsAddress(name),
+    port: read('ansible_port', wholeNumber),
+    user: read('ansible_user', plainName, flags.user),
+    privateKey: read('ansible_private_key_file', (path) => resolve(expandPath(path)), flags.privateKey),
+    password: read('ansible_password', password),
+    sshExecutable: read('ansible_ssh_executable', (path) => expandPath(path)),
+    sshArgs: [
+      ...(read('ansible_ssh_args', sshWords) ?? []),
+      ...(read('ansible_host_key_checking', yesOrNo) === false ? ['-o', 'StrictHostKeyChecking=no'] : []),
+      ...(read('ansible_ssh_common_args', sshWords) ?? []),
+      ...(read('ansible_ssh_extra_args', sshWords) ?? []),
+      ...(timeout === undefined ? [] : ['-o', `ConnectTimeout=${timeout}`]),
+    ],
+  };
+}
+
+function becomeOf(read: Read, flags: ConnectionFlags, password: (text: string) => string): Target['become'] {
+  if (!read('ansible_become', yesOrNo, flags.become ? 'yes' : undefined)) return undefined;
+  read('ansible_become_method', onlySudo);
+  read('ansible_become_exe', (path, name) => onlySudo(basename(path), name));
+  // The channel decides for itself how sudo asks for a password.
+  const sudoFlags = read('ansible_become_flags', (text) => splitWords(text))?.filter(
+    (flag) => !['-S', '--stdin', '-n', '--non-interactive'].includes(flag),
+  );
+  return withoutUndefined({
+    user: read('ansible_become_user', plainName, flags.becomeUser) ?? 'root',
+    password: read('ansible_become_password', password, flags.becomePassword),
+    flags: sudoFlags,
+  });
+}
+
+function withoutUndefined<T extends object>(record: T): T {
+  return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined)) as T;
+}
+
+function textOf(value: Json, name: string): string {
+  if (typeof value !== 'object') return String(value);
+  throw new Fault(`${name} must be text, not a list or a map.`, undefined, 'connection');
+}
+
+function pluginName(text: string): string {
+  return text.replace(/^ansible\.(?:builtin|legacy)\./, '');
+}
+
+function channelOf(text: string): string {
+  const channel = CHANNELS.get(pluginName(text));
+  if (channel) return channel;
+  const hint = didYouMean(text, CHANNELS.keys()) ?? 'Use "ssh" or "local", or leave the host out with -l.';
+  throw new Fault(`The connection "${text}" is not supported.`, hint, 'connection');
+}
+
+function onlySudo(text: string, name: string): void {
+  if (pluginName(text) === 'sudo') return;
+  throw new Fault(
+    `${name} is "${text}", but only sudo is supported.`,
+    'Use sudo, or log in as that user.',
+    'connection',
+  );
+}
+
+/** ssh and sudo would take a leading dash for an option, and ssh hands names to the shell of a ProxyCommand. */
+function plainName(text: string, name: string): string {
+  const forbidden = name.endsWith('user')
+    ? /^-|[\p{Cc}'`";&<>|(){}]|\s-|\$(?!$)|\\$/u
+    : /^-|[\p{Cc}\s'`"$\\;&<>|(){},]/u;
+  if (!forbidden.test(text)) return text;
+  const cause = text.startsWith('-') ? 'begins with a dash' : 'holds a space or a character that a shell acts on';
+  throw new Fault(`${name} "${text}" ${cause}.`, undefined, 'connection');
+}
+
+function hostAsAddress(name: string): string {
+  try {
+    return plainName(name, 'The host name');
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    throw new InputError({
+      kind: error.kind,
+      message: error.message,
+      sources: [],
+      hint: 'Give its address as ansible_host.',
+    });
+  }
+}
+
+function wholeNumber(text: string, name: string): number {
+  if (/^\s*\d+\s*$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535) return Number(text);
+  throw new Fault(`${name} must be a whole number from 1 to 65535, not "${text}".`, undefined, 'connection');
+}
+
+function yesOrNo(text: string, name: string): boolean {
+  if (/^(?:y|yes|on|1|t|true)$/i.test(text.trim())) return true;
+  if (/^(?:n|no|off|0|f|false)$/i.test(text.trim())) return false;
+  throw new Fault(`${name} must be true or false, not "${text}".`, undefined, 'connection');
+}
+
+function absolutePath(text: string, name: string): string {
+  if (text.startsWith('/')) return text;
+  throw new Fault(`${name} must be an absolute path, not "${text}".`, undefined, 'connection');
+}
+
+/** A word that belongs to no option would be taken for the host, and the host for a command. */
+function sshWords(text: string, name: string): string[] {
+  const words = splitWords(text).filter((word) => word !== '');
+  let isArgument = false;
+  for (const word of words) {
+    if (!isArgument && !/^-[^-]/.test(word)) {
+      throw new Fault(
+        `${name} holds "${word}", which is not an option of ssh.`,
+        'Quote an option that holds spaces.',
+        'connection',
+      );
+    }
+    isArgument = !isArgument && /^-[46AaCfGgKkMNnqsTtVvXxYy]*[BbcDEeFIiJLlmOoPpQRSWw]$/.test(word);
+  }
+  if (isArgument) throw new Fault(`The last option in ${name} lacks its argument.`, undefined, 'connection');
+  return words;
+}
