@@ -20,6 +20,8 @@ export interface QueryInput {
 /** A compiled jq program. Errors in running it are thrown as `QueryError`; those of the input pass through. */
 export interface Query {
   readonly text: string;
+  /** The variables that it uses and does not bind, without their `$`. One that is not given is null. */
+  readonly variables: readonly string[];
   /** All that it may read of the state, given its variables; `everything` where its paths do not tell. */
   reads(variables?: Fields): readonly Read[] | 'everything';
   /** Its outputs on a host's state. */

@@ -1,0 +1,109 @@
+import { elementsOf } from '../conditions.ts';
+import type { ActionDefinition, Schema, SystemDefinition } from '../definition.ts';
+import { compileQuery } from '../jq/index.ts';
+import { conforms } from '../schema/index.ts';
+import type { Action, Implementation, Param, System } from '../system.ts';
+import type { Catalogue, Entry } from './catalogue.ts';
+import { actionId } from './check-action.ts';
+import { referenceIn } from './check-contract.ts';
+import type { Draft } from './draft.ts';
+import { fieldsOf, holdsDigest } from './fields.ts';
+import { implemented } from './merge.ts';
+
+/** The system that each implementation makes of its abstract one. */
+export const boundSystems = new WeakMap<Implementation, System>();
+
+/** For a definition that has passed its checks. */
+export function buildSystem(
+  { definition, draft, fields = fieldsOf(definition) }: Entry,
+  drafts: readonly Draft[],
+  catalogue: Catalogue,
+): System {
+  const name = definition.system;
+  const actionsOf = ({ actions = {} }: SystemDefinition, implementer?: Draft): System['actions'] =>
+    new Map(
+      Object.entries(actions).map(([action, written]) => {
+        const { place } = implementer && !definition.actions?.[action] ? implementer : draft;
+        return [
+          action,
+          { ...buildAction(name, action, written, catalogue), source: place.at('actions', action).source },
+        ];
+      }),
+    );
+  const implementations: Implementation[] = [];
+  const system: System = {
+    name,
+    definition,
+    fields,
+    actions: actionsOf(definition),
+    queries: new Map(Object.entries(definition.queries ?? {}).map(([query, text]) => [query, compileQuery(text)])),
+    enumerable: definition.enumerable ?? true,
+    implementations,
+    source: draft.place.at('system').source,
+  };
+  for (const implementer of drafts.filter((each) => each.definition.implements === name)) {
+    const implementation = buildImplementation(implementer);
+    const merged = implemented(definition, implementer.definition);
+    const actions = actionsOf(merged, implementer);
+    implementations.push(implementation);
+    boundSystems.set(implementation, { ...system, definition: merged, actions, implementation: implementation.name });
+  }
+  return system;
+}
+
+function buildImplementation({ definition, place }: Draft): Implementation {
+  const platform = definition.platform === undefined ? undefined : compileQuery(definition.platform);
+  return { name: definition.system, definition, platform, source: place.at('system').source };
+}
+
+function buildAction(system: string, name: string, written: ActionDefinition, catalogue: Catalogue): Action {
+  const { params = {}, pre = {}, post = {}, during = {}, guard, run } = written;
+  const steps = written.steps?.map((step) => ({ ...step, action: actionId(step.action, system) }));
+  const digests = digestParams(written, catalogue);
+  const lets = Object.entries(written.let ?? {});
+  return {
+    id: `${system}.${name}`,
+    system,
+    name,
+    definition: steps ? { ...written, steps } : written,
+    params: new Map(
+      Object.entries(params).map(([param, schema]) => [param, buildParam(param, schema, digests.has(param))]),
+    ),
+    pre,
+    post,
+    during,
+    guard: guard === undefined ? undefined : compileQuery(guard),
+    lets: new Map(lets.map(([key, value]) => [key, typeof value === 'string' ? compileQuery(value) : value])),
+    disturbs: withParts(written.disturbs ?? [], catalogue),
+    abstract: run === undefined && steps === undefined,
+  };
+}
+
+function buildParam(name: string, schema: Schema, takesDigest: boolean): Param {
+  return {
+    name,
+    schema,
+    optional: schema['x-optional'] === true,
+    ...(schema.default === undefined ? {} : { default: schema.default }),
+    spares: elementsOf(schema['x-spare']),
+    accepts: (value) => (takesDigest && typeof value === 'string') || conforms(schema, value),
+  };
+}
+
+function digestParams({ params, pre, post }: ActionDefinition, catalogue: Catalogue): Set<string | undefined> {
+  const names = new Set<string | undefined>();
+  for (const [system, clauses] of params ? [pre, post].flatMap((contract) => Object.entries(contract ?? {})) : []) {
+    for (const [field, value] of Object.values(clauses).flatMap((fields) => Object.entries(fields))) {
+      if (holdsDigest(catalogue.get(system)?.fields?.get(field))) names.add(referenceIn(value));
+    }
+  }
+  return names;
+}
+
+function withParts(systems: readonly string[], catalogue: Catalogue): string[] {
+  const all = new Set(systems);
+  for (const whole of all) {
+    for (const [name, { definition }] of catalogue) if (definition.part_of?.system === whole) all.add(name);
+  }
+  return [...all];
+}

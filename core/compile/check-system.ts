@@ -1,0 +1,103 @@
+import { elementsOf } from '../conditions.ts';
+import type { Field } from '../system.ts';
+import { type Catalogue, checkJq, lookUp } from './catalogue.ts';
+import { checkAction } from './check-action.ts';
+import { checkContract } from './check-contract.ts';
+import type { Draft } from './draft.ts';
+import { fieldsOf } from './fields.ts';
+import type { Place } from './place.ts';
+
+/** A goal carries these beside its fields. */
+const GOAL_KEYS = ['when', 'for_each', 'requires', 'priority', 'on_revoke'];
+
+/** What every implementation of a system shares, so that a role means the same on each platform. */
+const ABSTRACT_KEYS = ['state', 'queries', 'part_of', 'enumerable', 'facts'] as const;
+
+export function checkSystem(draft: Draft, catalogue: Catalogue): void {
+  const { definition, place } = draft;
+  const system = definition.implements ?? definition.system;
+  if (definition.implements === undefined) checkOwnState(draft, catalogue);
+  else checkImplementation(draft, catalogue);
+
+  checkContract(definition.needs, { catalogue, names: new Map(), isEffect: false }, place.at('needs'));
+  for (const [name, text] of Object.entries(definition.queries ?? {})) {
+    checkJq(text, { systems: catalogue }, place.at('queries', name));
+  }
+  const abstract = definition.implements === undefined ? undefined : catalogue.get(system);
+  for (const [name, action] of Object.entries(definition.actions ?? {})) {
+    const base = abstract?.definition.actions?.[name];
+    const isOrphan = definition.implements !== undefined && !base && !action.post;
+    const isDamaged = [draft, abstract?.draft].some(
+      (each) => each?.isDamaged('actions', name) || each?.isDamaged('actions', name, 'let'),
+    );
+    if (isOrphan && abstract) {
+      place
+        .at('actions', name)
+        .unknown('action', name, Object.keys(abstract.definition.actions ?? {}), ` of ${system}`);
+    }
+    if (base?.guard !== undefined && action.guard !== undefined) {
+      place
+        .at('actions', name, 'guard')
+        .fault('invalid_action', `${system}.${name} has a guard already.`, 'Add to its "pre" instead.');
+    }
+    checkAction(action, { catalogue, system, base, isDamaged: isDamaged || isOrphan }, place.at('actions', name));
+  }
+}
+
+function checkImplementation({ definition, place }: Draft, catalogue: Catalogue): void {
+  const abstract = lookUp(catalogue, definition.implements ?? '', place.at('implements'));
+  if (abstract?.definition.facts) {
+    place.at('implements').fault('invalid_system', 'The facts choose the implementations, so they cannot have one.');
+  }
+  for (const key of ABSTRACT_KEYS.filter((each) => definition[each] !== undefined)) {
+    const message = `An implementation gives an observer and bodies; "${key}" belongs to ${definition.implements}.`;
+    place.at(key).fault('invalid_system', message, 'Leave it out.');
+  }
+  if (definition.platform !== undefined) checkJq(definition.platform, { variables: [] }, place.at('platform'));
+}
+
+function checkOwnState({ definition, place, isDamaged }: Draft, catalogue: Catalogue): void {
+  const fields = fieldsOf(definition);
+  for (const field of fields.values()) checkField(field, fields, place.at('state', 'properties', field.name));
+  if (definition.platform !== undefined && !isDamaged()) {
+    place
+      .at('platform')
+      .fault(
+        'invalid_system',
+        '"platform" says where an implementation is used.',
+        'Add "implements", or leave it out.',
+      );
+  }
+  const part = definition.part_of;
+  if (!part) return;
+  const whole = lookUp(catalogue, part.system, place.at('part_of', 'system'))?.fields;
+  const inputs = [...fields.values()].filter((field) => field.input).map((field) => field.name);
+  if (!inputs.includes(part.key)) place.at('part_of', 'key').unknown('input', part.key, inputs);
+  for (const [index, name] of (part.fields ?? []).entries()) {
+    if (whole && !whole.has(name))
+      place.at('part_of', 'fields', index).unknown('field', name, whole.keys(), ` of ${part.system}`);
+  }
+}
+
+function checkField(field: Field, fields: ReadonlyMap<string, Field>, place: Place): void {
+  const { name, schema } = field;
+  const fault = (message: string, hint?: string): void => place.fault('invalid_field', message, hint);
+  const lacksType = (type: string): boolean => schema.type !== undefined && !elementsOf(schema.type).includes(type);
+  if (!/^[A-Za-z]\w*$/.test(name)) {
+    fault(
+      `"${name}" cannot name a field: scripts get it as a variable.`,
+      'Use letters, digits and _, and start with a letter.',
+    );
+  }
+  if (GOAL_KEYS.includes(name)) fault(`"${name}" cannot name a field: any goal may carry it.`, 'Give it another name.');
+  if (name === 'exists' && (field.input || lacksType('boolean')))
+    fault('Every resource has "exists", which is true or false.', 'Leave it out.');
+  if (field.set && lacksType('array')) fault(`"${name}" is marked x-set, so its type must be array.`);
+  if (field.content && lacksType('string')) fault(`"${name}" is marked x-content, so its type must be string.`);
+  for (const keyword of ['x-template', 'x-source']) {
+    const filled = schema[keyword];
+    if (typeof filled !== 'string' || fields.get(filled)?.content) continue;
+    const contents = [...fields.values()].filter((each) => each.content).map((each) => each.name);
+    place.at(keyword).unknown('field', filled, contents, ' among those marked x-content');
+  }
+}

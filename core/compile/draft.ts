@@ -1,0 +1,106 @@
+import systemSchema from '../../schemas/system.schema.json' with { type: 'json' };
+import { mapValues } from '../collections.ts';
+import type { Schema, SystemDefinition } from '../definition.ts';
+import type { Problem } from '../diagnostics.ts';
+import { isObject } from '../json.ts';
+import { checkSchema, type Path, validate } from '../schema/index.ts';
+import { type Locate, Place } from './place.ts';
+
+export interface SystemInput {
+  /** From a YAML file it may be anything at all. */
+  readonly definition: SystemDefinition;
+  readonly locate?: Locate;
+}
+
+/** A definition with its ill-formed parts taken out, so that the rest can still be checked. */
+export interface Draft {
+  readonly definition: SystemDefinition;
+  readonly place: Place;
+  /** Whether a key was taken out of the map at `path`. A name that is missing there may have gone with it. */
+  isDamaged(...path: Path): boolean;
+}
+
+type Tree = Readonly<Record<string, unknown>>;
+
+/** Where TypeScript may put a function, and what stands in for it while the shape is checked. */
+const FUNCTION_STAND_INS: Tree = { run: '', save: '', undo: '', irreversible: undefined, normalize: undefined };
+
+export function draftOf({ definition, locate }: SystemInput, problems: Problem[]): Draft | undefined {
+  const name: unknown = isObject(definition) ? definition.system : undefined;
+  const place = new Place(problems, typeof name === 'string' ? name : undefined, locate);
+  const issues = validate(systemSchema, asData(definition));
+  place.issues(issues.map((issue) => ({ ...issue, message: issue.message.replace(/^The value/, 'Its definition') })));
+  if (typeof name !== 'string') return undefined;
+
+  let sound: unknown = definition;
+  const damaged = new Set<string>();
+  const replace = (path: Path, value?: Schema): void => {
+    sound = withValue(sound, path, value);
+    if (!value) damaged.add(JSON.stringify(path.slice(0, -1)));
+  };
+  for (const { path } of issues) {
+    const item = path.findIndex((part) => typeof part === 'number');
+    if (path[0] !== 'system') replace(item < 0 ? path : path.slice(0, item));
+  }
+  for (const [path, schema] of schemasIn(sound as SystemDefinition)) {
+    const faults = checkSchema(schema, String(path.at(-1)));
+    place.at(...path).issues(faults);
+    if (faults.length > 0) replace(path, path[0] === 'state' && path.length === 1 ? undefined : {});
+  }
+  return { definition: sound as SystemDefinition, place, isDamaged: (...path) => damaged.has(JSON.stringify(path)) };
+}
+
+/** Each field is a schema by itself, so that a fault in one leaves the others to be checked. */
+function* schemasIn({ state, actions }: SystemDefinition): Iterable<[Path, unknown]> {
+  if (state && isObject(state.properties)) {
+    for (const [name, field] of Object.entries(state.properties)) {
+      yield [['state', 'properties', name], isObject(field) ? standalone(field, state) : field];
+    }
+    yield [['state'], { ...state, properties: {} }];
+  } else if (state) {
+    yield [['state'], state];
+  }
+  for (const [action, { params }] of Object.entries(actions ?? {})) {
+    for (const [name, schema] of Object.entries(params ?? {})) yield [['actions', action, 'params', name], schema];
+  }
+}
+
+/** `schema` with those definitions of `root` to which it may refer. */
+export function standalone(schema: Schema, { $defs, definitions }: Schema): Schema {
+  if (!($defs || definitions) || !JSON.stringify(schema).includes('"$ref"')) return schema;
+  return { ...($defs ? { $defs } : {}), ...(definitions ? { definitions } : {}), ...schema };
+}
+
+/** The definition as YAML could have said it. */
+function asData(definition: unknown): unknown {
+  if (!isObject(definition)) return definition;
+  const { observe, actions }: Tree = definition;
+  const isObserver = isObject(observe) && [observe.script, observe.parse].every((part) => typeof part === 'function');
+  return withoutFunctions({
+    ...definition,
+    observe: isObserver ? '' : observe,
+    actions: isObject(actions) ? mapValues(actions, actionAsData) : actions,
+  });
+}
+
+function actionAsData(action: unknown): unknown {
+  if (!isObject(action)) return action;
+  const asText = (value: unknown): unknown => (typeof value === 'function' ? '' : value);
+  return withoutFunctions({ ...action, let: isObject(action.let) ? mapValues(action.let, asText) : action.let });
+}
+
+function withoutFunctions(tree: Tree): Tree {
+  const data = mapValues(tree, (value, key) =>
+    typeof value === 'function' && key in FUNCTION_STAND_INS ? FUNCTION_STAND_INS[key] : value,
+  );
+  return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== undefined));
+}
+
+/** A copy of `tree` with `value` at `path`; undefined takes the key out. */
+function withValue(tree: unknown, [head, ...rest]: Path, value: unknown): unknown {
+  if (head === undefined) return value;
+  if (!isObject(tree) || !Object.hasOwn(tree, head)) return tree;
+  const inner = withValue(tree[head], rest, value);
+  if (inner !== undefined) return { ...tree, [head]: inner };
+  return Object.fromEntries(Object.entries(tree).filter(([key]) => key !== head));
+}
