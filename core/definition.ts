@@ -43,6 +43,13 @@ export interface ActionDefinition {
   readonly steps?: readonly { readonly action: string; readonly args?: Fields }[];
   readonly save?: Body;
   readonly undo?: Body;
+  /** The text that the step changes, as it is and as it will be, for the plan's diff. */
+  readonly preview?: (call: Call) => { readonly before: string; readonly after: string };
+  /**
+   * Inputs for the goal that will one day restore the subject, asked for just before Ordain first writes it.
+   * `siblings` is what the ledger remembers for the other claimed parts of the same whole.
+   */
+  readonly remember?: (call: Call, siblings: readonly Fields[]) => Fields;
   /** For which arguments `undo` has nothing to offer. */
   readonly irreversible?: (args: Fields) => boolean;
   readonly declared_only?: boolean;
@@ -61,6 +68,8 @@ export interface ObserveRequest {
   readonly all: boolean;
   /** The `x-input` fields of the key's goal. */
   inputs(key: string): Fields;
+  /** What the goal on any key of this system asks for, if it has one. An observer may skip what is not asked. */
+  wanted(key: string): Fields | undefined;
 }
 
 /** A resource's fields. `$detail` is no part of the state: it is handed to the bodies, and never shown. */
