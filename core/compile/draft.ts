@@ -1,6 +1,7 @@
+import type { Action, SystemFile } from '../../schemas/generated/system.ts';
 import systemSchema from '../../schemas/system.schema.json' with { type: 'json' };
 import { mapValues } from '../collections.ts';
-import type { Schema, SystemDefinition } from '../definition.ts';
+import type { ActionDefinition, Schema, SystemDefinition } from '../definition.ts';
 import type { Problem } from '../diagnostics.ts';
 import { isObject } from '../json.ts';
 import { checkSchema, type Path, validate } from '../schema/index.ts';
@@ -22,8 +23,17 @@ export interface Draft {
 
 type Tree = Readonly<Record<string, unknown>>;
 
+type OnlyInTypeScript =
+  Exclude<keyof SystemDefinition, keyof SystemFile> | Exclude<keyof ActionDefinition, keyof Action>;
+
 /** Where TypeScript may put a function, and what stands in for it while the shape is checked. */
-const FUNCTION_STAND_INS: Tree = { run: '', save: '', undo: '', irreversible: undefined, normalize: undefined };
+const FUNCTION_STAND_INS: Tree = {
+  run: '',
+  save: '',
+  undo: '',
+  irreversible: undefined,
+  normalize: undefined,
+} satisfies Record<'run' | 'save' | 'undo', string> & Record<OnlyInTypeScript, undefined>;
 
 export function draftOf({ definition, locate }: SystemInput, problems: Problem[]): Draft | undefined {
   const name: unknown = isObject(definition) ? definition.system : undefined;
@@ -91,7 +101,7 @@ function actionAsData(action: unknown): unknown {
 
 function withoutFunctions(tree: Tree): Tree {
   const data = mapValues(tree, (value, key) =>
-    typeof value === 'function' && key in FUNCTION_STAND_INS ? FUNCTION_STAND_INS[key] : value,
+    typeof value === 'function' && Object.hasOwn(FUNCTION_STAND_INS, key) ? FUNCTION_STAND_INS[key] : value,
   );
   return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== undefined));
 }

@@ -1,0 +1,154 @@
+// Generated from schemas/system.schema.json by `npm run generate`. Do not edit.
+
+/**
+ * What guard and let read, where their paths do not tell.
+ */
+export type Names = string[];
+/**
+ * Systems that it may change beyond its contract.
+ */
+export type Names1 = string[];
+/**
+ * The fields of the whole that a part edits.
+ */
+export type Names2 = string[];
+
+/**
+ * A kind of thing on a host: its state, how to observe it, and the actions that change it.
+ */
+export interface SystemFile {
+  /**
+   * A system's name is in lower case, and starts with a letter.
+   */
+  system: string;
+  description?: string;
+  /**
+   * JSON Schema of one resource. Its properties are the fields.
+   */
+  state?: {
+    [k: string]: unknown;
+  };
+  /**
+   * A script that gets keys (none means all) and prints {key: state} as JSON.
+   */
+  observe?: string;
+  /**
+   * A script that prints the bytes of the content field of the key in $1, for diffs.
+   */
+  content?: string;
+  /**
+   * Named jq programs.
+   */
+  queries?: {
+    [k: string]: string;
+  };
+  actions?: {
+    [k: string]: Action;
+  };
+  needs?: Contract1;
+  part_of?: {
+    /**
+     * The system of the whole.
+     */
+    system: string;
+    /**
+     * The input that holds the key of the whole.
+     */
+    key: string;
+    fields?: Names2;
+  };
+  /**
+   * False if the observer cannot list all keys.
+   */
+  enumerable?: boolean;
+  /**
+   * Its one resource, self, holds the host's facts.
+   */
+  facts?: boolean;
+  /**
+   * The abstract system to which it gives an observer and bodies.
+   */
+  implements?: string;
+  /**
+   * A jq test on the facts: where this implementation is used.
+   */
+  platform?: string;
+}
+export interface Action {
+  description?: string;
+  /**
+   * The JSON Schema of each parameter.
+   */
+  params?: {
+    [k: string]: unknown;
+  };
+  pre?: Contract;
+  post?: Contract;
+  during?: Contract;
+  /**
+   * A jq test for what pre cannot say.
+   */
+  guard?: string;
+  /**
+   * What to tell the user when the guard is false.
+   */
+  refusal?: string;
+  /**
+   * Derived values, in jq.
+   */
+  let?: {
+    [k: string]: string;
+  };
+  reads?: Names;
+  run?: string;
+  /**
+   * @minItems 1
+   */
+  steps?: {
+    action: string;
+    args?: {
+      [k: string]: unknown;
+    };
+  }[];
+  save?: string;
+  undo?: string;
+  /**
+   * Used only for a goal, never to meet a precondition.
+   */
+  declared_only?: boolean;
+  /**
+   * Loses data: used only for an absence that a user declared.
+   */
+  destroys?: boolean;
+  disturbs?: Names1;
+  /**
+   * Its ready steps run as one call.
+   */
+  batch?: boolean;
+  user?: string;
+  cwd?: string;
+  /**
+   * Seconds, or text such as 90s, 5m or 1h.
+   */
+  timeout?: string | number;
+}
+/**
+ * system, then key, then field, then value.
+ */
+export interface Contract {
+  [k: string]: {
+    [k: string]: {
+      [k: string]: unknown;
+    };
+  };
+}
+/**
+ * system, then key, then field, then value.
+ */
+export interface Contract1 {
+  [k: string]: {
+    [k: string]: {
+      [k: string]: unknown;
+    };
+  };
+}
