@@ -49,7 +49,7 @@ export interface Check {
 
 /** One use of a role on a host. */
 export interface RoleInstance {
-  /** The role's name, or `name/instance` where it is used more than once with different arguments. */
+  /** `name` or `name/instance`, as written; an inclusion that passes arguments adds `@` and its includer's id. */
   readonly id: string;
   readonly name: string;
   readonly args: Fields;

@@ -1,5 +1,5 @@
 import type { Contents } from './contents.ts';
-import type { Declaration } from './goal.ts';
+import type { Declaration, RoleInstance } from './goal.ts';
 import type { Secrets } from './secrets.ts';
 import type { Resource, Unknown, View } from './state.ts';
 import type { Systems } from './system.ts';
@@ -32,6 +32,8 @@ export interface Site {
   readonly contents: Contents;
   /** For any host of the inventory. */
   target(host: string): Target;
+  /** The roles that the inventory assigns to a host. It reads no role file. */
+  assignments(host: string): readonly Pick<RoleInstance, 'id' | 'name' | 'assignedAt'>[];
   /** Throws `InputError` with every problem at once, or `Unobserved` with every need at once. */
   declare(host: string, outlook: Outlook): Declaration;
 }

@@ -1,0 +1,118 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { InputError } from '../core/diagnostics.ts';
+import { PROJECT_FILE } from './config.ts';
+import { readAnsibleConfig } from './inventory/index.ts';
+import { namesIn, shownPath, statOf } from './paths.ts';
+import { roleFileIn } from './roles/library.ts';
+import { reasonOf } from './text.ts';
+
+export interface InitResult {
+  /** The files that were made, relative to the project. */
+  readonly written: readonly string[];
+  /** The files that were there already, and are left as they were. */
+  readonly kept: readonly string[];
+  /** Lines that say what to do next. */
+  readonly advice: readonly string[];
+}
+
+const INVENTORY_NAME = /^(inventory|inventories|hosts)(\.(ini|ya?ml|json))?$/;
+const NEW_INVENTORY = 'hosts.ini';
+const STARTER = 'hello';
+
+const STARTER_INVENTORY = `# An ordinary Ansible inventory. Replace this machine with your own hosts.
+localhost ansible_connection=local
+`;
+
+const STARTER_ROLE = `name: ${STARTER}
+params:
+  greeting: {type: string, default: Hello}
+  path: {type: string, default: /tmp/ordain-hello.txt}
+state:
+  file:
+    "{{ path }}":
+      content: "{{ greeting }} from {{ inventory_hostname }}\\n"
+      mode: "0644"
+`;
+
+/** Makes `directory` a project, beside whatever it holds. No file is overwritten, and no role is assigned. */
+export function initProject(directory: string): InitResult {
+  const root = resolve(directory);
+  const isProject = statOf(join(root, PROJECT_FILE)) !== undefined;
+  const configured = readAnsibleConfig(root).inventory.length > 0;
+  const found = configured ? undefined : namesIn(root).find((name) => INVENTORY_NAME.test(name));
+  const environments = found ? environmentsIn(root, found) : [];
+  const inventory = configured ? undefined : (environments[0] ?? found ?? NEW_INVENTORY);
+
+  const files = new Map([[PROJECT_FILE, projectText(root, inventory)]]);
+  if (!isProject && !configured && !found) files.set(NEW_INVENTORY, STARTER_INVENTORY);
+  const starter = join('roles', STARTER);
+  files.set(join(starter, basename(roleFileIn(join(root, starter)) ?? 'role.yaml')), STARTER_ROLE);
+  const written = [...files].filter(([name, text]) => create(join(root, name), text)).map(([name]) => name);
+  const kept = [...files.keys(), ...(found ? [found] : [])].filter((name) => !written.includes(name));
+  const choice = `${PROJECT_FILE} names the inventory ${inventory}; choose another with -i.`;
+  return {
+    written,
+    kept,
+    advice: [
+      ...(environments.length > 1 && !isProject ? [choice, ''] : []),
+      `To give the role ${STARTER} to every host, add this to ${varsFileIn(root)}:`,
+      '',
+      '  ordain_roles:',
+      `    ${STARTER}: {greeting: Hello}`,
+      '',
+      'Then "ordain plan" shows what would change, and "ordain apply" changes it.',
+    ],
+  };
+}
+
+/** A folder that holds only folders, such as staging/ and production/, is several inventories and not one. */
+function environmentsIn(root: string, name: string): string[] {
+  const entries = namesIn(join(root, name)).map((entry) => join(name, entry));
+  const isEnvironment = (entry: string): boolean =>
+    !entry.endsWith('_vars') && statOf(join(root, entry))?.isDirectory() === true;
+  const isProduction = (entry: string): number => Number(/prod|live/i.test(entry));
+  return entries.every(isEnvironment) ? entries.sort((a, b) => isProduction(a) - isProduction(b)) : [];
+}
+
+/** Of `all`, `all.yml` and `all.yaml`, Ansible reads only the first that there is. */
+function varsFileIn(root: string): string {
+  const all = join('group_vars', 'all');
+  if (statOf(join(root, all))?.isDirectory()) return join(all, 'ordain.yml');
+  return ['', '.yml', '.yaml'].map((ending) => all + ending).find((name) => statOf(join(root, name))) ?? `${all}.yml`;
+}
+
+function projectText(root: string, inventory: string | undefined): string {
+  const name =
+    basename(root)
+      .replace(/[^\p{L}\p{N}_.-]+/gu, '-')
+      .replace(/^[.-]+/, '')
+      .slice(0, 100) || 'project';
+  const scalar = (text: string): string =>
+    /^(?!(true|false|null)$)[a-z][\w./-]*$/.test(text) ? text : JSON.stringify(text);
+  return [
+    '# Hosts record their claims under this name, so keep it once roles are applied.',
+    `name: ${scalar(name)}`,
+    inventory === undefined
+      ? "# The inventory is the one that Ansible's settings name."
+      : `inventory: ${scalar(inventory)}`,
+    '',
+  ].join('\n');
+}
+
+/** False if something is there already. */
+function create(path: string, text: string): boolean {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (error instanceof Error && 'code' in error && error.code === 'EEXIST' && statOf(dirname(path))?.isDirectory())
+      return false;
+    throw new InputError({
+      kind: 'unwritable',
+      message: `Cannot write ${shownPath(path)}: ${reasonOf(error)}.`,
+      sources: [],
+    });
+  }
+}

@@ -1,0 +1,35 @@
+import { readdirSync, type Stats, statSync } from 'node:fs';
+import { relative } from 'node:path';
+import { InputError } from '../core/diagnostics.ts';
+import { reasonOf } from './text.ts';
+
+/** A path as messages show it: relative where it is below the current folder. It opens the same file. */
+export function shownPath(path: string): string {
+  const near = relative(process.cwd(), path);
+  return near.startsWith('..') ? path : near || '.';
+}
+
+/** Undefined for whatever cannot be looked at; reading it later tells why. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** A folder's entries in order, without hidden ones. None if it is not a folder. */
+export function namesIn(folder: string): string[] {
+  if (!statOf(folder)?.isDirectory()) return [];
+  try {
+    return readdirSync(folder)
+      .filter((name) => !name.startsWith('.'))
+      .sort();
+  } catch (error) {
+    throw new InputError({
+      kind: 'unreadable',
+      message: `Cannot read ${shownPath(folder)}: ${reasonOf(error)}.`,
+      sources: [],
+    });
+  }
+}

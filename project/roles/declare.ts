@@ -1,0 +1,188 @@
+import { entry, groupBy } from '../../core/collections.ts';
+import type { Problem } from '../../core/diagnostics.ts';
+import type { Check, Declaration, Invariant } from '../../core/goal.ts';
+import { canonical } from '../../core/json.ts';
+import type { Outlook, Site } from '../../core/site.ts';
+import { formatAddress } from '../../core/state.ts';
+import { type Findings, reportOf, withoutSecrets } from '../findings.ts';
+import type { Host, Inventory } from '../inventory/model.ts';
+import type { Scope } from '../scope/index.ts';
+import type { Written } from '../written.ts';
+import { type Assignment, assignmentOf, entriesFor } from './assignments.ts';
+import { declareCheck, declareLogin } from './checks.ts';
+import { Expansion } from './goals.ts';
+import { Instances } from './instances.ts';
+import type { Library } from './library.ts';
+import { Links } from './links.ts';
+import type { ActiveRole, Context, GoalSpec, Role } from './model.ts';
+import { Rendering } from './rendering.ts';
+
+export interface Setting {
+  readonly context: Context;
+  readonly inventory: Inventory;
+  readonly library: Library;
+  /** The role that every host gets, in place of what the inventory assigns. */
+  readonly fileRole: Role | undefined;
+  scopeOf(host: Host, outlook: Outlook): Scope;
+}
+
+export interface Outcome {
+  readonly declaration: Declaration;
+  readonly findings: Findings;
+}
+
+/** Declares one host. What needs nothing of the host's state is worked out once, before it is contacted. */
+export class HostRoles {
+  private readonly settled = new Map<string, Map<GoalSpec, Expansion>>();
+  private unseen: Outcome | undefined;
+
+  constructor(
+    private readonly host: Host,
+    private readonly setting: Setting,
+  ) {}
+
+  /** As far as the roles go with nothing observed. */
+  preview(): Outcome {
+    this.unseen ??= this.work(undefined);
+    return this.unseen;
+  }
+
+  declare(outlook: Outlook): Declaration {
+    const preview = this.preview();
+    const { declaration, findings } = preview.findings.unobserved.length === 0 ? preview : this.work(outlook);
+    if (findings.unobserved.length > 0) throw findings.needs();
+    if (findings.problems.length > 0) throw reportOf(findings.problems, this.setting.context.secrets);
+    return declaration;
+  }
+
+  /** Reads no role file. One that hangs on the host's state, or cannot be decided, counts as assigned. */
+  assignments(): ReturnType<Site['assignments']> {
+    const { context, inventory } = this.setting;
+    const rendering = new Rendering(this.scopeFor(undefined), context);
+    const entries = entriesFor(this.host, inventory, rendering);
+    if (rendering.findings.problems.length > 0) throw reportOf(rendering.findings.problems, context.secrets);
+    return [...entries].flatMap(([id, written]) => {
+      const places = rendering.findings.attempt(() => assignmentOf(id, written, rendering)?.entries ?? []) ?? written;
+      const assignedAt = places.map((place) => place.source('key')).map(({ file, line }) => ({ file, line }));
+      return places.length > 0 ? [{ id, name: id.split('/')[0] ?? id, assignedAt }] : [];
+    });
+  }
+
+  private scopeFor(outlook: Outlook | undefined): Scope {
+    const nothing = (): undefined => undefined;
+    const blind = { view: { get: nothing, keys: nothing }, systems: this.setting.context.systems, factsOf: nothing };
+    return this.setting.scopeOf(this.host, outlook ?? blind);
+  }
+
+  private work(outlook: Outlook | undefined): Outcome {
+    const { context, library } = this.setting;
+    const rendering = new Rendering(this.scopeFor(outlook), context);
+    const { findings } = rendering;
+    const instances = new Instances(rendering.scope, library, context, findings);
+    const roles = findings.attempt(() => instances.expand(this.assigned(rendering), rendering.reads)) ?? [];
+    const complete = findings.count === 0 && !roles.some(({ partial }) => partial);
+    const active = roles.length > 0 ? instances.active : [];
+    for (const role of roles) findings.add(role.problems);
+    const expansions = active.flatMap((role) => {
+      const own = this.expand(role, outlook === undefined);
+      for (const expansion of own) findings.include(expansion.findings);
+      findings.add(flappingTests(own, role));
+      return own;
+    });
+    const drafts = expansions.flatMap((expansion) => expansion.drafts);
+    const links = new Links(
+      drafts,
+      expansions.flatMap(({ dormant }) => dormant),
+      context.systems,
+    );
+    const declaration = {
+      roles: active.map(({ instance }) => instance),
+      goals: links.goals(complete ? findings : undefined),
+      ...safeguardsOf(active, context, findings),
+    };
+    return { declaration, findings };
+  }
+
+  private assigned(rendering: Rendering): Assignment[] {
+    const { inventory, fileRole } = this.setting;
+    const entries = [...entriesFor(this.host, inventory, rendering)];
+    const assignments = entries
+      .filter(([id]) => !fileRole || id.split('/')[0] === fileRole.name)
+      .flatMap(([id, written]) => rendering.findings.attempt(() => assignmentOf(id, written, rendering)) ?? []);
+    if (!fileRole || assignments.length > 0 || rendering.findings.count > 0) return assignments;
+    const written = fileRole.written.get('name') ?? fileRole.written;
+    return [{ id: fileRole.name, name: fileRole.name, written, args: new Map(), entries: [written] }];
+  }
+
+  private expand(active: ActiveRole, remember: boolean): Expansion[] {
+    const identity = canonical([active.instance.id, active.params, active.reads.length]);
+    const settled = entry(this.settled, identity, () => new Map());
+    return active.role.goals.map((spec) => {
+      const expansion = settled.get(spec) ?? new Expansion(spec, active, this.setting.context);
+      if (remember && expansion.findings.unobserved.length === 0) settled.set(spec, expansion);
+      return expansion;
+    });
+  }
+}
+
+/** A `when` that reads what its own role claims would change its answer once the role is applied. */
+function flappingTests(expansions: readonly Expansion[], { role }: ActiveRole): Problem[] {
+  const tests = expansions.flatMap((expansion) => expansion.tests);
+  if (tests.length === 0) return [];
+  const claims = expansions.flatMap(({ drafts, dormant }) => [
+    ...drafts.map(({ goal: { system, key, fields } }) => ({ system, key, fields: Object.keys(fields) })),
+    ...dormant.filter(({ known }) => known),
+  ]);
+  const [bySystem, byAddress] = [groupBy(claims, ({ system }) => system), groupBy(claims, formatAddress)];
+  return tests.flatMap(({ reads, written }) =>
+    reads.flatMap(({ system, key, field }) => {
+      const near = key === undefined ? bySystem.get(system) : byAddress.get(formatAddress({ system, key }));
+      const claim = near?.find(({ fields }) => field === undefined || fields.includes(field));
+      if (!claim) return [];
+      const what = `${field === undefined ? '' : `"${field}" of `}${formatAddress(claim)}`;
+      const message = `"when" reads ${what}, which the role "${role.name}" itself declares, so it would flap from run to run.`;
+      return [
+        written.problem(
+          'flapping_when',
+          message,
+          'Declare the state that you want: a goal that holds already changes nothing.',
+        ),
+      ];
+    }),
+  );
+}
+
+/** The invariants, the checks and the login of all of a host's roles. */
+function safeguardsOf(
+  roles: readonly ActiveRole[],
+  context: Context,
+  findings: Findings,
+): Omit<Declaration, 'roles' | 'goals'> {
+  const invariants: Invariant[] = [];
+  const checks: Check[] = [];
+  let login: { value: NonNullable<Declaration['login']>; written: Written } | undefined;
+  for (const active of roles) {
+    const { role } = active;
+    const rendered = <T>(declare: (rendering: Rendering) => T): T => {
+      const rendering = new Rendering(active.scope, context);
+      const result = declare(rendering);
+      findings.include(rendering.findings);
+      return result;
+    };
+    for (const test of role.invariants)
+      invariants.push({ ...test, variables: active.params, role: active.instance.id });
+    for (const [name, written] of role.checks) {
+      const check = rendered((rendering) => declareCheck(name, written, active, rendering));
+      if (check) checks.push({ ...check, source: withoutSecrets(check.source, context.secrets) });
+    }
+    const { login: written } = role;
+    if (!written) continue;
+    const value = rendered((rendering) => declareLogin(written, rendering));
+    if (login && canonical({ ...login.value, ...value }) !== canonical({ ...value, ...login.value })) {
+      const sources = [login.written.source('key'), written.source('key')];
+      findings.add([{ kind: 'conflict', message: 'Two roles disagree on the login after the run.', sources }]);
+    }
+    login = { value: { ...login?.value, ...value }, written };
+  }
+  return { invariants, checks, ...(login && { login: login.value }) };
+}

@@ -1,0 +1,83 @@
+import type { Problem } from '../../core/diagnostics.ts';
+import { InputError } from '../../core/diagnostics.ts';
+import type { Json } from '../../core/json.ts';
+import { validate } from '../../core/schema/index.ts';
+import type { Field } from '../../core/system.ts';
+import { checked, problemOf } from '../checked.ts';
+import { toJson } from '../values.ts';
+import type { Written } from '../written.ts';
+import { conditionOf } from './conditions.ts';
+import { type Folder, findRoleFile } from './contents.ts';
+import { patternsOf } from './links.ts';
+import type { Context, FieldSpec } from './model.ts';
+import { isLiteral, type Rendering } from './rendering.ts';
+import { scriptOf } from './scripts.ts';
+
+const FILE_NAME = { type: 'string', minLength: 1 };
+const TEXT = { type: 'string' };
+
+/** For an input that names a file of the role: where that is kept, and the content field that it fills. */
+export function fileInputOf({ schema }: Field): { folder: Folder; fills: string } | undefined {
+  const { 'x-template': template, 'x-source': source } = schema;
+  if (typeof template === 'string') return { folder: 'templates', fills: template };
+  return typeof source === 'string' ? { folder: 'files', fills: source } : undefined;
+}
+
+/** The field of the goal that a declared field gives its value to. */
+export function filledBy(field: Field): string {
+  return fileInputOf(field)?.fills ?? field.name;
+}
+
+export function twoContents(first: Field, { field, written }: FieldSpec): Problem {
+  const message = `"${first.name}" and "${field.name}" both give the ${filledBy(field)}.`;
+  return written.problem('invalid_goal', message, 'Keep one of them.', 'key');
+}
+
+/** A field's value on one host; undefined for `omit`. */
+export function renderField(spec: FieldSpec, directory: string, rendering: Rendering): Json | undefined {
+  if (spec.fixed !== undefined) return spec.fixed;
+  const { field } = spec;
+  const { context } = rendering;
+  const wasSecret = rendering.secret;
+  rendering.secret = false;
+  try {
+    const written = field.script ? scriptOf(spec.written, rendering) : rendering.render(spec.written);
+    if (!written) return undefined;
+    const value = finalValueOf(field, written, context, rendering.secret, isLiteral(spec.written.value));
+    const folder = fileInputOf(field)?.folder;
+    return folder ? fileDigest(String(value), folder, directory, written, rendering) : value;
+  } finally {
+    rendering.secret ||= wasSecret;
+  }
+}
+
+/** Checks a value that needs no more rendering. A content gives its digest. */
+export function finalValueOf(field: Field, written: Written, context: Context, secret = false, typed = true): Json {
+  if (field.secret) {
+    context.secrets.add(toJson(written.value));
+    if (typed) written.conceal();
+  }
+  if (fileInputOf(field)) return checked(written, FILE_NAME, field.name);
+  if (field.content) return context.store.addText(contentOf(field, written), secret || field.secret);
+  const value = conditionOf(field, written);
+  if (field.watch) patternsOf(written, field.name, context.systems);
+  return value;
+}
+
+/** Unlike any other value, a content may hold NUL. */
+function contentOf(field: Field, written: Written): string {
+  const text = toJson(written.value);
+  const issues = validate(typeof text === 'string' ? field.schema : TEXT, text, field.name);
+  if (issues.length === 0) return String(text);
+  const hint =
+    typeof text === 'object' && text !== null ? 'To write data, add "| to_nice_json" or "| to_yaml".' : undefined;
+  throw new InputError(issues.map((issue) => problemOf({ ...issue, hint: hint ?? issue.hint }, written, field.name)));
+}
+
+function fileDigest(name: string, folder: Folder, directory: string, written: Written, rendering: Rendering): string {
+  const path = findRoleFile(name, folder, directory, written);
+  const { store } = rendering.context;
+  if (folder === 'files') return store.addFile(path, written);
+  const { value = '', secret } = rendering.note(() => rendering.scope.renderFile(path, written.source()));
+  return store.addText(String(toJson(value)), secret);
+}

@@ -1,0 +1,158 @@
+import { entry, groupBy, mapValues } from '../../core/collections.ts';
+import { elementsOf } from '../../core/conditions.ts';
+import { didYouMean } from '../../core/diagnostics.ts';
+import type { Goal } from '../../core/goal.ts';
+import type { Json } from '../../core/json.ts';
+import { suggest } from '../../core/schema/index.ts';
+import { type Address, addressMatcher, type Fields, formatAddress, isGlob, parseAddress } from '../../core/state.ts';
+import type { System, Systems } from '../../core/system.ts';
+import { checked } from '../checked.ts';
+import { Findings } from '../findings.ts';
+import type { Written } from '../written.ts';
+
+const TEXT = { type: 'string' };
+/** Each suggestion compares with every declared address. */
+const MOST_SUGGESTIONS = 20;
+
+export interface Pattern {
+  readonly text: string;
+  readonly written: Written;
+}
+
+/** A goal whose `requires` is still as it was written. */
+export interface Draft {
+  readonly goal: Goal;
+  readonly requires: readonly Pattern[];
+}
+
+/** A goal that is written, but switched off or faulty. Where its key is not known, `key` is a glob. */
+export interface Dormant extends Address {
+  readonly label?: string;
+  readonly known: boolean;
+  /** The fields that it would claim. */
+  readonly fields: readonly string[];
+}
+
+/** The address patterns in a final value, each of a system that there is. */
+export function patternsOf(written: Written, name: string, systems: Systems): Pattern[] {
+  const findings = new Findings();
+  const patterns = written.items().flatMap((item) => findings.attempt(() => patternOf(item, name, systems)) ?? []);
+  findings.refuse();
+  return patterns;
+}
+
+function patternOf(written: Written, name: string, systems: Systems): Pattern {
+  const hint = 'An address is SYSTEM:KEY, with no space after the colon.';
+  if (written.value instanceof Map)
+    throw written.error('invalid_address', `"${name}" takes addresses, not a map.`, hint);
+  const text = String(checked(written, TEXT, name));
+  const system = parseAddress(text)?.system;
+  if (system === undefined) throw written.error('invalid_address', `"${text}" is not an address.`, hint);
+  if (isGlob(system) ? [...systems.keys()].some(addressMatcher(system)) : systems.has(system)) return { text, written };
+  throw written.error('unknown_system', `There is no system "${system}".`, suggest(system, systems.keys(), 'systems'));
+}
+
+/** Resolves the addresses that goals name, as they are written, to the canonical keys of one host's goals. */
+export class Links {
+  /** Both the written and the canonical address of every goal. */
+  private index: Map<string, Address[]> | undefined;
+  private readonly matches = new Map<string, readonly Address[]>();
+  private suggestions = 0;
+
+  constructor(
+    private readonly drafts: readonly Draft[],
+    private readonly dormant: readonly Dormant[],
+    private readonly systems: Systems,
+  ) {}
+
+  /** With `findings`, a requirement that names nothing is a problem. */
+  goals(findings: Findings | undefined): Goal[] {
+    const watchFields = new Map(
+      Array.from(this.systems, ([name, { fields }]) => [name, [...fields.values()].filter(({ watch }) => watch)]),
+    );
+    return this.drafts.map(({ goal, requires }) => {
+      const watches = watchFields.get(goal.system)?.some(({ name }) => name in goal.fields || name in goal.inputs);
+      if (requires.length === 0 && !watches) return goal;
+      const system = this.systems.get(goal.system);
+      return {
+        ...goal,
+        fields: this.withWatched(goal.fields, system),
+        inputs: this.withWatched(goal.inputs, system),
+        requires: [...new Set(requires.flatMap((pattern) => this.required(pattern, goal, findings)))],
+      };
+    });
+  }
+
+  private required({ text, written }: Pattern, goal: Goal, findings: Findings | undefined): Address[] {
+    const found = this.resolve(text);
+    const others = found.filter(({ system, key }) => system !== goal.system || key !== goal.key);
+    if (found.length > 0 && others.length === 0 && !isGlob(text)) {
+      findings?.add([written.problem('invalid_goal', `${text} requires itself.`)]);
+    } else if (found.length === 0 && findings && !this.namesDormant(text)) {
+      const near = this.suggestions++ < MOST_SUGGESTIONS ? didYouMean(text, this.addresses().keys()) : undefined;
+      const hint = near ?? 'Declare it in this role, or include the role that does under "roles".';
+      findings.add([written.problem('unknown_address', `"requires" names ${text}, which no role declares.`, hint)]);
+    }
+    return others;
+  }
+
+  private withWatched(fields: Fields, system: System | undefined): Fields {
+    return mapValues(fields, (value, name): Json => {
+      if (!system?.fields.get(name)?.watch) return value;
+      return [...new Set(elementsOf(value).flatMap((pattern) => this.watched(String(pattern))))];
+    });
+  }
+
+  /** A glob stays, beside the goals that it matches only by their written keys. */
+  private watched(pattern: string): string[] {
+    const found = this.resolve(pattern).map(formatAddress);
+    if (!isGlob(pattern)) return found.length > 0 ? found : [this.canonical(pattern)];
+    const matches = addressMatcher(pattern);
+    return [pattern, ...found.filter((address) => !matches(address))];
+  }
+
+  private resolve(pattern: string): readonly Address[] {
+    return entry(this.matches, pattern, () => {
+      const index = this.addresses();
+      const exact = index.get(pattern);
+      if (!isGlob(pattern)) return exact ?? index.get(this.canonical(pattern)) ?? [];
+      const matches = addressMatcher(pattern);
+      return exact ?? [...new Set([...index].flatMap(([text, addresses]) => (matches(text) ? addresses : [])))];
+    });
+  }
+
+  /** For a key that is spelt otherwise than its goal's, such as a path with a slash at its end. */
+  private canonical(text: string): string {
+    const address = parseAddress(text);
+    const normalize = address && this.systems.get(address.system)?.definition.normalize;
+    if (!address || !normalize) return text;
+    try {
+      return formatAddress({ ...address, key: normalize({ key: address.key, fields: { exists: true } }).key });
+    } catch {
+      return text;
+    }
+  }
+
+  private namesDormant(pattern: string): boolean {
+    const canonical = this.canonical(pattern);
+    const matches = addressMatcher(pattern);
+    return this.dormant.some(({ system, key, label = key, known }) =>
+      [`${system}:${key}`, `${system}:${label}`].some(
+        (text) => text === canonical || matches(text) || (!known && addressMatcher(text)(pattern)),
+      ),
+    );
+  }
+
+  private addresses(): ReadonlyMap<string, Address[]> {
+    if (this.index) return this.index;
+    const index = new Map<string, Address[]>();
+    for (const [text, drafts] of groupBy(this.drafts, ({ goal }) => formatAddress(goal))) {
+      const address = parseAddress(text);
+      if (!address) continue;
+      const labels = drafts.map(({ goal }) => `${goal.system}:${goal.label ?? goal.key}`);
+      for (const name of new Set([text, ...labels])) entry(index, name, () => []).push(address);
+    }
+    this.index = index;
+    return index;
+  }
+}

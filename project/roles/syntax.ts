@@ -1,0 +1,62 @@
+import type { Source } from '../../core/diagnostics.ts';
+import { InputError } from '../../core/diagnostics.ts';
+import { checked } from '../checked.ts';
+import { Findings } from '../findings.ts';
+import { TemplateError, TemplateSyntaxError } from '../jinja/errors.ts';
+import { FILE_DIALECT, INLINE_DIALECT, isTemplate, parseLoneExpression, parseTemplate } from '../jinja/syntax/index.ts';
+import { shownPath } from '../paths.ts';
+import { Lines, readText } from '../text.ts';
+import { isDict, isValueList } from '../values.ts';
+import type { Written } from '../written.ts';
+import { isBraced } from './rendering.ts';
+
+/** The syntax of every template in a value, whether or not a host will render it. */
+export function checkTemplates(written: Written): void {
+  const { value } = written;
+  if (typeof value === 'string' && isTemplate(value)) {
+    parsing(
+      () => parseTemplate(value, INLINE_DIALECT),
+      () => written.source(),
+    );
+  } else if (isDict(value) || isValueList(value)) {
+    const findings = new Findings();
+    const parts = isDict(value) ? written.entries('It').map(([, part]) => part) : written.items();
+    for (const part of parts) findings.attempt(() => checkTemplates(part));
+    findings.refuse();
+  }
+}
+
+export function checkExpression(written: Written, schema: object, name: string): void {
+  const { value } = written;
+  if (typeof value === 'string' && !isBraced(value))
+    parsing(
+      () => parseLoneExpression(value),
+      () => written.source(),
+    );
+  else if (typeof value === 'string' || isValueList(value)) checkTemplates(written);
+  else checked(written, schema, name);
+}
+
+export function checkTemplateFile(path: string): void {
+  const file = shownPath(path);
+  const text = readText(file);
+  parsing(
+    () => parseTemplate(text, FILE_DIALECT),
+    (line) => new Lines(text, file).line(line),
+  );
+}
+
+function parsing(parse: () => unknown, locate: (line: number) => Source): void {
+  try {
+    parse();
+  } catch (error) {
+    if (!(error instanceof TemplateError)) throw error;
+    const { kind, message, hint } = error;
+    throw new InputError({
+      kind,
+      message,
+      hint,
+      sources: [locate(error instanceof TemplateSyntaxError ? error.line : 1)],
+    });
+  }
+}
