@@ -107,6 +107,8 @@ export interface SystemDefinition {
   readonly normalize?: (goal: Declared) => Declared;
   /** A script that prints the bytes of a resource's content field, for diffs. It gets the key as `$1`. */
   readonly content?: string;
+  /** What a resource that Ordain made goes back to, in a field that no role claims any more. Else the schema's defaults. */
+  readonly unclaimed?: (resource: Resource, facts: Fields) => Fields;
   readonly queries?: { readonly [name: string]: string };
   readonly actions?: { readonly [name: string]: ActionDefinition };
   readonly needs?: Contract;
