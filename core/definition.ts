@@ -43,6 +43,8 @@ export interface ActionDefinition {
   readonly steps?: readonly { readonly action: string; readonly args?: Fields }[];
   readonly save?: Body;
   readonly undo?: Body;
+  /** Runs at the very end of a rollback, once every step is undone: a service then starts with its old files. */
+  readonly settle?: Body;
   /** The text that the step changes, as it is and as it will be, for the plan's diff. */
   readonly preview?: (call: Call) => { readonly before: string; readonly after: string };
   /**
