@@ -1,0 +1,53 @@
+import type { Schema } from '../../core/definition.ts';
+
+/** The inputs with which new content is tried before it replaces the old. */
+export const VALIDATION = {
+  validate: {
+    type: 'string',
+    description: 'A script that must accept the new content, whose path is %s or "$1".',
+    'x-input': true,
+    'x-script': true,
+  },
+  env: { type: 'object', description: 'Variables for `validate`.', 'x-input': true },
+} as const;
+
+export const state: Schema = {
+  properties: {
+    type: { enum: ['file', 'directory', 'link', 'other'] },
+    content: { type: ['string', 'null'], 'x-content': true },
+    source: { type: 'string', description: "A file of the role's, to copy.", 'x-input': true, 'x-source': 'content' },
+    template: {
+      type: 'string',
+      description: "A template of the role's, to render.",
+      'x-input': true,
+      'x-template': 'content',
+    },
+    target: { type: ['string', 'null'], description: 'What a link points to.' },
+    owner: { type: ['string', 'integer'], description: 'A name, or a number.' },
+    group: { type: ['string', 'integer'], description: 'A name, or a number.' },
+    uid: { type: 'integer', minimum: 0, maximum: 4294967294 },
+    gid: { type: 'integer', minimum: 0, maximum: 4294967294 },
+    mode: { type: ['string', 'null'], description: 'Octal, in quotes: "0644".' },
+    ...VALIDATION,
+    resolved: { type: 'string', description: 'Where a link leads that was looked through.', readOnly: true },
+    entries: {
+      type: 'array',
+      items: { type: 'string' },
+      description: 'The declared paths inside a directory that is to go.',
+      readOnly: true,
+      'x-volatile': true,
+    },
+    holds: {
+      type: 'string',
+      description: 'What else is in a directory that is to go.',
+      readOnly: true,
+      'x-volatile': true,
+    },
+    placeholder: {
+      type: 'boolean',
+      description: 'The goal makes the file, and something else fills it.',
+      readOnly: true,
+      'x-input': true,
+    },
+  },
+};

@@ -1,0 +1,85 @@
+# shellcheck shell=sh disable=SC2154,SC2034
+# Puts back what save.sh recorded, from whatever point the step reached, any number of times.
+
+restore() {
+  [ -s "$saved/was" ] || return 0
+  read -r old_kind old_owner old_mode <"$saved/was"
+  if [ -e "$saved/untouched" ]; then
+    rm -f "$saved/content" "$saved/inode"
+    return 0
+  fi
+  if ! locate "$path" "$follow"; then
+    [ "$old_kind" = absent ] || fail "Cannot put $path back: its folder is gone."
+    return 0
+  fi
+  clear_workshop
+  find_kind
+  if [ "$old_kind" = absent ]; then
+    take_away
+  elif [ -e "$saved/inode" ]; then
+    rename_back "$saved/inode"
+  elif [ -e "$saved/linked" ]; then
+    rename_back "$saved/content"
+  elif [ -e "$saved/moved" ]; then
+    rename_back "$saved/moved"
+  elif [ -e "$saved/content" ]; then
+    copy_back "$saved/content"
+  elif is_there "$saved/node"; then
+    copy_back "$saved/node"
+  elif [ "$kind" = "$old_kind" ]; then
+    inspect "./$name"
+    [ "$its_uid:$its_gid $its_mode" = "$old_owner $old_mode" ] || give_in_place "$old_owner" "$old_mode"
+  fi
+}
+
+take_away() {
+  if [ "$kind" != directory ]; then
+    rm -f "./$name"
+  elif ! rmdir "./$name" 2>/dev/null; then
+    printf 'ordain-kept: %s\tit holds something that Ordain did not write\n' "$path"
+    exit 0
+  fi
+  kind=absent
+}
+
+# Needs no free space.
+rename_back() {
+  [ -e "$1" ] || return 0
+  # shellcheck disable=SC3013
+  if [ "$kind" = file ] && [ "./$name" -ef "$1" ]; then
+    rm -f "$1"
+    return 0
+  fi
+  [ "$kind:$old_kind" = file:file ] || take_away
+  if mv --help 2>&1 | grep -q -e -T; then attempt mv -fT "$1" "./$name"; else attempt mv -f "$1" "./$name"; fi
+}
+
+is_as_saved() {
+  [ "$kind" = "$old_kind" ] || return 1
+  inspect "./$name"
+  [ "$its_uid:$its_gid $its_mode" = "$old_owner $old_mode" ] || return 1
+  case $kind in
+    file) cmp -s "./$name" "$1" ;;
+    link) [ "$(readlink "./$name" && echo .)" = "$(readlink "$1" && echo .)" ] ;;
+  esac
+}
+
+copy_back() {
+  ! is_as_saved "$1" || return 0
+  [ "$old_kind" != directory ] || take_away
+  # On a full disk, the new content makes way for the old.
+  if [ "$kind" = file ] && ! has_room_for "$1"; then
+    rm -f "./$name" 2>/dev/null || true
+    find_kind
+  fi
+  open_workshop
+  attempt cp -a "$1" "./$name"
+  [ "$old_kind" = link ] || give "./$name" '' "$old_mode"
+  close_workshop
+}
+
+has_room_for() {
+  free=$(df -Pk . 2>/dev/null | awk 'NR == 2 { print $4 }')
+  needed=$(du -sk "$1" | awk '{ print $1 + 16 }')
+  [ "${free:-$needed}" -ge "$needed" ]
+}

@@ -1,0 +1,16 @@
+import type { Fields } from '../../core/state.ts';
+
+/** A goal that says nothing about a link is about what the link leads to. */
+export function looksThrough(wanted: Fields | undefined): boolean {
+  return wanted?.exists === true && !('target' in wanted) && (wanted.type ?? 'file') !== 'link';
+}
+
+/** The mode of a large log must not cost reading it, and its growth is no change. */
+export function needsDigest(wanted: Fields | undefined): boolean {
+  return wanted?.exists !== true || 'content' in wanted || (wanted.type ?? 'file') !== 'file';
+}
+
+/** Whether a directory at the path would have to go. */
+export function isToGo(wanted: Fields | undefined): boolean {
+  return wanted !== undefined && (wanted.exists === false || wanted.type === 'file' || wanted.type === 'link');
+}

@@ -1,0 +1,66 @@
+import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
+import { FOLDER, optional, VALIDATOR } from '../file/actions.ts';
+import { parentOf } from '../file/path.ts';
+import { VALIDATION } from '../file/state.ts';
+import { bodies } from './bodies.ts';
+import { normalize } from './normalize.ts';
+import { observe } from './observe.ts';
+
+const input = (description: string, type = 'string') => ({ type, description, 'x-input': true });
+
+const WHICH = {
+  name: { type: 'string' },
+  path: { type: 'string' },
+  match: optional('string'),
+  memory: optional('object'),
+  ...VALIDATOR,
+};
+
+export const line: SystemDefinition = defineSystem({
+  system: 'line',
+  description: 'One line of a text file whose other lines are left alone.',
+  enumerable: false,
+  part_of: { system: 'file', key: 'path', fields: ['content'] },
+  state: {
+    properties: {
+      line: { type: 'string' },
+      path: input('The file.'),
+      match: input('A regular expression for the line to replace, or the lines to remove.'),
+      before: input('A new line goes before the first line that matches this; BOF is the top.'),
+      after: input('A new line goes after the last line that matches this.'),
+      create: input('Make the file if it is missing.', 'boolean'),
+      ...VALIDATION,
+      memory: { ...input('Where the line was, for revocation.', 'object'), readOnly: true },
+    },
+  },
+  normalize,
+  observe,
+  actions: {
+    set: {
+      description: 'Add or replace a line.',
+      params: {
+        ...WHICH,
+        line: { type: 'string' },
+        before: optional('string'),
+        after: optional('string'),
+        create: optional('boolean'),
+      },
+      let: {
+        whole: (args) => (args.create ? null : String(args.path)),
+        folder: (args) => (args.create ? parentOf(String(args.path)) : null),
+      },
+      pre: { file: { $whole: { type: { $in: ['file', 'link'] } }, $folder: FOLDER } },
+      post: { line: { $name: { line: '$line' } } },
+      declared_only: true,
+      ...bodies,
+    },
+    remove: {
+      description: 'Remove every such line.',
+      params: WHICH,
+      pre: { line: { $name: { exists: true } } },
+      post: { line: { $name: { exists: false } } },
+      declared_only: true,
+      ...bodies,
+    },
+  },
+});
