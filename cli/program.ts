@@ -6,7 +6,10 @@ import { exit, print, printError } from './output.ts';
 type CommandLoader = () => Promise<{ register(program: Command): void }>;
 
 /** In the order of `--help`. */
-const COMMANDS = new Map<string, CommandLoader>([]);
+const COMMANDS = new Map<string, CommandLoader>([
+  ['inventory', () => import('./commands/inventory.ts')],
+  ['vault', () => import('./commands/vault.ts')],
+]);
 
 export async function main(args: readonly string[], version: string): Promise<void> {
   const fail = (error: unknown): Promise<never> => {

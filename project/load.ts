@@ -7,8 +7,8 @@ import type { Site } from '../core/site.ts';
 import type { Target } from '../core/target.ts';
 import { DEFAULT_HISTORY, findProject, PROJECT_FILE } from './config.ts';
 import { identityOf, reportOf } from './findings.ts';
-import { loadInventory, readAnsibleConfig } from './inventory/index.ts';
 import type { Host, Inventory } from './inventory/model.ts';
+import { type InventorySettings, openInventory } from './inventory/open.ts';
 import { namesIn, statOf } from './paths.ts';
 import { ContentStore } from './roles/contents.ts';
 import { HostRoles, type Setting } from './roles/declare.ts';
@@ -17,22 +17,13 @@ import { createScope } from './scope/index.ts';
 import { loadSystems } from './systems.ts';
 import { type ConnectionFlags, targetOf } from './target.ts';
 import { toJson } from './values.ts';
-import { Vault } from './vault/index.ts';
 
-export interface ProjectOptions extends ConnectionFlags {
-  /** Where `ordain.yaml` is looked for, and what relative paths start from. */
-  readonly cwd?: string | undefined;
+export interface ProjectOptions extends ConnectionFlags, InventorySettings {
   /** A role to give to every selected host, in place of what the inventory assigns. */
   readonly roleFile?: string | undefined;
   /** For commands that apply no role: none need exist, and none is read until a host is declared. */
   readonly withoutRoles?: boolean | undefined;
-  readonly inventory?: readonly string[] | undefined;
   readonly limit?: string | undefined;
-  readonly extraVars?: readonly string[] | undefined;
-  readonly vaultPasswordFiles?: readonly string[] | undefined;
-  readonly vaultIds?: readonly string[] | undefined;
-  readonly vaultPasswords?: readonly string[] | undefined;
-  readonly secrets?: Secrets | undefined;
 }
 
 const MOST_HOSTS_NAMED = 3;
@@ -99,21 +90,6 @@ export async function loadProject(
     declare: (name, outlook) =>
       hasRoles ? rolesOf(name).declare(outlook) : { roles: [], goals: [], invariants: [], checks: [] },
   };
-}
-
-/** The inventory that the flags, `ordain.yaml` or Ansible's settings name, in that order. */
-function openInventory(
-  options: ProjectOptions & { secrets: Secrets },
-  root: string,
-): { inventory: Inventory; vault: Vault } {
-  const cwd = resolve(options.cwd ?? '.');
-  const project = findProject(cwd);
-  const config = readAnsibleConfig(project && !statOf(join(cwd, 'ansible.cfg')) ? project.root : cwd);
-  const { vaultPasswordFiles, vaultIds, vaultPasswords: passwords, secrets, extraVars = [] } = options;
-  const passwordFiles = vaultPasswordFiles?.map((path) => resolve(cwd, path));
-  const vault = new Vault({ passwordFiles, vaultIds, passwords, config, secrets });
-  const sources = options.inventory?.length ? options.inventory : (project?.inventory ?? []);
-  return { inventory: loadInventory({ sources, root, extraVars, vault, config, cwd }), vault };
 }
 
 function hostNamed(name: string, inventory: Inventory): Host {

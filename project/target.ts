@@ -88,7 +88,7 @@ export function targetOf(
   return target;
 }
 
-const COMMAND_LINE: Source = { file: '(command line)', line: 1 };
+const COMMAND_LINE: Source = { file: '(command line)', line: 0 };
 
 function sshOf(
   read: Read,

@@ -12,24 +12,25 @@ export function readText(path: string): string {
   return decodeText(readBytes(path), path);
 }
 
-/** Reads in pieces, because a pipe or a device does not tell its size. */
-export function readBytes(path: string): Buffer {
+/** Reads in pieces, because a pipe or a device does not tell its size. 0 is standard input. */
+export function readBytes(file: string | 0): Buffer {
+  const path = file === 0 ? 'standard input' : file;
   let descriptor: number | undefined;
   try {
-    descriptor = openSync(path, 'r');
+    descriptor = file === 0 ? 0 : openSync(file, 'r');
     const { size } = fstatSync(descriptor);
     const pieces: Buffer[] = [];
     for (let total = 0; Math.max(size, total) <= MAX_FILE_BYTES; ) {
       const piece = Buffer.allocUnsafe(size > 0 ? Math.max(size - total, 1024) : 65_536);
       const count = readSync(descriptor, piece);
       if (count === 0) return Buffer.concat(pieces);
-      pieces.push(piece.subarray(0, count));
+      pieces.push(size > 0 ? piece.subarray(0, count) : Buffer.from(piece.subarray(0, count)));
       total += count;
     }
   } catch (error) {
     throw new InputError({ kind: 'unreadable', message: `Cannot read ${path}: ${reasonOf(error)}.`, sources: [] });
   } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
+    if (descriptor) closeSync(descriptor);
   }
   throw new InputError({
     kind: 'limit',

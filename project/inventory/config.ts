@@ -52,7 +52,7 @@ export function readAnsibleConfig(cwd: string, env: NodeJS.ProcessEnv = process.
   const written = file ? parseConfig(file) : new Map<string, Setting>();
   const setting = (variable: string, ...keys: string[]): Setting | undefined => {
     const value = env[variable];
-    if (value) return { value, base: cwd, source: { file: `$${variable}`, line: 1 } };
+    if (value) return { value, base: cwd, source: { file: `$${variable}`, line: 0 } };
     return keys.map((key) => written.get(key)).find((found) => found?.value);
   };
   const pathIn = (found: Setting | undefined, path: string): string =>

@@ -35,7 +35,7 @@ export interface GroupNode {
   depth: number;
 }
 
-export const BUILT_IN: Source = { file: '(built in)', line: 1 };
+export const BUILT_IN: Source = { file: '(built in)', line: 0 };
 
 /** Hosts and groups as the inventory's sources state them. */
 export class Graph {

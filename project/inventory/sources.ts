@@ -77,7 +77,7 @@ function readHostList({ file, graph }: Reading): void {
         host,
         graph.ungrouped,
         undefined,
-        portAt(port, () => ({ file: '-i', line: 1 })),
+        portAt(port, () => ({ file: '-i', line: 0 })),
       );
   }
 }

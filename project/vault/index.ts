@@ -10,7 +10,7 @@ export interface VaultOptions {
   readonly passwordFiles?: readonly string[] | undefined;
   /** Each is `LABEL@FILE`, or a file. */
   readonly vaultIds?: readonly string[] | undefined;
-  readonly passwords?: readonly string[] | undefined;
+  readonly passwords?: readonly (string | { readonly password: string; readonly label: string })[] | undefined;
   /** From `readAnsibleConfig`: more passwords, tried after those above. */
   readonly config?: { readonly vaultIds: readonly string[] } | undefined;
   readonly secrets: Secrets;
@@ -35,7 +35,9 @@ export class Vault {
     this.given = [
       ...vaultIds.map(vaultIdentity),
       ...passwordFiles.map((path) => fileIdentity(path)),
-      ...passwords.map((password) => typedIdentity(password)),
+      ...passwords.map((each) =>
+        typeof each === 'string' ? typedIdentity(each) : typedIdentity(each.password, each.label),
+      ),
     ];
     this.identities = [...this.given, ...(config?.vaultIds ?? []).map(vaultIdentity)];
     this.secrets = secrets;
