@@ -33,6 +33,8 @@ const FUNCTION_STAND_INS: Tree = {
   undo: '',
   irreversible: undefined,
   normalize: undefined,
+  preview: undefined,
+  remember: undefined,
 } satisfies Record<'run' | 'save' | 'undo', string> & Record<OnlyInTypeScript, undefined>;
 
 export function draftOf({ definition, locate }: SystemInput, problems: Problem[]): Draft | undefined {
