@@ -197,13 +197,10 @@ function tryFilter(node: Of<'try'>): Filter {
       });
     } catch (error) {
       if (isDownstream || !(error instanceof JqError)) throw error;
-      run.step(STEPS_PER_ERROR);
       return false;
     }
   };
 }
-
-const STEPS_PER_ERROR = 100;
 
 function bindFilter({ slot, ...node }: Of<'bind'>): Filter {
   const [source, body] = [toFilter(node.source), toFilter(node.body)];

@@ -3,7 +3,7 @@ import type { MessagePort, Worker } from 'node:worker_threads';
 import type { Json } from '../json.ts';
 import { QueryError } from '../query.ts';
 import type { Fields } from '../state.ts';
-import { FULL_JQ_BYTES, FULL_JQ_SECONDS, LONGEST_OUTPUT, MOST_ITEMS, tooLarge, tooLong } from './limits.ts';
+import { FULL_JQ_BYTES, LONGEST_OUTPUT, MOST_ITEMS, MOST_SECONDS, tooLarge, tooLong } from './limits.ts';
 import { type Reply, type Request, serve, type WorkerSetup } from './worker.ts';
 
 type Threads = typeof import('node:worker_threads');
@@ -48,7 +48,7 @@ class Thread {
   ask(request: Request): Reply | undefined {
     Atomics.store(this.replied, 0, 0);
     this.port.postMessage(request);
-    const deadline = performance.now() + FULL_JQ_SECONDS * 1000;
+    const deadline = performance.now() + MOST_SECONDS * 1000;
     // A wake-up may be left over from the previous reply.
     while (Atomics.load(this.replied, 0) === 0 && performance.now() < deadline) {
       Atomics.wait(this.replied, 0, 0, deadline - performance.now());

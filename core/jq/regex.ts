@@ -12,7 +12,8 @@ const MOST_CACHED = 1000;
 
 interface Matcher {
   readonly expression: RegExp;
-  readonly repeats: number;
+  /** Its repeats, and the search for a start unless it is anchored. */
+  readonly loops: number;
   readonly choices: number;
 }
 
@@ -24,7 +25,7 @@ export function matches(text: string, pattern: string, meter: Meter): boolean {
   if (!matchers.has(pattern)) matchers.set(pattern, matcherFor(pattern));
   const matcher = matchers.get(pattern);
   if (!matcher || !PRINTABLE.test(text)) throw new NeedsFullJq();
-  const worstCase = (text.length + 1) ** (matcher.repeats + 1) * 2 ** matcher.choices;
+  const worstCase = (text.length + 1) ** matcher.loops * 2 ** matcher.choices;
   if (worstCase > MOST_BACKTRACKING) throw new NeedsFullJq();
   meter.copy(text.length + Math.sqrt(worstCase));
   return matcher.expression.test(text);
@@ -33,8 +34,9 @@ export function matches(text: string, pattern: string, meter: Meter): boolean {
 function matcherFor(pattern: string): Matcher | undefined {
   if (pattern.length > 200 || !PRINTABLE.test(pattern) || !PORTABLE.test(pattern)) return undefined;
   const count = (signs: RegExp): number => pattern.match(signs)?.length ?? 0;
+  const search = pattern.startsWith('^') && !pattern.includes('|') ? 0 : 1;
   try {
-    return { expression: new RegExp(pattern), repeats: count(/[*+{]/g), choices: count(/[?|]/g) };
+    return { expression: new RegExp(pattern), loops: count(/[*+{]/g) + search, choices: count(/[?|]/g) };
   } catch {
     return undefined;
   }

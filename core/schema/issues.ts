@@ -51,7 +51,7 @@ type Fault = readonly [ErrorObject, ...ErrorObject[]];
 function faultsOf(errors: readonly ErrorObject[]): Fault[] {
   const faults: Fault[] = [];
   for (const error of errors) {
-    if (error.keyword === 'if' || error.keyword === 'propertyNames') continue;
+    if (error.keyword === 'if' || error.keyword === 'propertyNames' || echoes(error, faults.at(-1))) continue;
     if (error.keyword !== 'anyOf' && error.keyword !== 'oneOf') {
       faults.push([error]);
       continue;
@@ -60,6 +60,13 @@ function faultsOf(errors: readonly ErrorObject[]): Fault[] {
     for (const fault of nearestBranches(error, faults.splice(start + 1))) faults.push(fault);
   }
   return faults;
+}
+
+/** A value of the wrong type is not among the options either, and that need not be said. */
+function echoes({ keyword, instancePath, parentSchema }: ErrorObject, previous: Fault | undefined): boolean {
+  const [earlier] = previous ?? [];
+  const isSameValue = earlier?.instancePath === instancePath && earlier.parentSchema === parentSchema;
+  return isSameValue && earlier.keyword === 'type' && (keyword === 'enum' || keyword === 'const');
 }
 
 /** A branch that takes this kind of value is the one that was meant. With none, all kinds are named at once. */
@@ -142,9 +149,9 @@ function hintFor(fault: Fault): string | undefined {
     const isNumber =
       (types.includes('integer') && /^-?\d+$/.test(data)) || (types.includes('number') && /^-?\d+(\.\d+)?$/.test(data));
     if (isNumber) return 'Write it without quotes.';
-    if (types.includes('array')) return 'For a list of one, put it in [brackets].';
     const options = [...schemasOf('enum'), ...schemasOf('const')].filter((option) => typeof option === 'string');
     if (options.length > 0) return didYouMean(data, options);
+    if (types.includes('array')) return 'For a list of one, put it in [brackets].';
   }
   return keyword === 'pattern' || keyword === 'not' ? parentSchema?.description : undefined;
 }

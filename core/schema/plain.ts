@@ -27,7 +27,7 @@ export function plainTest(schema: Json | undefined): Test | undefined {
 
 function keywordTest(keyword: string, argument: Json, schema: JsonObject): Test | undefined {
   const list = isList(argument) ? argument : [argument];
-  const limit = Number(argument);
+  const limit = typeof argument === 'number' ? argument : 0;
   switch (keyword) {
     case 'type':
       return some(list.map((type) => TYPES[String(type)]));
