@@ -1,0 +1,147 @@
+import { createRequire } from 'node:module';
+import { MASK } from '../../core/secrets.ts';
+import { TemplateError } from './errors.ts';
+
+const MEBIBYTE = 2 ** 20;
+
+export const LIMITS = {
+  /** Processor time of one render. */
+  seconds: 5,
+  /** Of the output, and of any text on the way. */
+  characters: 16 * MEBIBYTE,
+  /** Of one list, mapping or range. */
+  items: 1_000_000,
+  /** Of tags and brackets in the text; of macros, includes and variables while rendering; of data. */
+  depth: 100,
+  /** By which one render may grow the heap. */
+  bytes: 512 * MEBIBYTE,
+  /** Of an integer: Python refuses to print more. */
+  digits: 4300,
+} as const;
+
+const WORK_BETWEEN_CHECKS = 50_000;
+
+/** The time and the chance that a render sees, fixed so that it can be repeated. */
+export interface Occasion {
+  readonly now: number;
+  seed(): string;
+}
+
+/** What one render has used and seen. Rendering is synchronous, so there is one at a time. */
+interface Meter {
+  readonly occasion: Occasion;
+  draws: number;
+  speculating: boolean;
+  work: number;
+  depth: number;
+  secret: boolean;
+  /** Taken at the first check, which most renders never reach. */
+  start?: { readonly seconds: number; readonly heap: number };
+}
+
+function newMeter(occasion: Occasion): Meter {
+  return { occasion, draws: 0, speculating: false, work: 0, depth: 0, secret: false };
+}
+
+let meter = newMeter({ now: 0, seed: () => '' });
+
+/** Runs one render under the limits. */
+export function metered<T>(occasion: Occasion, render: () => T): T {
+  const outer = meter;
+  meter = newMeter(occasion);
+  try {
+    return render();
+  } catch (error) {
+    const overflow = error instanceof RangeError && /call stack|Invalid (string|array) length/.test(error.message);
+    throw overflow ? limitError('The template builds a value that is too large or too deeply nested.') : error;
+  } finally {
+    meter = outer;
+  }
+}
+
+export function limitError(message: string): TemplateError {
+  return new TemplateError(message, 'template_limit');
+}
+
+export function timeLimitError(what = 'The template'): TemplateError {
+  return limitError(`${what} runs past the limit of ${LIMITS.seconds} seconds.`);
+}
+
+/** Accounts for work, in units of about one evaluated expression. */
+export function spend(work = 1): void {
+  meter.work += work;
+  if (meter.work < WORK_BETWEEN_CHECKS) return;
+  meter.work = 0;
+  const v8: typeof import('node:v8') = createRequire(import.meta.url)('node:v8');
+  const { used_heap_size: heap, heap_size_limit: heapLimit } = v8.getHeapStatistics();
+  const { user, system } = process.cpuUsage();
+  const seconds = (user + system) / 1e6;
+  meter.start ??= { seconds, heap };
+  if (seconds - meter.start.seconds > LIMITS.seconds) throw timeLimitError();
+  if (heap - meter.start.heap > Math.min(LIMITS.bytes, (heapLimit - meter.start.heap) / 2)) {
+    throw limitError('The template takes more memory than the limit allows.');
+  }
+}
+
+/** Call it before making a text of this length. */
+export function allowText(length: number): void {
+  if (length > LIMITS.characters) {
+    throw limitError(`The template makes more text than the limit of ${LIMITS.characters / MEBIBYTE} MiB.`);
+  }
+  spend(length >> 5);
+}
+
+/** Call it before making a list of this length. */
+export function allowItems(count: number): void {
+  if (count > LIMITS.items) {
+    throw limitError(`The template makes a list longer than the limit of ${LIMITS.items.toLocaleString('en')} items.`);
+  }
+  spend(count);
+}
+
+/** Runs `work` one level deeper. */
+export function nested<T>(work: () => T): T {
+  if (meter.depth >= LIMITS.depth) {
+    throw limitError(`Macros, includes, variables or data nest deeper than the limit of ${LIMITS.depth}.`);
+  }
+  spend();
+  meter.depth++;
+  try {
+    return work();
+  } finally {
+    meter.depth--;
+  }
+}
+
+export function currentTime(): number {
+  return meter.occasion.now;
+}
+
+/** A different seed at each call, and the same series when the render is repeated. */
+export function nextSeed(): string {
+  return `${meter.draws++}:${meter.occasion.seed()}`;
+}
+
+/** The render's result will be thrown away: from here on, a turn of a loop that fails is passed over. */
+export function speculate(): void {
+  meter.speculating = true;
+}
+
+export function mayPassOver(error: unknown): boolean {
+  return meter.speculating && error instanceof TemplateError && error.kind !== 'template_limit';
+}
+
+/** From here on, all that this render computes is secret. */
+export function taint(): void {
+  meter.secret = true;
+}
+
+export function isTainted(): boolean {
+  return meter.secret;
+}
+
+/** Computed text for a message: cut short, and withheld once the render has touched a secret. */
+export function shown(text: string): string {
+  if (meter.secret) return MASK;
+  return text.length > 200 ? `${text.slice(0, 200)}…` : text;
+}

@@ -1,0 +1,42 @@
+import type { Scalar } from '../values.ts';
+import { allowText, LIMITS, nested, spend } from './meter.ts';
+import { str } from './python/print.ts';
+import { defined, isMapping, OMIT, type Py } from './python/types.ts';
+
+/** What a body writes. As in Ansible, None is left out, and a value that stands alone keeps its type. */
+export class Output {
+  private first: Py = null;
+  private text: string | undefined;
+
+  /** `isTop`: it is a template's own output, and not one that a macro or a `set` captures. */
+  constructor(readonly isTop = false) {}
+
+  write(value: Py): void {
+    if (value === null) return;
+    if (this.first === null) {
+      this.first = value;
+      return;
+    }
+    const part = printed(value);
+    this.text = (this.text ?? printed(this.first)) + part;
+    spend(1 + (part.length >> 5));
+    if (this.text.length > LIMITS.characters) allowText(this.text.length);
+  }
+
+  get value(): Py {
+    return this.text ?? this.first;
+  }
+}
+
+export function printed(value: Py): string {
+  return typeof value === 'string' ? value : value === OMIT ? '' : str(finalized(value));
+}
+
+/** As a value leaves a template: tuples are lists, `omit` is dropped, and nothing in it may be undefined. */
+export function finalized(value: Py): Py {
+  spend();
+  if (Array.isArray(value)) return nested(() => value.filter((item) => item !== OMIT).map(finalized));
+  if (!isMapping(value)) return defined(value);
+  const kept = [...value].filter(([, item]) => item !== OMIT);
+  return nested(() => new Map(kept.map(([key, item]): [Scalar, Py] => [key, finalized(item)])));
+}

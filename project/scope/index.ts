@@ -1,0 +1,156 @@
+import type { Problem, Source } from '../../core/diagnostics.ts';
+import type { Query, Read } from '../../core/query.ts';
+import { type Fields, Unobserved } from '../../core/state.ts';
+import { evaluateExpression } from '../jinja/index.ts';
+import { printed } from '../jinja/output.ts';
+import { fromValue, type Path } from '../jinja/python/data.ts';
+import { OMIT, type Py } from '../jinja/python/types.ts';
+import { FILE_DIALECT, isTemplate } from '../jinja/syntax/index.ts';
+import { isDict, isValueList, type Scalar, Secret, toJson, type Value } from '../values.ts';
+import { toValue } from './convert.ts';
+import { requireFile } from './files.ts';
+import { variablesFor } from './queries.ts';
+import { type Layers, Resolver, type RoleScope } from './resolver.ts';
+import { RenderError, type Rendered, type ScopeOptions, Session } from './session.ts';
+
+export { queryNamed } from './queries.ts';
+export { RenderError, type Rendered, type RoleScope, type ScopeOptions };
+
+type Locate = (path: readonly (string | number)[]) => Source;
+
+export function createScope(options: ScopeOptions): Scope {
+  return new Scope(options, {});
+}
+
+/**
+ * The variables that one host's templates see: `item`, the role's params, `-e`, the inventory, the role's defaults.
+ * Each method throws `RenderError`, or `Unobserved` if it read what is not observed yet.
+ */
+export class Scope {
+  constructor(
+    private readonly options: ScopeOptions,
+    private readonly layers: Layers,
+  ) {}
+
+  withRole(role: RoleScope): Scope {
+    return new Scope(this.options, { role });
+  }
+
+  withItem(item: Value): Scope {
+    return new Scope(this.options, { ...this.layers, item });
+  }
+
+  /** Renders every string, to any depth, but not keys. A lone `{{ expression }}` keeps its type; `omit` drops its key. */
+  render(value: Value, locate: Locate): Rendered {
+    const outcome = new Outcome();
+    const walk = (part: Value, path: Path): Value | undefined => {
+      if (isValueList(part))
+        return part.map((item, index) => walk(item, [...path, index])).filter((item) => item !== undefined);
+      if (isDict(part)) {
+        const entries = [...part].map(([key, item]) => [key, walk(item, [...path, key])] as const);
+        return new Map(entries.filter((pair): pair is [Scalar, Value] => pair[1] !== undefined));
+      }
+      if (!(part instanceof Secret) && !(typeof part === 'string' && isTemplate(part))) return part;
+      const source = (): Source => locate(path.map((key) => (typeof key === 'number' ? key : String(key))));
+      const expand = (resolver: Resolver): Py =>
+        fromValue(part, { expand: (text) => resolver.renderText(text, source), revealed: () => {} });
+      return outcome.add(() => this.run(source, expand));
+    };
+    return outcome.finish(walk(value, []));
+  }
+
+  /** An expression without braces, as in `when`. */
+  evaluate(expression: string, source: Source): Rendered {
+    const origin = (): Source => source;
+    return this.run(origin, (resolver) => evaluateExpression(expression, origin, resolver.environment()));
+  }
+
+  /** The text that Ansible's `template` module would write. */
+  renderFile(name: string, source: Source): Rendered {
+    return this.run(
+      () => source,
+      (resolver) => {
+        const file = requireFile(resolver.session, name, resolver.folders('templates'));
+        return resolver.renderFile(file, FILE_DIALECT) ?? '';
+      },
+      printed,
+    );
+  }
+
+  variable(name: string): Rendered | undefined {
+    if (!this.resolver().declares(name)) return undefined;
+    return this.run(undefined, (resolver) => resolver.get(name) ?? null);
+  }
+
+  /** Whether a template could use the name. Nothing is rendered or observed. */
+  knows(name: string): boolean {
+    return this.resolver().knows(name);
+  }
+
+  /** The values of the `$variables` that a jq query uses, as `query()` in a template would give them. */
+  queryVariables(query: Query): Fields {
+    let variables: Fields = {};
+    this.run(undefined, (resolver) => {
+      variables = structuredClone(variablesFor(query, resolver));
+      return null;
+    });
+    return variables;
+  }
+
+  private resolver(): Resolver {
+    return new Resolver(new Session(this.options), this.options.host, this.layers);
+  }
+
+  private run(
+    origin: (() => Source) | undefined,
+    compute: (resolver: Resolver) => Py,
+    finish = (value: Py): Py => value,
+  ): Rendered {
+    const resolver = this.resolver();
+    const { item, role } = this.layers;
+    const identify = (): unknown => [origin?.(), toJson(item ?? null), toJson(role?.params ?? null)];
+    return resolver.session.run(identify, origin, () => {
+      const value = finish(compute(resolver));
+      return value === OMIT ? undefined : toValue(value);
+    });
+  }
+}
+
+/** Gathers the strings of one value, so that all their problems, or all their needs, are thrown at once. */
+class Outcome {
+  private readonly reads: Read[] = [];
+  private readonly problems: Problem[] = [];
+  private readonly unobserved: Unobserved[] = [];
+  private secret = false;
+
+  add(render: () => Rendered): Value | undefined {
+    try {
+      const { value, secret, reads } = render();
+      this.secret ||= secret;
+      this.reads.push(...reads);
+      return value;
+    } catch (error) {
+      if (error instanceof Unobserved) this.unobserved.push(error);
+      else if (error instanceof RenderError) {
+        this.problems.push(...error.problems);
+        this.reads.push(...error.reads);
+      } else throw error;
+      return undefined;
+    }
+  }
+
+  finish(value: Value | undefined): Rendered {
+    const { unobserved, problems, reads, secret } = this;
+    if (unobserved.length > 0) {
+      const needs = unobserved.flatMap((error) => error.needs);
+      const hosts = new Set(unobserved.flatMap((error) => error.factsOf));
+      throw new Unobserved(
+        needs,
+        [...hosts],
+        unobserved.flatMap((error) => error.pending),
+      );
+    }
+    if (problems.length > 0) throw new RenderError(problems, reads);
+    return { value, secret, reads };
+  }
+}

@@ -1,0 +1,227 @@
+import { basename, dirname, resolve } from 'node:path';
+import type { Source } from '../../core/diagnostics.ts';
+import type { Host, Variable, Variables } from '../inventory/model.ts';
+import { fail, TemplateError } from '../jinja/errors.ts';
+import type { Environment, Names } from '../jinja/frame.ts';
+import { renderTemplate } from '../jinja/index.ts';
+import { nested, shown } from '../jinja/meter.ts';
+import { fromValue, type Path } from '../jinja/python/data.ts';
+import { type Builtin, PyFunction } from '../jinja/python/functions.ts';
+import { LazyDict, mapLazily } from '../jinja/python/lazy.ts';
+import { type Named, OMIT, orUndefined, type Py } from '../jinja/python/types.ts';
+import { INLINE_DIALECT } from '../jinja/syntax/index.ts';
+import type { Dialect } from '../jinja/syntax/lexer.ts';
+import { toJson, type Value } from '../values.ts';
+import { Facts } from './facts.ts';
+import { findFile, searchPath, type TemplateFile } from './files.ts';
+import { isLookup, lookup } from './lookups.ts';
+import { runQuery } from './queries.ts';
+import type { Session } from './session.ts';
+
+export interface RoleScope {
+  readonly params: ReadonlyMap<string, Value>;
+  readonly defaults: Variables;
+  readonly directory: string;
+}
+
+/** What is in scope beside the host's own variables. */
+export interface Layers {
+  readonly role?: RoleScope;
+  readonly item?: Value;
+  /** What a template file adds: its own path, and the `template_vars` of a lookup. */
+  readonly given?: Named;
+  /** It is an entry of `hostvars`, which holds only what the inventory says of that host. */
+  readonly listed?: boolean;
+}
+
+const FACT_PREFIX = 'ansible_';
+
+/** Names that mean the same everywhere, whatever the inventory says. */
+const FIXED: ReadonlyMap<string, (resolver: Resolver) => Py> = new Map(
+  Object.entries({
+    hostvars: ({ session }: Resolver) => hostVariables(session),
+    groups: ({ session }: Resolver) => mapLazily(session.options.inventory.groups(), (hosts) => [...hosts]),
+    ansible_facts: ({ facts }: Resolver) => facts.all(),
+    playbook_dir: ({ session }: Resolver) => resolve(session.options.root),
+  }),
+);
+
+/** Names that a variable may take over. */
+const FALLBACKS: ReadonlyMap<string, (resolver: Resolver) => Py | undefined> = new Map(
+  Object.entries({
+    facts: ({ facts }: Resolver) => facts.all(),
+    queries: (resolver: Resolver) => resolver.namedQueries(),
+    vars: (resolver: Resolver) => resolver.asMapping(),
+    ansible_managed: () => 'Ansible managed',
+    ansible_check_mode: () => false,
+    ansible_host: ({ host, layers }: Resolver) => (layers.listed ? undefined : host.name),
+    role_path: ({ layers }: Resolver) => layers.role && resolve(layers.role.directory),
+    role_name: ({ layers }: Resolver) => layers.role && basename(resolve(layers.role.directory)),
+  }),
+);
+
+/** One host's variables during one render. Each is rendered when it is first read. */
+export class Resolver implements Names {
+  readonly facts: Facts;
+  private readonly values = new Map<string, Py | undefined>();
+
+  constructor(
+    readonly session: Session,
+    readonly host: Host,
+    readonly layers: Layers,
+  ) {
+    this.facts = new Facts(session, host.name);
+  }
+
+  get(name: string): Py | undefined {
+    if (!this.values.has(name)) this.values.set(name, this.compute(name));
+    return this.values.get(name);
+  }
+
+  keys(): string[] {
+    const facts = this.facts.names().map((name) => FACT_PREFIX + name);
+    return [...this.declaredNames(), ...FIXED.keys(), ...FALLBACKS.keys(), ...facts];
+  }
+
+  declares(name: string): boolean {
+    return this.definition(name) !== undefined;
+  }
+
+  knows(name: string): boolean {
+    return this.declares(name) || this.keys().includes(name);
+  }
+
+  /** Listing it leaves out the facts, so that it gathers none. */
+  asMapping(): LazyDict {
+    const get = (name: unknown): Py | undefined => (typeof name === 'string' ? this.get(name) : undefined);
+    return new LazyDict({
+      keys: () => this.declaredNames(),
+      get,
+      has: (name) => this.declares(String(name)) || get(name) !== undefined,
+    });
+  }
+
+  namedQueries(): Py | undefined {
+    const systems = this.session.options.outlook?.systems;
+    return (
+      systems &&
+      mapLazily(systems, ({ queries }, system) => mapLazily(queries, (_, name) => this.query(`${system}.${name}`)))
+    );
+  }
+
+  /** The folders in which a relative file name is looked for. */
+  folders(kind: 'templates' | 'files'): string[] {
+    const { role } = this.layers;
+    return searchPath([...(role ? [role.directory] : []), this.session.options.root], kind);
+  }
+
+  environment(includeFrom: readonly string[] = []): Environment {
+    return {
+      variables: this,
+      globals: { get: (name) => this.global(name), keys: () => ['lookup', 'query', 'omit'] },
+      load: (name) => {
+        if (name.split('/').includes('..')) fail('The name of an included template may not hold "..".');
+        return findFile(this.session, `./${name}`, [
+          ...this.folders('templates'),
+          ...searchPath(includeFrom, 'templates'),
+        ]);
+      },
+    };
+  }
+
+  renderText(text: string, locate: () => Source): Py {
+    return renderTemplate({ text, origin: locate }, INLINE_DIALECT, this.environment());
+  }
+
+  renderFile(file: TemplateFile, dialect: Dialect, extra: Named = new Map()): Py {
+    const paths: [string, Py][] = [
+      ['template_path', file.path],
+      ['template_fullpath', file.path],
+    ];
+    const given = new Map([...(this.layers.given ?? []), ...paths, ...extra]);
+    const inner = new Resolver(this.session, this.host, { ...this.layers, given });
+    return nested(() => renderTemplate(file, dialect, inner.environment([dirname(file.path)])));
+  }
+
+  private declaredNames(): Set<string> {
+    const { role, item, given } = this.layers;
+    const { extraVariables } = this.session.options.inventory;
+    const layers = [
+      role?.defaults,
+      this.host.variables(),
+      extraVariables,
+      this.host.magicVariables(),
+      role?.params,
+      given,
+    ];
+    return new Set([...layers.flatMap((layer) => [...(layer?.keys() ?? [])]), ...(item === undefined ? [] : ['item'])]);
+  }
+
+  private definition(name: string): Partial<Variable> | undefined {
+    const { role, item } = this.layers;
+    if (name === 'item' && item !== undefined) return { value: item };
+    if (role?.params.has(name)) return { value: role.params.get(name) };
+    if (FIXED.has(name)) return undefined;
+    const extra = this.session.options.inventory.extraVariables.get(name);
+    return extra ?? this.host.magicVariables().get(name) ?? this.host.variables().get(name) ?? role?.defaults.get(name);
+  }
+
+  private compute(name: string): Py | undefined {
+    if (this.layers.given?.has(name)) return this.layers.given.get(name);
+    const variable = this.definition(name);
+    if (variable) return this.expand(name, variable);
+    const builtIn = FIXED.get(name) ?? FALLBACKS.get(name);
+    if (builtIn) return builtIn(this);
+    return name.startsWith(FACT_PREFIX) ? this.facts.get(name.slice(FACT_PREFIX.length)) : undefined;
+  }
+
+  private expand(name: string, variable: Partial<Variable>): Py {
+    const { active, options } = this.session;
+    const expand = (text: string, path: Path): Py => {
+      const label = [name, ...path].join('.') + (this.host === options.host ? '' : ` of ${this.host.name}`);
+      if (active.includes(label)) {
+        const cycle = [...active.slice(active.indexOf(label)), label].join(' → ');
+        throw new TemplateError(`A variable is defined by itself: ${shown(cycle)}.`, 'variable_cycle');
+      }
+      const locate = (): Source => variable.sourceOf?.(path) ?? variable.source ?? { file: `<${name}>`, line: 1 };
+      active.push(label);
+      try {
+        return nested(() => orUndefined(() => this.renderText(text, locate)));
+      } finally {
+        active.pop();
+      }
+    };
+    return fromValue(variable.value ?? null, { expand, revealed: (value) => options.secrets.add(toJson(value)) });
+  }
+
+  private query(text: string, given?: Named): Py {
+    if (this.host !== this.session.options.host)
+      fail(`A query cannot read the state of ${this.host.name}, another host.`);
+    return runQuery(this.session, text, this, given);
+  }
+
+  private global(name: string): Py | undefined {
+    if (name === 'omit') return OMIT;
+    if (name !== 'lookup' && name !== 'query' && name !== 'q') return undefined;
+    const run: Builtin = (args, named) => {
+      const [first] = args;
+      if (name === 'query' && args.length === 1 && typeof first === 'string' && !isLookup(first))
+        return this.query(first, named);
+      return lookup(this, args, name === 'lookup' ? named : new Map([...named, ['wantlist', true]]));
+    };
+    return new PyFunction(name, run);
+  }
+}
+
+function hostVariables(session: Session): LazyDict {
+  const { inventory } = session.options;
+  const hostNamed = (name: unknown): Host | undefined => (typeof name === 'string' ? inventory.host(name) : undefined);
+  return new LazyDict({
+    keys: () => inventory.hosts.keys(),
+    has: (name) => hostNamed(name) !== undefined,
+    get: (name) => {
+      const host = hostNamed(name);
+      return host && new Resolver(session, host, { listed: true }).asMapping();
+    },
+  });
+}
