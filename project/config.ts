@@ -1,11 +1,12 @@
 import { dirname, join, resolve } from 'node:path';
 import type { Site } from '../core/site.ts';
+import type { ProjectFile } from '../schemas/generated/project.ts';
 import projectSchema from '../schemas/project.schema.json' with { type: 'json' };
 import { checked } from './checked.ts';
 import { expandPath } from './inventory/config.ts';
-import { shownPath, statOf } from './paths.ts';
+import { isPlanted, shownPath, statOf } from './paths.ts';
 import { readText } from './text.ts';
-import { isDict, toJson } from './values.ts';
+import { isDict } from './values.ts';
 import { Written } from './written.ts';
 import { parseYaml } from './yaml/index.ts';
 
@@ -23,15 +24,10 @@ export interface ProjectConfig extends Pick<Site, 'root' | 'prune' | 'history'> 
 /** The project that `directory` is in. */
 export function findProject(directory: string): ProjectConfig | undefined {
   for (let root = directory; ; root = dirname(root)) {
-    const found = statOf(join(root, PROJECT_FILE));
-    if (found && (root === directory || !isOpenToAll(root))) return readProject(root);
+    const path = join(root, PROJECT_FILE);
+    if (statOf(path) && !isPlanted(path)) return readProject(root);
     if (dirname(root) === root) return undefined;
   }
-}
-
-/** Anyone could plant a project in a folder such as /tmp, and so run their code whenever we work below it. */
-function isOpenToAll(folder: string): boolean {
-  return ((statOf(folder)?.mode ?? 0) & 0o002) !== 0;
 }
 
 function readProject(root: string): ProjectConfig {
@@ -40,25 +36,14 @@ function readProject(root: string): ProjectConfig {
   if (!isDict(written.value)) {
     throw written.error('invalid_value', `${PROJECT_FILE} must be a map.`, 'It needs at least a line "name: NAME".');
   }
-  checked(written, projectSchema, PROJECT_FILE);
-  const count = (key: keyof Site['history']): number =>
-    Number(written.get('history')?.get(key)?.value ?? DEFAULT_HISTORY[key]);
-  return {
-    root,
-    name: String(toJson(written.get('name')?.value ?? null)),
-    inventory:
-      written
-        .get('inventory')
-        ?.items()
-        .map((source) => inventoryPath(source, root)) ?? [],
-    prune: written.get('prune')?.value === true,
-    history: { keep: count('keep'), days: count('days') },
-  };
+  const config: unknown = checked(written, projectSchema, PROJECT_FILE);
+  const { name, inventory = [], prune = false, history } = config as ProjectFile;
+  const sources = [inventory].flat().map((source) => inventoryPath(source, root));
+  return { root, name, inventory: sources, prune, history: { ...DEFAULT_HISTORY, ...history } };
 }
 
 /** A list of hosts, as in "web1,web2,", stays as it is. */
-function inventoryPath(written: Written, root: string): string {
-  const source = String(toJson(written.value));
+function inventoryPath(source: string, root: string): string {
   const path = resolve(root, expandPath(source));
-  return source.includes(',') && !statOf(path) ? source : shownPath(path);
+  return source.includes(',') && !statOf(path) ? source : path;
 }

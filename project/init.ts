@@ -3,8 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../core/diagnostics.ts';
 import { PROJECT_FILE } from './config.ts';
 import { readAnsibleConfig } from './inventory/index.ts';
-import { namesIn, shownPath, statOf } from './paths.ts';
-import { roleFileIn } from './roles/library.ts';
+import { namesIn, roleFileIn, shownPath, statOf } from './paths.ts';
 import { reasonOf } from './text.ts';
 
 export interface InitResult {

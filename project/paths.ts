@@ -1,5 +1,5 @@
-import { readdirSync, type Stats, statSync } from 'node:fs';
-import { relative } from 'node:path';
+import { lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { InputError } from '../core/diagnostics.ts';
 import { reasonOf } from './text.ts';
 
@@ -32,4 +32,17 @@ export function namesIn(folder: string): string[] {
       sources: [],
     });
   }
+}
+
+export const ROLE_FILE_NAMES = ['role.yaml', 'role.yml'];
+
+export function roleFileIn(directory: string): string | undefined {
+  return ROLE_FILE_NAMES.map((name) => join(directory, name)).find((path) => statOf(path)?.isFile());
+}
+
+/** Whether another user put it into a folder that anyone may write, such as /tmp, for us to find and run. */
+export function isPlanted(path: string): boolean {
+  const isOpenToAll = ((statOf(dirname(path))?.mode ?? 0) & 0o002) !== 0;
+  const owner = isOpenToAll ? lstatSync(path).uid : 0;
+  return owner !== 0 && owner !== process.getuid?.();
 }

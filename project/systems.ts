@@ -8,34 +8,40 @@ import { quote } from '../core/script.ts';
 import { Unknown } from '../core/state.ts';
 import type { Systems } from '../core/system.ts';
 import { Findings } from './findings.ts';
-import { namesIn, shownPath, statOf } from './paths.ts';
+import { isPlanted, namesIn, shownPath, statOf } from './paths.ts';
 import { Lines, readText } from './text.ts';
 import { toJson } from './values.ts';
 import { parseYaml } from './yaml/index.ts';
 
 const YAML_FILE = /\.ya?ml$/;
 const TYPESCRIPT_FILE = /(?<!\.d|\.test|\.spec)\.m?ts$/;
+const OURS = /from\s+['"]ordain['"]|^[{ ]*"?system"?:/m;
 
 /** What `import ... from 'ordain'` gives a user's system: this very copy, wherever Ordain is installed. */
 const SYSTEM_API = { defineSystem, digestOf, GoalError, quote, Unknown };
 
-/** The built-in systems, and those in the `systems/` of each of `directories`. */
-export async function loadSystems(
-  builtIn: readonly SystemDefinition[],
-  directories: readonly string[],
-): Promise<Systems> {
-  const paths = directories
+/** The files in the `systems/` of each of `directories`. */
+export function systemFiles(directories: readonly string[]): string[] {
+  const folders = directories
     .map((directory) => join(directory, 'systems'))
-    .filter((folder) => statOf(folder)?.isDirectory())
-    .map((folder) => realpathSync(folder))
-    .filter((folder, index, all) => all.indexOf(folder) === index)
-    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
+    .filter((folder) => statOf(folder)?.isDirectory() && !isPlanted(folder));
+  return [...new Set(folders.map((folder) => realpathSync(folder)))]
+    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
+    .filter((path) => YAML_FILE.test(path) || TYPESCRIPT_FILE.test(path));
+}
+
+/** Outside a project, `systems/` may be anything, so only the files that are plainly ours count. */
+export function straySystemFiles(directory: string): string[] {
+  return systemFiles([directory]).filter((path) => OURS.test(new Findings().attempt(() => readText(path)) ?? ''));
+}
+
+export async function loadSystems(builtIn: readonly SystemDefinition[], paths: readonly string[]): Promise<Systems> {
   const findings = new Findings();
   const inputs: SystemInput[] = builtIn.map((definition) => ({ definition }));
   for (const path of paths) {
     try {
       if (YAML_FILE.test(path)) inputs.push(readYamlSystem(path));
-      else if (TYPESCRIPT_FILE.test(path)) inputs.push(...(await importSystems(path)));
+      else inputs.push(...(await importSystems(path)));
     } catch (error) {
       findings.record(error);
     }

@@ -82,7 +82,6 @@ export class Expansion {
     const given = this.stateIn(rendering);
     if (given === 'omitted') return void this.sleep(key);
     const state = given && { ...given, fields: withParams(system, given.fields, this.active.params) };
-    if (state?.fields !== given?.fields) rendering.addReads(this.active.reads);
     const whole = !broken && rendering.findings.count === 0 && rendering.doubts.length === 0;
     const declared =
       key === undefined || !state
@@ -90,6 +89,7 @@ export class Expansion {
         : whole
           ? rendering.attempt(() => normalized(system, key, state), since)
           : new Findings().attempt(() => normalized(system, key, state));
+    if (state?.fields !== given?.fields && declared?.fields.env) rendering.addReads(this.active.reads);
     const rest = {
       requires:
         requires &&
@@ -166,7 +166,8 @@ export class Expansion {
     const { system, key } = this.spec;
     const { secrets } = this.context;
     const renamed = label !== undefined && label !== declared.key;
-    if (renamed && (rendering.secret ? true : secrets.has(label))) this.hideDerivedKey(declared.key, label, state);
+    if (renamed && (rendering.secret || secrets.has([label, state?.fields ?? null])))
+      this.hideDerivedKey(declared.key, label, state);
     const shown = (source: Source): Source => withoutSecrets(source, secrets);
     const fieldSources: Record<string, Source> = {};
     for (const [name, { written }] of state?.places ?? []) fieldSources[name] = shown(written.source('key'));

@@ -1,18 +1,12 @@
 import { join } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import { didYouMean, InputError } from '../../core/diagnostics.ts';
-import { namesIn, shownPath, statOf } from '../paths.ts';
+import { namesIn, roleFileIn, shownPath, statOf } from '../paths.ts';
 import { readText } from '../text.ts';
 import { Written } from '../written.ts';
 import { type Decrypter, parseYaml } from '../yaml/index.ts';
 import type { Context, Role, Use } from './model.ts';
 import { parseRole } from './parse.ts';
-
-export const ROLE_FILE_NAMES = ['role.yaml', 'role.yml'];
-
-export function roleFileIn(directory: string): string | undefined {
-  return ROLE_FILE_NAMES.map((name) => join(directory, name)).find((path) => statOf(path)?.isFile());
-}
 
 /** Finds roles by name, and reads each once for all hosts. */
 export class Library {

@@ -1,0 +1,59 @@
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { didYouMean, InputError } from '../core/diagnostics.ts';
+import { Secrets } from '../core/secrets.ts';
+import { findProject, type ProjectConfig } from './config.ts';
+import { expandPath } from './inventory/config.ts';
+import { type LoadedInventory, loadInventory, readAnsibleConfig } from './inventory/index.ts';
+import { namesIn, roleFileIn, statOf } from './paths.ts';
+import { Vault } from './vault/index.ts';
+
+export interface WorkspaceOptions {
+  /** Where `ordain.yaml` is looked for, and what relative paths start from. */
+  readonly cwd?: string | undefined;
+  /** A role to give to every selected host, in place of what the inventory assigns. */
+  readonly roleFile?: string | undefined;
+  readonly inventory?: readonly string[] | undefined;
+  readonly extraVars?: readonly string[] | undefined;
+  readonly vaultPasswordFiles?: readonly string[] | undefined;
+  readonly vaultIds?: readonly string[] | undefined;
+  readonly vaultPasswords?: readonly string[] | undefined;
+  readonly secrets?: Secrets | undefined;
+}
+
+/** Where a command runs, and the inventory that it sees. No role or system has been read. */
+export interface Workspace {
+  readonly project: ProjectConfig | undefined;
+  readonly roleFile: string | undefined;
+  /** The project's folder; else the role file's; else the current one. */
+  readonly root: string;
+  readonly inventory: LoadedInventory;
+  readonly vault: Vault;
+  readonly secrets: Secrets;
+}
+
+/** The inventory is the one that the options, `ordain.yaml` or Ansible's settings name, in that order. */
+export function openWorkspace(options: WorkspaceOptions): Workspace {
+  const { vaultIds, vaultPasswords: passwords, secrets = new Secrets(), extraVars = [] } = options;
+  const cwd = resolve(options.cwd ?? '.');
+  const project = findProject(cwd);
+  const roleFile = options.roleFile === undefined ? undefined : locateRoleFile(options.roleFile, cwd, project);
+  const root = project?.root ?? (roleFile ? dirname(roleFile) : cwd);
+  const config = readAnsibleConfig(project && !statOf(join(cwd, 'ansible.cfg')) ? project.root : cwd);
+  const passwordFiles = options.vaultPasswordFiles?.map((path) => resolve(cwd, expandPath(path)));
+  const vault = new Vault({ passwordFiles, vaultIds, passwords, config, secrets });
+  const listed = project?.inventory.map((source) => (isAbsolute(source) ? relative(cwd, source) || '.' : source));
+  const sources = options.inventory?.length ? options.inventory : (listed ?? []);
+  const inventory = loadInventory({ sources, root, extraVars, vault, config, cwd });
+  return { project, roleFile, root, inventory, vault, secrets };
+}
+
+/** A role's folder stands for its file. */
+function locateRoleFile(given: string, cwd: string, project: ProjectConfig | undefined): string {
+  const path = resolve(cwd, given);
+  const found = statOf(path)?.isDirectory() ? roleFileIn(path) : statOf(path) && path;
+  if (found) return found;
+  const named = roleFileIn(resolve(project?.root ?? cwd, 'roles', given));
+  const neighbours = namesIn(dirname(path)).map((name) => join(dirname(given), name));
+  const hint = named ? `Did you mean "${relative(cwd, named)}"?` : didYouMean(given, neighbours);
+  throw new InputError({ kind: 'unreadable', message: `There is no role file "${given}".`, sources: [], hint });
+}
