@@ -23,11 +23,6 @@ export function compileQuery(text: string): Query {
   return entry(compiled, text, () => withinStack(() => new CompiledQuery(text)));
 }
 
-/** `compileQuery`, for callers that await it. */
-export async function loadQuery(text: string): Promise<Query> {
-  return compileQuery(text);
-}
-
 class CompiledQuery implements Query {
   readonly variables: readonly string[];
   private readonly program: Program;
