@@ -113,6 +113,10 @@ export interface Action {
   save?: string;
   undo?: string;
   /**
+   * A script for the end of a rollback, once every step is undone.
+   */
+  settle?: string;
+  /**
    * Used only for a goal, never to meet a precondition.
    */
   declared_only?: boolean;

@@ -16,7 +16,7 @@ export const BUNDLE_OPTIONS = {
   external: ['jiti'],
   // Bundled CommonJS packages require Node's own modules.
   banner: {
-    js: "import { createRequire as __require } from 'node:module'; const require = __require(import.meta.url);",
+    js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
   },
 };
 

@@ -1,0 +1,129 @@
+// Generated from the built-in systems by `npm run generate`. Do not edit.
+
+export interface HostState {
+  exists?: boolean;
+  system?: string | null;
+  kernel?: string | null;
+  architecture?: string | null;
+  machine?: string | null;
+  pkg_mgr?: string | null;
+  service_mgr?: string | null;
+  nodename?: string | null;
+  hostname?: string | null;
+  fqdn?: string | null;
+  domain?: string | null;
+  os_family?: string | null;
+  distribution?: string | null;
+  distribution_version?: string | null;
+  distribution_major_version?: string | null;
+  distribution_release?: string | null;
+  user_id?: string | null;
+  user_group?: string | null;
+  user_dir?: string | null;
+  user_shell?: string | null;
+  user_uid?: number | null;
+  user_gid?: number | null;
+  processor_vcpus?: number | null;
+  memtotal_mb?: number | null;
+  swaptotal_mb?: number | null;
+  all_ipv4_addresses?: string[] | null;
+  all_ipv6_addresses?: string[] | null;
+  default_ipv4?: {
+    [k: string]: unknown;
+  } | null;
+}
+
+export interface FileState {
+  exists?: boolean;
+  type?: ('file' | 'directory' | 'link' | 'other') | null;
+  content?: string | null;
+  target?: (string | null) | null;
+  owner?: (string | number) | null;
+  group?: (string | number) | null;
+  uid?: number | null;
+  gid?: number | null;
+  mode?: (string | null) | null;
+  resolved?: string | null;
+  entries?: string[] | null;
+  holds?: string | null;
+}
+
+export interface LineState {
+  exists?: boolean;
+  line?: string | null;
+}
+
+export interface CommandState {
+  exists?: boolean;
+}
+
+export interface UserState {
+  exists?: boolean;
+  uid?: number | null;
+  group?: string | null;
+  groups?: string[] | null;
+  shell?: string | null;
+  home?: string | null;
+  comment?: string | null;
+  password?: (string | boolean | null) | null;
+  locked?: boolean | null;
+  local?: boolean | null;
+  private_group?: boolean | null;
+}
+
+export interface GroupState {
+  exists?: boolean;
+  gid?: number | null;
+  local?: boolean | null;
+}
+
+export interface UidState {
+  exists?: boolean;
+  taken_by?: string[] | null;
+}
+
+export interface GidState {
+  exists?: boolean;
+  taken_by?: string[] | null;
+}
+
+export interface UserActivityState {
+  exists?: boolean;
+  services?: string[] | null;
+  processes?: string[] | null;
+}
+
+export interface PackageState {
+  exists?: boolean;
+  version?: (string | null) | null;
+  held?: boolean | null;
+  auto?: boolean | null;
+  provider?: string | null;
+}
+
+export interface AptTrialState {
+  exists?: boolean;
+  refusal?: string | null;
+  unavailable?: string | null;
+  index_is_current?: boolean | null;
+  displaces?: string[] | null;
+  takes_along?: string[] | null;
+  deletes?: string[] | null;
+}
+
+export interface ServiceState {
+  exists?: boolean;
+  running?: boolean | null;
+  enabled?: boolean | null;
+  masked?: boolean | null;
+  defined_in?: string | null;
+  user?: string | null;
+  group?: string | null;
+  triggered_by?: string[] | null;
+  cannot_start?: string | null;
+  cannot_stop?: string | null;
+  cannot_reload?: string | null;
+  cannot_enable?: string | null;
+  cannot_disable?: string | null;
+  cannot_mask?: string | null;
+}
