@@ -31,11 +31,13 @@ const FUNCTION_STAND_INS: Tree = {
   run: '',
   save: '',
   undo: '',
+  settle: '',
   irreversible: undefined,
   normalize: undefined,
   preview: undefined,
   remember: undefined,
-} satisfies Record<'run' | 'save' | 'undo', string> & Record<OnlyInTypeScript, undefined>;
+  unclaimed: undefined,
+} satisfies Record<'run' | 'save' | 'undo' | 'settle', string> & Record<OnlyInTypeScript, undefined>;
 
 export function draftOf({ definition, locate }: SystemInput, problems: Problem[]): Draft | undefined {
   const name: unknown = isObject(definition) ? definition.system : undefined;

@@ -1,0 +1,203 @@
+# shellcheck shell=sh disable=SC2154,SC2086,SC2046,SC2016
+# Lists of packages are split on purpose: their names hold no white space and no wildcard.
+
+apt_get() {
+  unattended apt-get --quiet --assume-yes -o APT::Cmd::Pattern-Only=true -o APT::Get::AutomaticRemove=false \
+    -o "DPkg::Lock::Timeout=$lock_timeout" -o Dpkg::Use-Pty=0 -o Dpkg::Options::=--force-confdef \
+    -o Dpkg::Options::=--force-confold --allow-downgrades --allow-change-held-packages "$@"
+}
+
+refresh_index() {
+  await_lock "$lock_timeout"
+  apt_get update
+}
+
+# Builds the package $1 again, in the folder $2, from its installed files. A conffile that is gone gets a stand-in.
+repack() {
+  stage=$2/stage
+  mkdir -p "$stage/DEBIAN"
+  dpkg-query --listfiles -- "$1" >"$2/list"
+  # "PATH<TAB>WHERE IT IS", without the folders that hold others: on this host those may be links, as /lib is.
+  awk '/^\// { path[++count] = $0; at[count] = $0; sub(/\/[^\/]*$/, ""); folder[$0]; next }
+    /^(locally diverted|diverted by)/ { sub(/^[^\/]*/, ""); at[count] = $0 }
+    END { for (i = 1; i <= count; i++) if (path[i] != "/." && !(path[i] in folder)) print path[i] "\t" at[i] }' "$2/list" |
+    while IFS=$TAB read -r path at; do
+      [ -e "$at" ] || [ -L "$at" ] || continue
+      if [ "$path" = "$at" ]; then
+        printf '.%s\n' "$path"
+      else
+        mkdir -p "$stage${path%/*}" && cp -a "$at" "$stage$path"
+      fi
+    done >"$2/files"
+  tar -C / --no-recursion --verbatim-files-from -T "$2/files" -cf - | tar -C "$stage" -xpf -
+  # Folders that dpkg has to make again get the owner and mode that they have now.
+  (cd "$stage" && find . -mindepth 1 -type d ! -name DEBIAN -printf '%p/.\0') |
+    tar -C / --null --no-recursion -T - -cf - | tar -C "$stage" -xpf -
+
+  for member in $(dpkg-query --control-list "$1"); do
+    [ "$member" = conffiles ] || cp -p "$(dpkg-query --control-path "$1" "$member")" "$stage/DEBIAN/$member"
+  done
+  awk '/^[^ ]/ { skip = /^(Status|Conffiles|Config-Version|Triggers-[A-Za-z]+):/ } !skip' "$2/stanza" >"$stage/DEBIAN/control"
+  grep -xFf "$2/list" "$2/conffiles" | while IFS= read -r path; do
+    [ -e "$stage$path" ] || [ -L "$stage$path" ] || { mkdir -p "$stage${path%/*}" && : >"$stage$path"; }
+    printf '%s\n' "$path" >>"$stage/DEBIAN/conffiles"
+  done
+  dpkg-deb --nocheck -Znone --build "$stage" "$2/package.deb" >/dev/null
+  rm -rf "$stage" "$2/files" "$2/list"
+}
+
+save_package() {
+  old=$SAVED/old/$1
+  mkdir -p "$old"
+  dpkg-query --status -- "$1" >"$old/stanza"
+  conffiles_of "$1" >"$old/conffiles"
+  {
+    cat "$old/conffiles"
+    [ "$2" != config-files ] || printf '%s\n' "/var/lib/dpkg/info/${1%:*}".list "/var/lib/dpkg/info/${1%:*}".postrm
+  } | while IFS= read -r path; do
+    if [ -e "$path" ] || [ -L "$path" ]; then printf '.%s\n' "$path"; fi
+  done | tar -C / --acls --xattrs --no-recursion --verbatim-files-from -T - -cf "$old/conffiles.tar"
+  [ "$2" = config-files ] || repack "$1" "$old"
+}
+
+# Journals the marks of the packages "$@".
+save_marks() {
+  printf '%s\n' "$@" | sed "s/:$(dpkg --print-architecture)\$//" | sort -u >"$SAVED/touched"
+  list_packages >"$SAVED/packages"
+  apt-mark showauto >"$SAVED/auto"
+  mkdir -p "$RECORDS"
+  cp -R "$RECORDS" "$SAVED/records"
+}
+
+# Journals the packages "$@" themselves.
+save_packages() {
+  save_marks "$@"
+  while read -r name; do
+    state=$(field_in "$name" 2 "$SAVED/packages")
+    [ -z "$state" ] || save_package "$name" "$state"
+  done <"$SAVED/touched"
+  list_accounts >"$SAVED/accounts"
+  list_paths >"$SAVED/paths"
+  if [ -d /run/systemd/system ]; then
+    systemctl list-units --plain --no-legend --state=active --type=service,socket,timer,path | awk '{ print $1 }'
+  else
+    find /run -maxdepth 2 -name '*.pid' -printf '%f\n' | sed 's/\.pid$//; p; s/d$//'
+  fi >"$SAVED/active"
+}
+
+begin() {
+  find "$SAVED" -exec sync {} +
+  : >"$SAVED/begun"
+  sync "$SAVED/begun" "$SAVED"
+}
+
+# Adds the words $2 to the record $1, and takes the words $3 out.
+update_record() {
+  printf '%s\n' $(cat "$RECORDS/$1" 2>/dev/null) $2 | grep -vxF "$(printf '%s\n' '' $3)" | sort -u >"$RECORDS/$1.new"
+  mv "$RECORDS/$1.new" "$RECORDS/$1"
+}
+
+# A virtual name has no marks of its own.
+set_marks() {
+  real=$(list_packages | awk '$2 == "installed" { print $1 }')
+  only_real() { printf '%s\n' $1 | sed "s/:$(dpkg --print-architecture)\$//" | grep -xF "$real" || true; }
+  mark hold "$(only_real "$to_hold")"
+  mark unhold "$(only_real "$to_release")"
+  mark auto "$(only_real "$to_auto")"
+  mark manual "$(only_real "$to_manual")"
+  newly_held=$(for name in $to_hold; do [ "$(field_in "$name" 4 "$SAVED/packages")" = hold ] || echo "$name"; done)
+  update_record held "$newly_held" "$to_release"
+}
+
+mark_packages() {
+  await_lock "$lock_timeout"
+  save_marks "$@"
+  begin
+  set_marks
+  for name in $to_auto; do
+    ! is_recorded brought "$name" ||
+      printf 'ordain-kept: package:%s\tit came as a dependency, and `apt autoremove` takes it once nothing needs it\n' "$name"
+  done
+}
+
+fetch() {
+  trial=$(simulate --allow-downgrades --allow-change-held-packages --no-remove install -- "$@") ||
+    { printf '%s\n' "$trial" && return 1; }
+  apt_get --no-remove --download-only install -- "$@"
+}
+
+install_packages() {
+  await_lock "$lock_timeout"
+  # An old index shows as a name that is not known, or as a file that the mirror no longer has.
+  if [ "$must_refresh" = true ] || sources_changed || ! fetch "$@" >/dev/null 2>&1; then
+    refresh_index || echo 'ordain-note: the index of packages could not be refreshed in full'
+    fetch "$@"
+  fi
+  changing=$(echo "$trial" | packages_on Inst)
+  for name in $(apt-mark showhold | grep -xF "$changing"); do
+    case " $to_hold $to_release " in *" $name "*) ;; *) echo "This would change $name, which is held." && return 1 ;; esac
+  done
+  save_packages $changing $(printf '%s\n' "$@" | sed 's/=.*//')
+  begin
+  trap restore_policy EXIT
+  forbid_starts
+  apt_get --no-remove install -- "$@"
+  restore_policy
+  set_marks
+
+  brought=$(for name in $changing; do [ "$(field_in "$name" 2 "$SAVED/packages")" = installed ] || echo "$name"; done)
+  update_record brought "$brought" ''
+  scripted=$(for name in $brought; do [ -z "$(dpkg-query --control-path "$name" postinst)" ] || printf '%s ' "$name"; done)
+  [ -z "$brought" ] || list_new | MAKERS=${scripted:-$(printf '%s ' $brought)} awk '{ print $0 "\t" ENVIRON["MAKERS"] }' >>"$RECORDS/made"
+}
+
+remove_packages() {
+  await_lock "$lock_timeout"
+  named=$(for name in "$@"; do installed_as "$name"; done)
+  [ -n "$named" ] || return 0
+  going=$(simulate --allow-change-held-packages remove -- $named | packages_on 'Remv|Purg')
+  allowed=$(echo "$named" && dpkg-query -W -f '${Pre-Depends},${Depends}\n' -- $named | tr -s ',| ' '\n')
+  for name in $going; do
+    echo "$allowed" | grep -qE "^$(echo "$name" | sed 's/[.+]/\\&/g')(:|\$)" ||
+      { echo "This would also remove $name, which is not declared absent." && return 1; }
+  done
+  going="$named $going $(orphans_after $named $going)"
+  purged=$(for name in $to_purge; do installed_as "$name"; done)
+  if [ "$purged" = "$named" ]; then
+    purged=$going
+  elif [ -n "$purged" ]; then
+    purged="$purged $(orphans_after $purged)"
+  fi
+
+  save_packages $going
+  begin
+  trap restore_policy EXIT
+  forbid_starts
+  apt_get remove -- $going
+  [ -z "$purged" ] || unattended dpkg --purge --force-hold -- $purged 2>&1
+  restore_policy
+  update_record brought '' "$going"
+  update_record held '' "$going"
+  list_remains $going
+}
+
+list_remains() {
+  conffiles_of "$@" | while IFS= read -r path; do
+    [ ! -e "$path" ] || printf 'ordain-kept: file:%s\tit configures a removed package, and only purging deletes it\n' "$path"
+  done
+  for name in $(list_packages | awk '$2 == "config-files" { print $1 }' | grep -xF "$(printf '%s\n' "$@")"); do
+    printf 'ordain-kept: package:%s\tit is removed, and dpkg remembers its configuration\n' "$name"
+  done
+  [ -f "$RECORDS/made" ] || return 0
+  accounts=$(list_accounts)
+  sort -u "$RECORDS/made" | while IFS=$TAB read -r what makers; do
+    case $what in
+      file:*) [ -e "${what#file:}" ] || [ -L "${what#file:}" ] || continue ;;
+      *) echo "$accounts" | grep -qxF "$what" || continue ;;
+    esac
+    printf '%s\t%s\n' "$what" "$makers" >&3
+    maker=$(printf '%s\n' $makers | grep -m 1 -xF "$(printf '%s\n' "$@")") || continue
+    conffiles_of "$@" | grep -qxF "${what#file:}" || printf 'ordain-kept: %s\tit came with %s\n' "$what" "$maker"
+  done 3>"$RECORDS/made.new"
+  mv "$RECORDS/made.new" "$RECORDS/made"
+}

@@ -1,0 +1,92 @@
+# shellcheck shell=sh disable=SC2154
+# What a call and its undo share. In $ORDAIN_SAVED:
+#   touched    the packages that the call may change      packages, auto   all packages before it, and their marks
+#   paths      what was in /etc and /var before it        accounts         the users and groups
+#   active     the services that were running             begun            all of this is on disk
+#   old/NAME/  a package that was there: package.deb, conffiles.tar, its stanza of dpkg's status
+SAVED=${ORDAIN_SAVED-}
+# shellcheck disable=SC2034
+TAB=$(printf '\t')
+POLICY=/usr/sbin/policy-rc.d
+POLICY_MARK='# Put here by Ordain for the time of one change to packages.'
+
+# Scripts of packages break without UTF-8, and must ask nothing.
+unattended() {
+  LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive APT_LISTCHANGES_FRONTEND=none APT_LISTBUGS_FRONTEND=none \
+    NEEDRESTART_SUSPEND=1 UCF_FORCE_CONFFOLD=1 "$@"
+}
+
+lock_holder() {
+  lslocks --raw --noheadings --output PID,COMMAND,PATH 2>/dev/null |
+    awk '$3 ~ /^\/var\/(lib\/dpkg|lib\/apt\/lists|cache\/apt\/archives)\/lock/ { print $2 " (pid " $1 ")"; exit }'
+}
+
+await_lock() {
+  waited=0
+  while holder=$(lock_holder) && [ -n "$holder" ]; do
+    [ "$waited" != 0 ] || echo "ordain-note: waited for $holder, which held dpkg's lock"
+    [ "$waited" -lt "$1" ] || { echo "$holder still holds dpkg's lock after $waited seconds." && return 1; }
+    sleep 1
+    waited=$((waited + 1))
+  done
+}
+
+# A service that was running may be restarted, as an upgrade needs. No other may start.
+forbid_starts() {
+  restore_policy
+  if [ -e "$POLICY" ] || [ -L "$POLICY" ]; then mv "$POLICY" "$POLICY.ordain"; fi
+  cat >"$POLICY.ordain-new" <<END
+#!/bin/sh
+$POLICY_MARK
+for word in "\$@"; do
+  case \$word in --*) continue ;; esac
+  [ -n "\${service-}" ] || { service=\$word && continue; }
+  case \$word in *start* | *reload*)
+    grep -qxF -e "\$service" -e "\$service.service" <<'ACTIVE' || exit 101
+$(cat "$SAVED/active")
+ACTIVE
+  esac
+done
+[ ! -x "$POLICY.ordain" ] || exec "$POLICY.ordain" "\$@"
+END
+  chmod 755 "$POLICY.ordain-new"
+  sync "$POLICY.ordain-new"
+  mv "$POLICY.ordain-new" "$POLICY"
+}
+
+restore_policy() {
+  rm -f "$POLICY.ordain-new"
+  if grep -qsxF "$POLICY_MARK" "$POLICY"; then rm "$POLICY"; fi
+  if [ -e "$POLICY.ordain" ] || [ -L "$POLICY.ordain" ]; then mv "$POLICY.ordain" "$POLICY"; fi
+}
+
+# "NAME STATE VERSION SELECTION", with NAME as apt writes it.
+list_packages() {
+  dpkg-query -W -f '${Package}:${Architecture} ${db:Status-Status} ${Version} ${db:Status-Want}\n' |
+    sed -E "s/:(all|$(dpkg --print-architecture)) / /; s/ triggers-[a-z]+ / installed /; / not-installed /d"
+}
+
+# The field number $2 of the package $1 in such a list.
+field_in() { awk -v name="$1" -v field="$2" '$1 == name { print $field }' "${3:--}"; }
+
+list_paths() {
+  {
+    find /etc /var/lib/systemd/deb-systemd-* -xdev || true
+    find /var/* /opt /srv /home /usr/local/* /usr/sbin/policy-rc.d -maxdepth 1 ! -path '/var/tmp/*' || true
+  } 2>/dev/null | grep -vE '^(/etc/(g?shadow-|passwd-|group-|sub[ug]id-|\.pwd\.lock)|/usr/sbin/.*|/var/cache/.*)$' | sort
+}
+
+list_accounts() { awk -F: '{ print (FILENAME ~ /passwd/ ? "user:" : "group:") $1 }' /etc/passwd /etc/group | sort; }
+
+# The addresses of what is there now and was not before the call; of a new folder, only the folder.
+list_new() {
+  list_accounts | comm -13 "$SAVED/accounts" -
+  list_paths | comm -13 "$SAVED/paths" - |
+    awk '{ new[$0]; parent = $0; sub(/\/[^\/]*$/, "", parent) } !(parent in new) { print "file:" $0 }'
+}
+
+# Marks each package of the list $2 with apt-mark's verb $1.
+mark() {
+  # shellcheck disable=SC2086
+  [ -z "$2" ] || apt-mark -qq "$1" $2 >/dev/null
+}

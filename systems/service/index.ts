@@ -1,0 +1,112 @@
+import { type ActionDefinition, type Contract, defineSystem, type SystemDefinition } from '../../core/definition.ts';
+import type { Fields } from '../../core/state.ts';
+import { type Demand, FLAG, input, insisting, optional, readOnly, TEXT, TEXTS } from '../shared/contracts.ts';
+
+export const about = (fields: Fields): Contract => ({ service: { $name: fields } });
+
+const able = (verb: string): Demand => [
+  `.service[$name].cannot_${verb} == null`,
+  `"\\($name) \\(.service[$name].cannot_${verb})"`,
+];
+const obstacle = (verb: string) => readOnly(TEXT, `Why the service manager will not ${verb} it.`);
+
+const ACCOUNTS = { user: '.service[$name].user', group: '.service[$name].group' };
+const HAS_ACCOUNTS: Contract = { user: { $user: { exists: true } }, group: { $group: { exists: true } } };
+
+/** Stopping and disabling go by the service's definition, so they come before that is removed. */
+const DEFINITION = { defined_in: '.service[$name].defined_in' };
+const IS_DEFINED: Contract = { file: { $defined_in: { exists: true } } };
+
+const onChange = (reaction: string): ActionDefinition['params'] => ({
+  name: TEXT,
+  watch: TEXT,
+  on_change: { const: reaction },
+});
+
+export const service: SystemDefinition = defineSystem({
+  system: 'service',
+  description: "A service of the host's service manager.",
+  state: {
+    properties: {
+      running: { ...FLAG, 'x-restore': true },
+      enabled: { ...FLAG, description: 'Whether it starts at boot.' },
+      masked: { ...FLAG, description: 'Whether it is barred from starting.' },
+      watch: { ...TEXTS, description: 'What it must be started again for.', 'x-watch': true },
+      on_change: input({ enum: ['restart', 'reload'] }, 'How it takes up a change in what it watches.'),
+      definition: { ...TEXTS, description: 'The files that define it. Filled in by itself.', 'x-watch': true },
+      defined_in: readOnly(TEXT, 'The file that defines it.'),
+      user: readOnly(TEXT, 'The user that it runs as.'),
+      group: readOnly(TEXT, 'The group that it runs as.'),
+      triggered_by: readOnly(TEXTS, 'The sockets, timers and paths that start it on demand.'),
+      cannot_start: obstacle('start'),
+      cannot_stop: obstacle('stop'),
+      cannot_reload: obstacle('reload'),
+      cannot_enable: obstacle('enable'),
+      cannot_disable: obstacle('disable'),
+      cannot_mask: obstacle('mask'),
+    },
+  },
+  normalize: ({ key, fields }) => ({ key, fields: fields.watch ? { on_change: 'restart', ...fields } : fields }),
+  actions: {
+    start: {
+      params: { name: TEXT, watch: optional(TEXT) },
+      ...insisting([able('start')], ACCOUNTS),
+      pre: { ...about({ running: false, masked: false }), ...HAS_ACCOUNTS },
+      post: about({ running: true, watch: '$watch' }),
+    },
+    stop: {
+      params: { name: TEXT, watch: optional(TEXT) },
+      ...insisting([able('stop')], DEFINITION),
+      pre: { ...about({ running: true }), ...IS_DEFINED },
+      post: about({ running: false, watch: '$watch' }),
+    },
+    restart: {
+      params: onChange('restart'),
+      ...insisting([able('start'), able('stop')], ACCOUNTS),
+      pre: { ...about({ running: true, masked: false }), ...HAS_ACCOUNTS },
+      during: about({ running: false }),
+      post: about({ watch: '$watch' }),
+    },
+    reload: {
+      params: onChange('reload'),
+      ...insisting([able('reload')]),
+      pre: about({ running: true }),
+      post: about({ watch: '$watch' }),
+    },
+    skip_restart: {
+      description: 'Leave a stopped service stopped: it reads its files when it next starts.',
+      params: { name: TEXT, watch: TEXT },
+      pre: about({ running: false }),
+      post: about({ watch: '$watch' }),
+      run: ':',
+      undo: ':',
+    },
+    enable: {
+      params: { name: TEXT },
+      ...insisting([able('enable')]),
+      pre: about({ masked: false }),
+      post: about({ enabled: true }),
+    },
+    disable: {
+      params: { name: TEXT },
+      ...insisting([able('disable')], DEFINITION),
+      pre: { ...about({ exists: true }), ...IS_DEFINED },
+      post: about({ enabled: false }),
+    },
+    // What the goal says of running and enabled comes first, and so is in both parts of the contract.
+    mask: {
+      params: { name: TEXT, running: optional(FLAG), enabled: optional(FLAG) },
+      ...insisting([able('mask')]),
+      pre: about({ masked: false, running: '$running', enabled: '$enabled' }),
+      post: about({ masked: true, running: '$running', enabled: '$enabled' }),
+      declared_only: true,
+    },
+    unmask: {
+      params: { name: TEXT },
+      ...insisting([['.service[$name].defined_in != null', '"\\($name) is masked, and nothing defines it"']]),
+      pre: about({ masked: true }),
+      post: about({ masked: false }),
+      declared_only: true,
+    },
+  },
+});

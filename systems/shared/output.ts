@@ -1,0 +1,34 @@
+/** The lines under each `== NAME` heading of an observer's output. */
+export function sectionsOf(output: Buffer): (name: string) => readonly string[] {
+  const sections = new Map<string, string[]>();
+  let current: string[] = [];
+  for (const line of output.toString().split('\n')) {
+    if (line.startsWith('== ')) {
+      current = sections.get(line.slice(3)) ?? [];
+      sections.set(line.slice(3), current);
+    } else if (line !== '') {
+      current.push(line);
+    }
+  }
+  return (name) => sections.get(name) ?? [];
+}
+
+/** `NAME=value` lines. */
+export function settingsOf(lines: readonly string[]): ReadonlyMap<string, string> {
+  return new Map(lines.map((line) => [line.split('=', 1)[0] ?? '', line.slice(line.indexOf('=') + 1)]));
+}
+
+export function wordsOf(text: string | undefined): string[] {
+  return text?.match(/\S+/g) ?? [];
+}
+
+/** What `systemctl show` prints for several units. A name that comes again starts the next unit. */
+export function blocksOf(lines: readonly string[]): ReadonlyMap<string, string>[] {
+  const first = `${lines[0]?.split('=', 1)[0]}=`;
+  const blocks: string[][] = [];
+  for (const line of lines) {
+    if (line.startsWith(first)) blocks.push([]);
+    blocks.at(-1)?.push(line);
+  }
+  return blocks.map(settingsOf);
+}

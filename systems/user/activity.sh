@@ -1,0 +1,21 @@
+# shellcheck shell=sh
+export LC_ALL=C
+echo '== users'
+getent passwd -- "$@" || true
+echo '== processes'
+grep -sHE '^(Name|State|Uid|NSsid):' /proc/[0-9]*/status || true
+grep -sHE '^0::|name=systemd:' /proc/[0-9]*/cgroup || true
+
+# As for usermod, a process in a container or a chroot is no obstacle.
+echo '== elsewhere'
+for process in /proc/[0-9]*; do
+  # shellcheck disable=SC3013
+  [ "$process/root" -ef / ] || [ ! -e "$process/root" ] || echo "${process#/proc/}"
+done
+
+[ -d /run/systemd/system ] || exit 0
+echo '== units'
+systemctl show --property=Id,MainPID,User -- '*.service'
+# A unit that is neither running nor enabled is not loaded, and may yet be started by the same plan.
+echo '== files'
+grep -rsH '^User=' /etc/systemd/system /usr/lib/systemd/system /usr/local/lib/systemd/system || true

@@ -1,0 +1,136 @@
+# shellcheck shell=sh disable=SC2154
+# What Ordain knows of a user that the account files do not tell, a fact to a line:
+#   home PATH      Ordain made that home
+#   shared-group   the group of the user's name was there before the user
+record=$ORDAIN_STATE/systems/user/$name
+
+save_user() {
+  save_accounts
+  [ ! -f "$record" ] || cp "$record" "$ORDAIN_SAVED/record"
+}
+
+# $1 is a group that came or went with the user.
+restore_user() {
+  for database in passwd shadow subuid subgid; do restore_entries "$database" "$name"; done
+  restore_group "${1-}" "$name"
+  if [ -f "$ORDAIN_SAVED/record" ]; then cp "$ORDAIN_SAVED/record" "$record"; else rm -f "$record"; fi
+}
+
+has_group() { getent group -- "$1" >/dev/null; }
+
+save_for_create() {
+  save_user
+  [ -z "${own_group-}" ] || has_group "$own_group" || printf %s "$own_group" >"$ORDAIN_SAVED/new-group"
+  [ "$create_home" = true ] || return 0
+  folder=${home:-$(useradd -D | sed -n 's/^HOME=//p')/$name}
+  while [ -n "$folder" ] && [ ! -e "$folder" ] && [ ! -L "$folder" ]; do
+    printf '%s\n' "$folder" >>"$ORDAIN_SAVED/new-folders"
+    folder=${folder%/*}
+  done
+}
+
+create_user() {
+  if [ -n "${own_group-}" ] && ! has_group "$own_group"; then set -- --user-group; else set -- --gid "${group:-$name}"; fi
+  mkdir -p "${record%/*}"
+  {
+    [ "$1" = --user-group ] || echo shared-group
+    [ ! -f "$ORDAIN_SAVED/new-folders" ] || sed -n '1s/^/home /p' "$ORDAIN_SAVED/new-folders"
+  } >"$record"
+  if [ -f "$ORDAIN_SAVED/new-folders" ]; then set -- "$@" --create-home; else set -- "$@" --no-create-home; fi
+  [ "${system-}" != true ] || set -- "$@" --system
+  # lastlog is indexed by uid, and a very large one would make it a file of terabytes.
+  [ "${uid:-0}" -le 1000000 ] || set -- "$@" --no-log-init
+  useradd "$@" ${uid:+--uid "$uid"} ${home:+--home-dir "$home"} ${shell+--shell "$shell"} \
+    ${comment+--comment "$comment"} ${listed:+--groups "$listed"} -- "$name"
+  [ -z "${password+given}${locked+given}" ] || set_password
+}
+
+undo_create() {
+  restore_user "$(cat "$ORDAIN_SAVED/new-group" 2>/dev/null || true)"
+  [ -f "$ORDAIN_SAVED/new-folders" ] || return 0
+  {
+    IFS= read -r folder && rm -rf --one-file-system "$folder"
+    while IFS= read -r folder; do rmdir "$folder" 2>/dev/null || true; done
+  } <"$ORDAIN_SAVED/new-folders"
+}
+
+# The password's field is the hash, after a "!" when it is locked. A lone "!" or "*" is no password.
+set_password() {
+  hash=$(field_of /etc/shadow 2 "$name") lock=
+  case $hash in '!'?*) hash=${hash#?} lock='!' ;; esac
+  case ${password-unchanged} in
+    unchanged) ;;
+    null) hash='!' ;;
+    false) hash='*' ;;
+    *) hash=$password ;;
+  esac
+  case ${locked-} in true) lock='!' ;; false) lock= ;; esac
+  [ "$lock$hash" != '!' ] || [ -z "$lock" ] || hash='*'
+  # printf is built in, so the hash is in no process's arguments.
+  printf '%s:%s\n' "$name" "$lock$hash" | chpasswd --encrypted
+}
+
+leave_groups() {
+  for group in "$@"; do
+    case ,$(field_of /etc/group 4 "$group"), in *",$name,"*) gpasswd --delete "$name" -- "$group" >/dev/null ;; esac
+  done
+}
+
+# usermod hands the home and the mailbox over to a new uid or gid. That merges what the new id had before with the
+# rest, and drops setuid bits, so those files are listed.
+save_for_handover() {
+  save_user
+  new_gid=${group+$(getent group -- "$group" | cut -d: -f3)}
+  [ ! -d "$before_home" ] || [ "$before_home" = / ] || find "$before_home/" \
+    \( -uid "${uid:-4294967294}" -o -gid "${new_gid:-4294967294}" -o -type f -perm /6000 \) \
+    -printf '%U:%G\0%m\0%p\0' >"$ORDAIN_SAVED/owners"
+}
+
+# $1 and $2 are the new and the old owner, as chown takes them.
+undo_handover() {
+  restore_user
+  [ "$1" != "$2" ] || return 0
+  [ ! -f "/var/mail/$name" ] || [ -z "${uid-}" ] || chown -h --from="$1" "$2" "/var/mail/$name"
+  [ -f "$ORDAIN_SAVED/owners" ] && [ -d "$before_home" ] || return 0
+  chown -hR --from="$1" "$2" "$before_home/"
+  # shellcheck disable=SC2016
+  xargs -0 -r -n 3 sh -c '[ ! -e "$3" ] || { chown -h "$1" "$3" && { [ -L "$3" ] || chmod "$2" "$3"; }; }' sh \
+    <"$ORDAIN_SAVED/owners"
+}
+
+undo_set_group() {
+  new_gid=$(getent group -- "$group" | cut -d: -f3)
+  old_gid=$(field_of "$ORDAIN_SAVED/passwd" 4 "$name")
+  undo_handover ":${new_gid:-$old_gid}" ":$old_gid"
+}
+
+home_is_untouched() {
+  [ -f "$record" ] && grep -qxF "home $before_home" "$record" && [ -d "$before_home" ] && [ ! -L "$before_home" ] &&
+    diff -rq --no-dereference "$(useradd -D | sed -n 's/^SKEL=//p')" "$before_home" >/dev/null 2>&1
+}
+
+save_for_remove() {
+  save_user
+  if home_is_untouched; then cp -a "$before_home" "$ORDAIN_SAVED/home"; fi
+}
+
+remove_user() {
+  if [ -d "$ORDAIN_SAVED/home" ] && home_is_untouched; then rm -rf --one-file-system "$before_home"; fi
+  userdel -- "$name"
+  # userdel takes the group of the user's name along, or leaves it, by a setting of the host's.
+  if [ -n "${own_group-}" ]; then
+    ! has_group "$own_group" || groupdel -- "$own_group"
+  elif ! has_group "$name"; then
+    restore_group "$name"
+  fi
+  rm -f "$record"
+  for path in "$before_home" "/var/mail/$name" "/var/spool/cron/crontabs/$name"; do
+    [ "$(stat -c %u "$path" 2>/dev/null)" != "$before_uid" ] ||
+      printf 'ordain-kept: file:%s\tit holds data of the removed user %s\n' "$path" "$name"
+  done
+}
+
+undo_remove() {
+  restore_user "$name"
+  [ ! -d "$ORDAIN_SAVED/home" ] || cp -aT "$ORDAIN_SAVED/home" "$before_home"
+}

@@ -1,0 +1,59 @@
+import { groupBy } from '../../core/collections.ts';
+import type { Observed, Observer } from '../../core/definition.ts';
+import { type Fields, Unknown } from '../../core/state.ts';
+import { sectionsOf } from '../shared/output.ts';
+import { type Entry, entriesOf, indexBy } from './entries.ts';
+import text from './observe.sh';
+
+export const observe: Observer = {
+  script: ({ keys, all }) => ({ text, args: keys, env: { all: all ? '1' : '0' } }),
+  *parse(output, request): Iterable<[string, Observed | Unknown]> {
+    const section = sectionsOf(output);
+    const [users = [], groups = [], shadow = [], others = []] = ['/etc/passwd', '/etc/group', '/etc/shadow', 'getent']
+      .map(section)
+      .map(entriesOf);
+    const [local, remote, hashes] = [indexBy(users, 0), indexBy(others, 0), indexBy(shadow, 0)];
+    const groupsByGid = indexBy(groups, 2);
+    const usersByGid = groupBy(users, (user) => user[3]);
+    const memberships = groupBy(
+      groups.flatMap(([group = '', , , members = '']) => members.split(',').map((member) => ({ group, member }))),
+      ({ member }) => member,
+    );
+    const sharing = new Set(section('shared-group'));
+
+    for (const name of new Set([...request.keys, ...(request.all ? local.keys() : [])])) {
+      const entry = local.get(name) ?? remote.get(name);
+      if (!entry) continue;
+      const [, , uid, gid = '', comment = '', home = '', shell = ''] = entry;
+      const [primary = gid, , , members = ''] = groupsByGid.get(gid) ?? [];
+      const hash = hashes.get(name);
+      const wanted = request.wanted(name) ?? {};
+      if (!hash && ('password' in wanted || 'locked' in wanted)) {
+        yield [name, new Unknown('its password cannot be read from /etc/shadow, which takes root: run with -b')];
+        continue;
+      }
+      const isAlone = (members === '' || members === name) && usersByGid.get(gid)?.length === 1;
+      yield [
+        name,
+        {
+          uid: Number(uid),
+          group: primary,
+          groups: [...new Set(memberships.get(name)?.map(({ group }) => group))].sort(),
+          comment,
+          home,
+          shell,
+          ...(hash && passwordOf(hash)),
+          local: local.has(name),
+          private_group: primary === name && isAlone && !sharing.has(name),
+        },
+      ];
+    }
+  },
+};
+
+/** The two marks for "no password" are not text, or every "!" and "*" in the output would be masked as a secret. */
+export function passwordOf([, field = '']: Entry): Fields {
+  const locked = /^!./.test(field);
+  const hash = locked ? field.slice(1) : field;
+  return { locked, password: hash === '!' ? null : hash === '*' ? false : hash };
+}
