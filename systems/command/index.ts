@@ -1,7 +1,8 @@
 import { mapValues } from '../../core/collections.ts';
 import { type ActionDefinition, type Contract, defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import type { Fields } from '../../core/state.ts';
-import { FOLDER, optional } from '../file/actions.ts';
+import { FOLDER } from '../file/actions.ts';
+import { optional, TEXT, TEXTS } from '../shared/contracts.ts';
 import { normalize } from './normalize.ts';
 import { observe } from './observe.ts';
 import { body, isGuarded } from './programs.ts';
@@ -15,12 +16,12 @@ const INPUTS = {
   undo: script('Reverses the command.'),
   creates: { type: 'string', description: 'A path that exists once the command is done.' },
   env: { type: 'object' },
-  user: { type: 'string' },
-  cwd: { type: 'string' },
+  user: TEXT,
+  cwd: TEXT,
   timeout: { type: ['string', 'number'], description: 'Seconds, or text such as 5m.' },
 };
 
-const PARAMS = { name: { type: 'string' }, ...mapValues(INPUTS, ({ type }) => ({ type, 'x-optional': true })) };
+const PARAMS = { name: TEXT, ...mapValues(INPUTS, ({ type }) => optional({ type })) };
 const REQUIRED = { type: PROGRAM.type };
 
 const when = (exists: boolean): Contract => ({
@@ -40,7 +41,7 @@ export const command: SystemDefinition = defineSystem({
   state: {
     properties: {
       ...mapValues(INPUTS, (schema) => ({ ...schema, 'x-input': true })),
-      watch: { type: 'array', items: { type: 'string' }, 'x-watch': true },
+      watch: { ...TEXTS, 'x-watch': true },
     },
   },
   normalize,
@@ -49,7 +50,7 @@ export const command: SystemDefinition = defineSystem({
     run: {
       description: 'Run a command that is not done.',
       ...COMMON,
-      params: { ...PARAMS, run: REQUIRED, watch: optional('string') },
+      params: { ...PARAMS, run: REQUIRED, watch: optional(TEXT) },
       pre: when(false),
       post: { command: { $name: { exists: true, watch: '$watch' } } },
       run: (call) => body(call.args.watch === undefined ? 'perform_if_needed' : 'perform', 'run')(call),
@@ -59,7 +60,7 @@ export const command: SystemDefinition = defineSystem({
     rerun: {
       description: 'Run a command again, as something that it watches has changed.',
       ...COMMON,
-      params: { ...PARAMS, run: REQUIRED, watch: { type: 'string' } },
+      params: { ...PARAMS, run: REQUIRED, watch: TEXT },
       pre: when(true),
       post: { command: { $name: { watch: '$watch' } } },
       run: body('perform', 'run'),

@@ -1,27 +1,25 @@
 import type { ActionDefinition, Contract, Schema } from '../../core/definition.ts';
 import type { Json } from '../../core/json.ts';
 import type { Fields } from '../../core/state.ts';
+import { optional, TEXT } from '../shared/contracts.ts';
 import { parentOf } from './path.ts';
 import { bodies } from './scripts.ts';
-
-const TEXT = { type: 'string' } as const;
-export const optional = (type: string): Schema => ({ type, 'x-optional': true });
 
 /** Not a `const`, which would bind by itself: a goal with only a mode must not make a directory. */
 const only = (type: string): Schema => ({ type: 'string', pattern: `^${type}$` });
 
 /** A parent may be a link, as /lib is; the observer refuses one that leads to no directory. */
 export const FOLDER: Fields = { type: { $in: ['directory', 'link'] } };
-export const VALIDATOR = { validate: optional('string'), env: optional('object') };
+export const VALIDATOR = { validate: optional(TEXT), env: optional({ type: 'object' }) };
 
 const OWNERSHIP = {
   path: TEXT,
-  owner: optional('string'),
-  group: optional('string'),
-  uid: optional('integer'),
-  gid: optional('integer'),
+  owner: optional(TEXT),
+  group: optional(TEXT),
+  uid: optional({ type: 'integer' }),
+  gid: optional({ type: 'integer' }),
 };
-const ATTRIBUTES = { ...OWNERSHIP, mode: optional('string') };
+const ATTRIBUTES = { ...OWNERSHIP, mode: optional(TEXT) };
 const OWNED = { owner: '$owner', group: '$group', uid: '$uid', gid: '$gid' };
 const GIVEN = { ...OWNED, mode: '$mode' };
 
@@ -65,7 +63,7 @@ const REMOVE = bodies('save_entry', 'remove_entry');
 export const actions: Record<string, ActionDefinition> = {
   create: {
     description: 'Make a file.',
-    params: { ...ATTRIBUTES, ...VALIDATOR, type: only('file'), content: optional('string') },
+    params: { ...ATTRIBUTES, ...VALIDATOR, type: only('file'), content: optional(TEXT) },
     ...NEW,
     post: about({ type: '$type', content: '$content', target: null, ...GIVEN }),
     declared_only: true,
@@ -112,7 +110,7 @@ export const actions: Record<string, ActionDefinition> = {
       ...OWNERSHIP,
       ...VALIDATOR,
       type: only('file'),
-      content: optional('string'),
+      content: optional(TEXT),
       mode: { ...TEXT, default: '0644' },
     },
     ...replacing('link', 'directory'),

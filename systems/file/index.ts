@@ -1,3 +1,4 @@
+import { digestOf } from '../../core/contents.ts';
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { actions } from './actions.ts';
 import contentText from './content.sh';
@@ -14,5 +15,13 @@ export const file: SystemDefinition = defineSystem({
   normalize,
   observe,
   content: reading(contentText),
+  unclaimed: ({ type }, { user_id, user_uid, user_group, user_gid }) => ({
+    ...(type === 'file' && { content: digestOf(''), mode: '0644' }),
+    ...(type === 'directory' && { mode: '0755' }),
+    owner: user_id ?? null,
+    uid: user_uid ?? null,
+    group: user_group ?? null,
+    gid: user_gid ?? null,
+  }),
   actions,
 });

@@ -7,7 +7,7 @@ import { newBoundary } from './records.ts';
 import { obstacleOnTheWay, obstacleTo } from './refusals.ts';
 import { reading } from './scripts.ts';
 import { type Node, readSurvey, type Survey } from './survey.ts';
-import { isToGo, looksThrough, needsDigest } from './wishes.ts';
+import { goalOn, isToGo, looksThrough, needsDigest } from './wishes.ts';
 
 const NAMES_SHOWN = 3;
 
@@ -16,8 +16,8 @@ export const observe: Observer = {
   script(request) {
     const { paths, inside } = scopeOf(request);
     const args = paths.map((path) => {
-      const wanted = request.wanted(path);
-      const follow = inside.has(path) || looksThrough(wanted);
+      const wanted = goalOn(request, path);
+      const follow = inside.has(path) || !wanted || looksThrough(wanted);
       return `${follow ? 'f' : ''}${needsDigest(wanted) ? 'h' : ''}${isToGo(wanted) ? 'l' : ''}:${path}`;
     });
     return { text: reading(observeText), args, env: { boundary: newBoundary(), carriage_return: '\r' } };
@@ -48,20 +48,22 @@ function scopeOf(request: ObserveRequest): { paths: string[]; inside: Map<string
 function describe(path: string, survey: Survey, request: ObserveRequest, inside: readonly string[]): Resource {
   const node = survey.nodes.get(path);
   if (!node) return ABSENT;
-  const wanted = request.wanted(path);
+  const wanted = goalOn(request, path);
   const resolved = looksThrough(wanted) ? survey.resolved.get(path) : undefined;
   const referent = resolved === undefined ? undefined : survey.nodes.get(resolved);
   if (resolved !== undefined && referent && (wanted?.type ?? referent.type) === referent.type) {
     return { ...fieldsOf(referent, survey.digests.get(resolved)), resolved };
   }
+  // What reads or watches a link is after the content behind it.
+  if (!wanted) return fieldsOf(node, survey.digests.get(survey.resolved.get(path) ?? path));
   const listing = survey.listings.get(path);
   return { ...fieldsOf(node, survey.digests.get(path)), ...(listing && contentsOf(path, listing, request, inside)) };
 }
 
 function fieldsOf({ type, owner, group, uid, gid, permissions, target }: Node, content?: string): Resource {
   const mode = permissions.toString(8).padStart(4, '0');
-  const common = { exists: true, type, owner, group, uid, gid };
-  return target === undefined ? { ...common, mode, ...(content && { content }) } : { ...common, target };
+  const common = { exists: true, type, owner, group, uid, gid, ...(content && { content }) };
+  return target === undefined ? { ...common, mode } : { ...common, target };
 }
 
 /** Splits a directory that is to go into what has a goal, which must go first, and the rest. */
@@ -71,8 +73,8 @@ function contentsOf(
   request: ObserveRequest,
   inside: readonly string[],
 ): Fields {
-  const declared = (key: string): boolean => request.wanted(key) !== undefined;
-  const present = (key: string): boolean => request.wanted(key)?.exists === true;
+  const declared = (key: string): boolean => goalOn(request, key) !== undefined;
+  const present = (key: string): boolean => goalOn(request, key)?.exists === true;
   const children = names.map((name) => `${path}/${name}`);
   const entries = [...children.filter(declared), ...inside.filter((key) => present(key) || parentOf(key) !== path)];
   const others = names.filter((name) => !declared(`${path}/${name}`));

@@ -3,17 +3,17 @@ import type { ObserveRequest } from '../../core/definition.ts';
 import type { Fields, Resource } from '../../core/state.ts';
 import { ancestorsOf, parentOf } from './path.ts';
 import type { Node, Survey } from './survey.ts';
-import { looksThrough } from './wishes.ts';
+import { goalOn, looksThrough } from './wishes.ts';
 
 const BECOME = 'run with -b, or as a user who may';
 const ATTRIBUTES = ['owner', 'group', 'uid', 'gid', 'mode'];
 
 /** Why what was seen at `path` cannot be believed, or why nothing can be put there. */
 export function obstacleOnTheWay(path: string, survey: Survey, request: ObserveRequest): string | undefined {
-  const toMake = request.wanted(path)?.exists === true;
+  const toMake = goalOn(request, path)?.exists === true;
   for (const ancestor of ancestorsOf(path).reverse()) {
     const node = survey.nodes.get(ancestor);
-    const wanted = request.wanted(ancestor);
+    const wanted = goalOn(request, ancestor);
     if (!node && toMake && wanted?.exists === false) return `it is inside ${ancestor}, which is declared absent`;
     if (!node) continue;
     const distrust = survey.distrusted.get(ancestor);
@@ -30,7 +30,7 @@ export function obstacleOnTheWay(path: string, survey: Survey, request: ObserveR
 
 /** Why the path's goal must not, or cannot, be worked on. One that holds already needs no rights. */
 export function obstacleTo(path: string, seen: Resource, survey: Survey, request: ObserveRequest): string | undefined {
-  const wanted = request.wanted(path);
+  const wanted = goalOn(request, path);
   if (!wanted) return undefined;
   if (seen.type === 'link' && looksThrough(wanted)) {
     const distrust = survey.distrusted.get(path);
@@ -78,7 +78,7 @@ function lackOfRights(
   // Root is stopped only by a read-only mount, which a step may yet change.
   if (me.uid === 0) return undefined;
   if (!inPlace && folder && !may(survey, folder, 'w') && survey.nodes.get(folder)?.type !== 'file') {
-    if (request.wanted(folder)?.mode === undefined) return `${me.name} may not write in ${folder}; ${BECOME}`;
+    if (goalOn(request, folder)?.mode === undefined) return `${me.name} may not write in ${folder}; ${BECOME}`;
   }
   if (node && node.uid !== me.uid && wanted.exists) return `it belongs to ${node.owner}, not to ${me.name}; ${BECOME}`;
   if (node?.type === 'file' && !inPlace && !may(survey, path, 'r')) return `${me.name} may not read it; ${BECOME}`;

@@ -1,4 +1,11 @@
+import type { ObserveRequest } from '../../core/definition.ts';
 import type { Fields } from '../../core/state.ts';
+
+/** Undefined where the path is only read. */
+export function goalOn(request: ObserveRequest, path: string): Fields | undefined {
+  const wanted = request.wanted(path);
+  return wanted?.exists === undefined ? undefined : wanted;
+}
 
 /** A goal that says nothing about a link is about what the link leads to. */
 export function looksThrough(wanted: Fields | undefined): boolean {

@@ -52,6 +52,6 @@ export const bodies: ActionDefinition = {
 
   remember(call, siblings) {
     const { selector, text } = editOf(call);
-    return { memory: memorize(snapshotIn(call)?.document, selector, text === undefined, siblings) };
+    return { memory: memorize(snapshotIn(call)?.document, selector, text, siblings) };
   },
 };

@@ -36,11 +36,11 @@ function applyEdit(lines: Line[], { selector, text, inputs }: Edit, ending: stri
   const last = selected.at(-1);
   const memory = memoryIn(inputs);
   const restoring = memory !== undefined && text !== undefined && memory.lines.at(-1)?.text === text;
-  if (text === undefined || (restoring && memory.removed)) {
+  if (text === undefined || (restoring && !memory.became)) {
     for (const index of selected.reverse()) lines.splice(index, 1);
   }
   if (text === undefined) return;
-  if (restoring && (memory.removed || last === undefined)) {
+  if (restoring && (!memory.became || last === undefined)) {
     putBack(lines, memory);
   } else if (last !== undefined) {
     lines[last] = { text, ending: lines[last]?.ending ?? ending };

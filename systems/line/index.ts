@@ -1,18 +1,17 @@
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
-import { FOLDER, optional, VALIDATOR } from '../file/actions.ts';
+import { FOLDER, VALIDATOR } from '../file/actions.ts';
 import { parentOf } from '../file/path.ts';
 import { VALIDATION } from '../file/state.ts';
+import { FLAG, input, optional, TEXT } from '../shared/contracts.ts';
 import { bodies } from './bodies.ts';
 import { normalize } from './normalize.ts';
 import { observe } from './observe.ts';
 
-const input = (description: string, type = 'string') => ({ type, description, 'x-input': true });
-
 const WHICH = {
-  name: { type: 'string' },
-  path: { type: 'string' },
-  match: optional('string'),
-  memory: optional('object'),
+  name: TEXT,
+  path: TEXT,
+  match: optional(TEXT),
+  memory: optional({ type: 'object' }),
   ...VALIDATOR,
 };
 
@@ -23,14 +22,14 @@ export const line: SystemDefinition = defineSystem({
   part_of: { system: 'file', key: 'path', fields: ['content'] },
   state: {
     properties: {
-      line: { type: 'string' },
-      path: input('The file.'),
-      match: input('A regular expression for the line to replace, or the lines to remove.'),
-      before: input('A new line goes before the first line that matches this; BOF is the top.'),
-      after: input('A new line goes after the last line that matches this.'),
-      create: input('Make the file if it is missing.', 'boolean'),
+      line: TEXT,
+      path: input(TEXT, 'The file.'),
+      match: input(TEXT, 'A regular expression for the line to replace, or the lines to remove.'),
+      before: input(TEXT, 'A new line goes before the first line that matches this; BOF is the top.'),
+      after: input(TEXT, 'A new line goes after the last line that matches this.'),
+      create: input(FLAG, 'Make the file if it is missing.'),
       ...VALIDATION,
-      memory: { ...input('Where the line was, for revocation.', 'object'), readOnly: true },
+      memory: { ...input({ type: 'object' }, 'Where the line was, for revocation.'), readOnly: true },
     },
   },
   normalize,
@@ -40,10 +39,10 @@ export const line: SystemDefinition = defineSystem({
       description: 'Add or replace a line.',
       params: {
         ...WHICH,
-        line: { type: 'string' },
-        before: optional('string'),
-        after: optional('string'),
-        create: optional('boolean'),
+        line: TEXT,
+        before: optional(TEXT),
+        after: optional(TEXT),
+        create: optional(FLAG),
       },
       let: {
         whole: (args) => (args.create ? null : String(args.path)),

@@ -11,9 +11,9 @@ export type Memory = {
   readonly origin: { readonly missing?: true; readonly open?: string };
   /** The selected lines as they were, and where. */
   readonly lines: readonly (Line & { readonly at: number })[];
-  /** They were all removed, rather than the last one replaced. */
-  readonly removed: boolean;
-  /** The marks of all lines, with those that other claims had removed before. */
+  /** The mark of what was written in place of the last of them. Without it, they were all removed. */
+  readonly became?: string;
+  /** The marks of all lines, as they were before other claims too. */
   readonly layout?: string;
 };
 
@@ -32,7 +32,7 @@ export function memoryIn(inputs: Fields): Memory | undefined {
 export function memorize(
   document: Document | undefined,
   selector: Selector,
-  removed: boolean,
+  text: string | undefined,
   siblings: readonly Fields[],
 ): Memory {
   const all = document?.lines ?? [];
@@ -40,14 +40,24 @@ export function memorize(
   const last = all.at(-1);
   const own = document ? (last?.ending === '' ? { open: markOf(last.text) } : {}) : { missing: true as const };
   const lines = select(all, selector).flatMap((at) => (all[at] ? [{ ...all[at], at }] : []));
-  const memory = { origin: earlier[0]?.origin ?? own, lines, removed };
-  if (!removed || all.length > LONGEST_LAYOUT) return memory;
+  const memory = { origin: earlier[0]?.origin ?? own, lines };
+  if (text !== undefined) return { ...memory, became: markOf(text) };
+  if (all.length > LONGEST_LAYOUT) return memory;
   const marks = lines.map(({ text }) => markOf(text));
   const fits = (layout: string): boolean =>
     `${layout.split(' ').filter((mark) => marks.includes(mark))}` === `${marks}`;
   const layouts = earlier.flatMap(({ layout }) => (layout !== undefined && fits(layout) ? layout : []));
   const fullest = layouts.sort((a, b) => b.length - a.length)[0];
-  return { ...memory, layout: fullest ?? all.map(({ text }) => markOf(text)).join(' ') };
+  return { ...memory, layout: fullest ?? layoutOf(all, earlier) };
+}
+
+function layoutOf(lines: readonly Line[], earlier: readonly Memory[]): string {
+  const marks = lines.map(({ text }) => markOf(text));
+  for (const { became = '', lines: prior } of earlier) {
+    const index = marks.lastIndexOf(became);
+    if (index >= 0) marks.splice(index, 1, ...prior.slice(-1).map(({ text }) => markOf(text)));
+  }
+  return marks.join(' ');
 }
 
 /** Puts the remembered lines back among `lines`, beside the neighbours that they had. */
