@@ -37,7 +37,7 @@ export function straySystemFiles(directory: string): string[] {
 
 export async function loadSystems(builtIn: readonly SystemDefinition[], paths: readonly string[]): Promise<Systems> {
   const findings = new Findings();
-  const inputs: SystemInput[] = builtIn.map((definition) => ({ definition }));
+  const inputs: SystemInput[] = builtIn.map((definition) => ({ definition, isChecked: true }));
   for (const path of paths) {
     try {
       if (YAML_FILE.test(path)) inputs.push(readYamlSystem(path));

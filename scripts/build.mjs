@@ -1,39 +1,37 @@
 // Bundles the command and the library into dist/, or $ORDAIN_DIST. With --types it also writes the declarations.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { licencesOf } from './lib/licences.mjs';
 import { precompileSchemas } from './lib/precompile.mjs';
 import { BUNDLE_OPTIONS, ROOT } from './lib/source.mjs';
 
-const SHEBANG = '#!/usr/bin/env node\n';
+const NAMED_BY_HASH = /^(chunk-\w+\.js|validators\/\w+\.cjs)$/;
 const outdir = resolve(ROOT, process.env.ORDAIN_DIST ?? 'dist');
 
-const { metafile } = await build({
+const validators = await precompileSchemas();
+const { metafile, outputFiles } = await build({
   ...BUNDLE_OPTIONS,
   entryPoints: { ordain: 'cli/main.ts', index: 'index.ts' },
   outdir,
   splitting: true,
   chunkNames: 'chunk-[hash]',
   metafile: true,
-  plugins: [precompileSchemas],
+  write: false,
 });
-removeStaleChunks();
-makeExecutable(join(outdir, 'ordain.js'));
-writeFileSync(join(outdir, 'LICENSES.txt'), licencesOf(metafile));
+const code = outputFiles.map(({ path, text }) => [relative(outdir, path), text]);
+write(new Map([...validators, ...code, ['LICENSES.txt', licencesOf(metafile)]]));
 if (process.argv.includes('--types')) writeDeclarations(join(outdir, 'types'));
 
-function removeStaleChunks() {
-  const written = new Set(Object.keys(metafile.outputs).map((output) => resolve(ROOT, output)));
-  const chunks = readdirSync(outdir).filter((name) => /^chunk-\w+\.js$/.test(name));
-  for (const path of chunks.map((name) => join(outdir, name))) if (!written.has(path)) rmSync(path);
-}
-
-function makeExecutable(path) {
-  const code = readFileSync(path, 'utf8');
-  if (!code.startsWith('#!')) writeFileSync(path, SHEBANG + code);
-  chmodSync(path, 0o755);
+/** Only files that an earlier build made are removed: the folder may be anybody's. */
+function write(files) {
+  mkdirSync(join(outdir, 'validators'), { recursive: true });
+  for (const [name, text] of files) writeFileSync(join(outdir, name), text);
+  chmodSync(join(outdir, 'ordain.js'), 0o755);
+  for (const name of readdirSync(outdir, { recursive: true })) {
+    if (NAMED_BY_HASH.test(name) && !files.has(name)) rmSync(join(outdir, name));
+  }
 }
 
 function writeDeclarations(folder) {

@@ -1,6 +1,6 @@
 import { elementsOf } from '../conditions.ts';
 import type { ActionDefinition, Schema, SystemDefinition } from '../definition.ts';
-import { compileQuery } from '../jq/index.ts';
+import { deferQuery } from '../jq/index.ts';
 import { conforms } from '../schema/index.ts';
 import type { Action, Implementation, Param, System } from '../system.ts';
 import type { Catalogue, Entry } from './catalogue.ts';
@@ -36,7 +36,7 @@ export function buildSystem(
     definition,
     fields,
     actions: actionsOf(definition),
-    queries: new Map(Object.entries(definition.queries ?? {}).map(([query, text]) => [query, compileQuery(text)])),
+    queries: new Map(Object.entries(definition.queries ?? {}).map(([query, text]) => [query, deferQuery(text)])),
     enumerable: definition.enumerable ?? true,
     implementations,
     source: draft.place.at('system').source,
@@ -52,7 +52,7 @@ export function buildSystem(
 }
 
 function buildImplementation({ definition, place }: Draft): Implementation {
-  const platform = definition.platform === undefined ? undefined : compileQuery(definition.platform);
+  const platform = definition.platform === undefined ? undefined : deferQuery(definition.platform);
   return { name: definition.system, definition, platform, source: place.at('system').source };
 }
 
@@ -72,8 +72,8 @@ function buildAction(system: string, name: string, written: ActionDefinition, ca
     pre,
     post,
     during,
-    guard: guard === undefined ? undefined : compileQuery(guard),
-    lets: new Map(lets.map(([key, value]) => [key, typeof value === 'string' ? compileQuery(value) : value])),
+    guard: guard === undefined ? undefined : deferQuery(guard),
+    lets: new Map(lets.map(([key, value]) => [key, typeof value === 'string' ? deferQuery(value) : value])),
     disturbs: withParts(written.disturbs ?? [], catalogue),
     abstract: run === undefined && steps === undefined,
   };

@@ -11,12 +11,15 @@ export interface SystemInput {
   /** From a YAML file it may be anything at all. */
   readonly definition: SystemDefinition;
   readonly locate?: Locate;
+  /** It has passed before, as the built-in systems do in the build, so a run need not spend time on checks. */
+  readonly isChecked?: boolean;
 }
 
 /** A definition with its ill-formed parts taken out, so that the rest can still be checked. */
 export interface Draft {
   readonly definition: SystemDefinition;
   readonly place: Place;
+  readonly isChecked: boolean;
   /** Whether a key was taken out of the map at `path`. A name that is missing there may have gone with it. */
   isDamaged(...path: Path): boolean;
 }
@@ -39,9 +42,13 @@ const FUNCTION_STAND_INS: Tree = {
   unclaimed: undefined,
 } satisfies Record<'run' | 'save' | 'undo' | 'settle', string> & Record<OnlyInTypeScript, undefined>;
 
-export function draftOf({ definition, locate }: SystemInput, problems: Problem[]): Draft | undefined {
+export function draftOf(
+  { definition, locate, isChecked = false }: SystemInput,
+  problems: Problem[],
+): Draft | undefined {
   const name: unknown = isObject(definition) ? definition.system : undefined;
   const place = new Place(problems, typeof name === 'string' ? name : undefined, locate);
+  if (isChecked) return { definition, place, isChecked, isDamaged: () => false };
   const issues = validate(systemSchema, asData(definition));
   place.issues(issues.map((issue) => ({ ...issue, message: issue.message.replace(/^The value/, 'Its definition') })));
   if (typeof name !== 'string') return undefined;
@@ -61,7 +68,12 @@ export function draftOf({ definition, locate }: SystemInput, problems: Problem[]
     place.at(...path).issues(faults);
     if (faults.length > 0) replace(path, path[0] === 'state' && path.length === 1 ? undefined : {});
   }
-  return { definition: sound as SystemDefinition, place, isDamaged: (...path) => damaged.has(JSON.stringify(path)) };
+  return {
+    definition: sound as SystemDefinition,
+    place,
+    isChecked,
+    isDamaged: (...path) => damaged.has(JSON.stringify(path)),
+  };
 }
 
 /** Each field is a schema by itself, so that a fault in one leaves the others to be checked. */

@@ -17,7 +17,7 @@ export async function compileSystems(inputs: readonly SystemInput[]): Promise<Sy
   const problems: Problem[] = [];
   const drafts = inputs.flatMap((input) => draftOf(input, problems) ?? []);
   const catalogue = catalogueOf(drafts);
-  for (const draft of drafts) checkSystem(draft, catalogue);
+  for (const draft of drafts) if (!draft.isChecked) checkSystem(draft, catalogue);
   checkStepCycles(drafts);
   if (problems.length > 0) throw new InputError(problems.sort(bySource));
   return new Map([...catalogue].map(([name, entry]) => [name, buildSystem(entry, drafts, catalogue)]));

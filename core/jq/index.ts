@@ -18,9 +18,20 @@ const compiled = new Map<string, Query>();
 
 /** Throws `QueryError` if it does not compile. The full jq is loaded only for a query that needs it. */
 export function compileQuery(text: string): Query {
-  if (text.length > LONGEST_QUERY) throw new QueryError(`it is longer than ${LONGEST_QUERY} characters`);
-  if (text.includes('\0')) throw new QueryError('it holds a NUL character');
   return entry(compiled, text, () => withinStack(() => new CompiledQuery(text)));
+}
+
+/** For text that is known to compile. A run uses few of its systems' queries, so each waits for its first use. */
+export function deferQuery(text: string): Query {
+  return {
+    text,
+    get variables() {
+      return compileQuery(text).variables;
+    },
+    reads: (variables) => compileQuery(text).reads(variables),
+    onState: (state, variables) => compileQuery(text).onState(state, variables),
+    onValue: (value, variables) => compileQuery(text).onValue(value, variables),
+  };
 }
 
 class CompiledQuery implements Query {
@@ -30,6 +41,8 @@ class CompiledQuery implements Query {
   private fixedFootprint: Footprint | undefined;
 
   constructor(readonly text: string) {
+    if (text.length > LONGEST_QUERY) throw new QueryError(`it is longer than ${LONGEST_QUERY} characters`);
+    if (text.includes('\0')) throw new QueryError('it holds a NUL character');
     const parsed = unless(NotParsed, () => parse(text));
     this.program = parsed ?? unparsed(text);
     this.variables = parsed ? [...parsed.variables.keys()] : [];

@@ -6,7 +6,7 @@ import type { Json } from '../json.ts';
 import { createAjv, type Validator } from './ajv.ts';
 import { issuesOf, type SchemaIssue } from './issues.ts';
 import { plainTest, type Test } from './plain.ts';
-import { precompiled } from './precompiled.ts';
+import { precompiledValidator } from './precompiled.ts';
 
 export { type Path, type SchemaIssue, suggest } from './issues.ts';
 
@@ -61,7 +61,7 @@ function checkerFor(schema: object): Checker {
 function createChecker(schema: object, text: string): Checker {
   let made: Validator | undefined;
   const validator = (): Validator => {
-    made ??= precompiled.get(text)?.() ?? compile(schema);
+    made ??= precompiledValidator(text) ?? compile(schema);
     return made;
   };
   return { validator, test: plainTest(schema as Json) ?? validator() };

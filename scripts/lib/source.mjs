@@ -33,11 +33,12 @@ async function importSource(contents) {
   }
 }
 
-/** The compiled built-in systems, and the functions that the scripts apply to them. */
+/** The built-in systems, checked and compiled, and the functions that the scripts apply to them. */
 export async function loadBuiltIns() {
   const source = await importSource(`
     export { compileSystems, stateSchema } from './core/compile/index.ts';
     export { createAjv } from './core/schema/ajv.ts';
+    export { precompiledPath } from './core/schema/precompiled.ts';
     export { builtInSystems } from './systems/index.ts';`);
   const systems = await source.compileSystems(source.builtInSystems.map((definition) => ({ definition })));
   return { ...source, systems: [...systems.values()] };
