@@ -1,6 +1,6 @@
 // Bundles the command and the library into dist/, or $ORDAIN_DIST. With --types it also writes the declarations.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { licencesOf } from './lib/licences.mjs';
@@ -38,4 +38,7 @@ function writeDeclarations(folder) {
   rmSync(folder, { recursive: true, force: true });
   const tsc = [join(ROOT, 'node_modules/typescript/bin/tsc'), '-p', 'tsconfig.types.json', '--outDir', folder];
   process.exitCode = spawnSync(process.execPath, tsc, { cwd: ROOT, stdio: 'inherit' }).status ?? 1;
+  // The declarations mention Buffer, and a project does not get Node's types unless it asks for them.
+  const entry = join(folder, 'index.d.ts');
+  writeFileSync(entry, `/// <reference types="node" />\n${readFileSync(entry, 'utf8')}`);
 }

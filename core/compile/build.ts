@@ -3,7 +3,7 @@ import type { ActionDefinition, Schema, SystemDefinition } from '../definition.t
 import { deferQuery } from '../jq/index.ts';
 import { conforms } from '../schema/index.ts';
 import type { Action, Implementation, Param, System } from '../system.ts';
-import type { Catalogue, Entry } from './catalogue.ts';
+import { actionIn, type Catalogue, type Entry } from './catalogue.ts';
 import { actionId } from './check-action.ts';
 import { referenceIn } from './check-contract.ts';
 import type { Draft } from './draft.ts';
@@ -23,7 +23,7 @@ export function buildSystem(
   const actionsOf = ({ actions = {} }: SystemDefinition, implementer?: Draft): System['actions'] =>
     new Map(
       Object.entries(actions).map(([action, written]) => {
-        const { place } = implementer && !definition.actions?.[action] ? implementer : draft;
+        const { place } = implementer && !actionIn(definition, action) ? implementer : draft;
         return [
           action,
           { ...buildAction(name, action, written, catalogue), source: place.at('actions', action).source },

@@ -1,4 +1,4 @@
-import type { SystemDefinition } from '../definition.ts';
+import type { ActionDefinition, SystemDefinition } from '../definition.ts';
 import type { Field } from '../system.ts';
 import { checkQuery, type QueryContext } from './check-query.ts';
 import type { Draft } from './draft.ts';
@@ -18,6 +18,10 @@ export function lookUp(catalogue: Catalogue, name: string, place: Place): Entry 
   const found = catalogue.get(name);
   if (!found) place.unknown('system', name, catalogue.keys());
   return found;
+}
+
+export function actionIn({ actions = {} }: SystemDefinition, name: string): ActionDefinition | undefined {
+  return Object.hasOwn(actions, name) ? actions[name] : undefined;
 }
 
 export function checkJq(text: string, context: QueryContext, place: Place): void {

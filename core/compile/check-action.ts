@@ -2,7 +2,7 @@ import { elementsOf } from '../conditions.ts';
 import type { ActionDefinition, Schema } from '../definition.ts';
 import { validate } from '../schema/index.ts';
 import { parseDuration } from '../script.ts';
-import { type Catalogue, checkJq, lookUp } from './catalogue.ts';
+import { actionIn, type Catalogue, checkJq, lookUp } from './catalogue.ts';
 import { checkContract, checkReferences, type Names } from './check-contract.ts';
 import type { Place } from './place.ts';
 
@@ -122,10 +122,9 @@ function checkSteps(action: ActionDefinition, { catalogue, system }: ActionConte
     const [owner = '', ...rest] = actionId(step.action, system).split('.');
     const name = rest.join('.');
     const found = lookUp(catalogue, owner, at.at('action'));
-    const actions = found?.definition.actions ?? {};
-    const called = Object.hasOwn(actions, name) ? actions[name] : undefined;
+    const called = found && actionIn(found.definition, name);
     if (found && !called && !found.draft.isDamaged('actions')) {
-      at.at('action').unknown('action', name, Object.keys(actions), ` of ${owner}`);
+      at.at('action').unknown('action', name, Object.keys(found.definition.actions ?? {}), ` of ${owner}`);
     }
     const params = new Map(Object.entries(called?.params ?? {}));
     for (const [param, value] of Object.entries(step.args ?? {})) {

@@ -1,6 +1,6 @@
 import { elementsOf } from '../conditions.ts';
 import type { Field } from '../system.ts';
-import { type Catalogue, checkJq, lookUp } from './catalogue.ts';
+import { actionIn, type Catalogue, checkJq, lookUp } from './catalogue.ts';
 import { checkAction } from './check-action.ts';
 import { checkContract } from './check-contract.ts';
 import type { Draft } from './draft.ts';
@@ -25,7 +25,7 @@ export function checkSystem(draft: Draft, catalogue: Catalogue): void {
   }
   const abstract = definition.implements === undefined ? undefined : catalogue.get(system);
   for (const [name, action] of Object.entries(definition.actions ?? {})) {
-    const base = abstract?.definition.actions?.[name];
+    const base = abstract && actionIn(abstract.definition, name);
     const isOrphan = definition.implements !== undefined && !base && !action.post;
     const isDamaged = [draft, abstract?.draft].some(
       (each) => each?.isDamaged('actions', name) || each?.isDamaged('actions', name, 'let'),

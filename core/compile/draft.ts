@@ -60,8 +60,7 @@ export function draftOf(
     if (!value) damaged.add(JSON.stringify(path.slice(0, -1)));
   };
   for (const { path } of issues) {
-    const item = path.findIndex((part) => typeof part === 'number');
-    if (path[0] !== 'system') replace(item < 0 ? path : path.slice(0, item));
+    if (path[0] !== 'system') replace(spoiltBy(path));
   }
   for (const [path, schema] of schemasIn(sound as SystemDefinition)) {
     const faults = checkSchema(schema, String(path.at(-1)));
@@ -74,6 +73,12 @@ export function draftOf(
     isChecked,
     isDamaged: (...path) => damaged.has(JSON.stringify(path)),
   };
+}
+
+/** A list, or `part_of`, is of no use with a piece missing. */
+function spoiltBy(fault: Path): Path {
+  const item = fault[0] === 'part_of' ? 1 : fault.findIndex((part) => typeof part === 'number');
+  return item < 0 ? fault : fault.slice(0, item);
 }
 
 /** Each field is a schema by itself, so that a fault in one leaves the others to be checked. */

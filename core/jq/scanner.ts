@@ -1,7 +1,7 @@
 /** The text is not jq as this parser knows it. The full jq has the last word, and the better message. */
 export class NotParsed extends Error {}
 
-const SPACE = /(?:\s+|#[^\n\r\\]*)*/y;
+const SPACE = /(?:[ \t\r\n]+|#[^\n\r\\]*)*/y;
 const TOKEN =
   /[$.@]?[A-Za-z_]\w*(?:::[A-Za-z_]\w*)*|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\?\/\/|\/\/=?|\.\.|[=!<>|+*/%-]=|./suy;
 const STRING_TEXT = /(?:[^"\\]|\\[^(])*/suy;

@@ -1,7 +1,9 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { bindSystems, compileSystems, type SystemInput, stateSchema } from '../../core/compile/index.ts';
 import type { SystemDefinition } from '../../core/definition.ts';
 import { InputError, type Problem } from '../../core/diagnostics.ts';
+import { isObject, type Json } from '../../core/json.ts';
 import { validate } from '../../core/schema/index.ts';
 import type { Systems } from '../../core/system.ts';
 import { toJson } from '../../project/values.ts';
@@ -134,6 +136,52 @@ test.each([
   ['implements: app\nstate: {}', 'belongs to app'],
 ])('a system with %j is refused', async (text, message) => {
   expect((await faults(APP, `system: other\n${text}`)).map(said)).toEqual([expect.stringContaining(message)]);
+});
+
+test('whatever is put wherever in a definition, it compiles or is refused as bad input', async () => {
+  const more =
+    'let: {a: "1"}, guard: $a, steps: [{action: stop, args: {name: $name}}], post: {app: {a: {tags: {$with: [x]}}}}';
+  const sound = [
+    `${withAction(more)}part_of: {system: app, key: check}`,
+    'system: b\nimplements: app\nactions: {stop: {run: x}}',
+  ];
+  const whole = sound.map((text, index) => input(text, index).definition) as never;
+  const keys = fc.constantFrom(
+    'constructor',
+    '__proto__',
+    'toString',
+    '$ref',
+    '$in',
+    '$not',
+    'type',
+    'params',
+    'exists',
+    '$x',
+  );
+  const word = fc.oneof(keys, fc.constantFrom<Json>(null, true, 1, '', '$', 'a.b', [], [null], {}));
+  const junk = fc.oneof(
+    word,
+    fc.dictionary(keys, fc.oneof(word, fc.dictionary(keys, word, { maxKeys: 1 })), { maxKeys: 2 }),
+  );
+  const spoil = (tree: Json, [turn, ...turns]: number[], value: Json): Json => {
+    if (turn === undefined || typeof tree !== 'object' || tree === null) return value;
+    const entries = Object.entries(tree).map(([key, item], place, all) => [
+      key,
+      place === turn % all.length ? spoil(item, turns, value) : item,
+    ]);
+    return isObject(tree) ? Object.fromEntries(entries) : entries.map(([, item]) => item);
+  };
+  const survives = fc.asyncProperty(
+    fc.array(fc.nat(59), { minLength: 1, maxLength: 8 }),
+    junk,
+    async (turns, value) => {
+      const definitions = spoil(whole, turns, value) as never as SystemDefinition[];
+      await compileSystems(definitions.map((definition) => ({ definition }))).catch((error) => {
+        if (!(error instanceof InputError)) throw error;
+      });
+    },
+  );
+  await fc.assert(survives, { seed: 1, numRuns: Number(process.env.RUNS ?? 3000) });
 });
 
 test('TypeScript may hold functions where they are allowed, and only there', async () => {
