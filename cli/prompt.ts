@@ -1,5 +1,5 @@
 import { openSync, readSync } from 'node:fs';
-import { createInterface } from 'node:readline';
+import { createInterface, type Interface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { ReadStream } from 'node:tty';
 import { InputError } from '../index.ts';
@@ -16,6 +16,23 @@ export async function askPassword(prompt: string): Promise<string> {
   return password;
 }
 
+/** Anything but a yes is a no: the end of input and an interruption too. */
+export async function askYesNo(question: string, signal: AbortSignal): Promise<boolean> {
+  printError(`${question} [y/N] `);
+  const reader = createInterface({ input: process.stdin, terminal: false, signal });
+  const answer = await firstLine(reader);
+  if (!signal.aborted) printError('\n');
+  return /^y(es)?$/i.test(answer?.trim() ?? '');
+}
+
+async function firstLine(reader: Interface): Promise<string | undefined> {
+  const line = await new Promise<string | undefined>((resolve) => {
+    reader.once('line', resolve).once('close', () => resolve(undefined));
+  });
+  reader.close();
+  return line;
+}
+
 function openTerminal(): ReadStream | undefined {
   try {
     return new ReadStream(openSync('/dev/tty', 'r'));
@@ -29,10 +46,7 @@ async function readHidden(terminal: ReadStream, prompt: string): Promise<string 
   const reader = createInterface({ input: terminal, output: nowhere, terminal: true, historySize: 0 });
   // Only now is the echo off.
   printError(prompt);
-  const answer = await new Promise<string | undefined>((resolve) => {
-    reader.once('line', resolve).once('close', () => resolve(undefined));
-  });
-  reader.close();
+  const answer = await firstLine(reader);
   terminal.destroy();
   printError('\n');
   return answer;

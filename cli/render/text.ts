@@ -24,3 +24,25 @@ export function indent(lines: readonly string[], columns = 2): string[] {
 export function count(n: number, noun: string, plural = `${noun}s`): string {
   return `${n.toLocaleString('en')} ${n === 1 ? noun : plural}`;
 }
+
+/** Blocks of lines with a blank line between them; empty blocks leave no gap. */
+export function paragraphs(blocks: readonly (readonly string[])[]): string[] {
+  return blocks.flatMap((block) => (block.length > 0 ? ['', ...block] : [])).slice(1);
+}
+
+/** The first `limit` lines, and a line that counts the rest. */
+export function atMost(lines: readonly string[], limit: number, rest: (left: number) => string): string[] {
+  return lines.length <= limit + 1 ? [...lines] : [...lines.slice(0, limit), rest(lines.length - limit)];
+}
+
+/** "a", "a and b", "a, b and c". */
+export function series(items: readonly (string | number)[]): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
+}
+
+const DOUBLE_WIDTH = /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]/gu;
+
+/** The columns that printable text takes on a terminal. */
+export function widthOf(text: string): number {
+  return [...text.replace(/\p{Mn}/gu, '').replace(DOUBLE_WIDTH, '  ')].length;
+}

@@ -1,0 +1,106 @@
+import type { FieldChange, Json, StepReport } from '../../index.ts';
+import { type Look, shortened } from './look.ts';
+import type { Style } from './style.ts';
+import { indent, printable, printableLines, series } from './text.ts';
+
+/** A new file's text was written by the reader, and needs less room than an edit. */
+const DIFF_LINES = { created: 12, changed: 200 };
+const REASONS = 3;
+const VALUE_LENGTH = 100;
+const DIGEST = /^[0-9a-f]{64}$/;
+
+/** Steps with their reasons, changes and diffs. Tentative ones have no number, as they may never run. */
+export function stepLines(steps: readonly StepReport[], look: Look, tentative = false): string[] {
+  const width = String(steps.at(-1)?.id ?? 0).length;
+  return steps.flatMap((step) => [
+    `${look.style.dim(String(step.id).padStart(width) + (tentative ? '?' : '.'))} ${stepHeadline(step, look.style)}`,
+    ...indent(stepBody(step, look), width + 4),
+  ]);
+}
+
+export function stepHeadline(step: StepReport, style: Style): string {
+  const sign = { created: style.green('+'), removed: style.red('-'), changed: style.yellow('~') }[effectOf(step)];
+  const warning = step.irreversible ? `  ${style.bold(style.red('irreversible'))}` : '';
+  return `${sign} ${style.bold(printable(step.address))}  ${printable(verbOf(step))}${warning}`;
+}
+
+/** A step in running text: "write file:/etc/motd". */
+export function stepName(step: StepReport): string {
+  return printable(`${verbOf(step)} ${step.address}`);
+}
+
+function verbOf({ action, address }: StepReport): string {
+  const system = address.slice(0, address.indexOf(':'));
+  return action.startsWith(`${system}.`) ? action.slice(system.length + 1) : action;
+}
+
+function effectOf(step: StepReport): 'created' | 'removed' | 'changed' {
+  const existence = step.changes.find(({ address, field }) => field === 'exists' && address === step.address);
+  if (!existence) return 'changed';
+  return existence.to === true ? 'created' : 'removed';
+}
+
+function stepBody(step: StepReport, look: Look): string[] {
+  const { style, verbose } = look;
+  const reasons = step.because.map((reason, i) => style.dim(`${i === 0 ? 'because' : 'and'} ${printable(reason)}`));
+  const order = verbose && step.after.length > 0 ? [style.dim(`after step ${series(step.after)}`)] : [];
+  const changes = step.changes.filter((change) => !isToldElsewhere(change, step));
+  return [
+    ...shortened(reasons, REASONS, look),
+    ...order,
+    ...changes.map((change) => changeLine(change, step, look)),
+    ...(step.diff
+      ? diffLines(step.diff, effectOf(step) === 'changed' ? DIFF_LINES.changed : DIFF_LINES.created, look)
+      : []),
+  ];
+}
+
+/** The sign says that a thing comes or goes, and the diff says more than two digests. */
+function isToldElsewhere(change: FieldChange, step: StepReport): boolean {
+  if (change.address !== step.address) return false;
+  return change.field === 'exists' || (step.diff !== undefined && (isDigest(change.to) || isDigest(change.from)));
+}
+
+function changeLine({ address, field, from, to }: FieldChange, step: StepReport, look: Look): string {
+  const name = printable(address === step.address ? field : `${address} ${field}`);
+  if (Array.isArray(from) && Array.isArray(to)) return `${name}: ${listChange(from, to, look)}`;
+  if (from === null && effectOf(step) === 'created') return `${name}: ${valueText(to, look)}`;
+  return `${name}: ${valueText(from, look)} → ${valueText(to, look)}`;
+}
+
+function listChange(from: readonly Json[], to: readonly Json[], look: Look): string {
+  const missingFrom = (list: readonly Json[], other: readonly Json[]): string[] => {
+    const held = new Set(other.map((element) => JSON.stringify(element)));
+    return list.filter((element) => !held.has(JSON.stringify(element))).map((element) => valueText(element, look));
+  };
+  const differences = [
+    ...missingFrom(to, from).map((element) => look.style.green(`+${element}`)),
+    ...missingFrom(from, to).map((element) => look.style.red(`-${element}`)),
+  ];
+  return differences.join(' ') || `${valueText(from, look)} → ${valueText(to, look)}`;
+}
+
+/** Text is bare only where it cannot be mistaken for another type, or for part of the line around it. */
+export function valueText(value: Json, { verbose }: Look): string {
+  if (value === null) return '(none)';
+  if (isDigest(value) && !verbose) return `${value.slice(0, 12)}…`;
+  const bare =
+    typeof value === 'string' && /^[\p{L}/*][\p{L}\p{N}_./@:*+-]*$/u.test(value) && !/^(true|false|null)$/.test(value);
+  const text = printable(bare ? value : JSON.stringify(value));
+  return text.length > VALUE_LENGTH && !verbose ? `${text.slice(0, VALUE_LENGTH)}…` : text;
+}
+
+function isDigest(value: Json): value is string {
+  return typeof value === 'string' && DIGEST.test(value);
+}
+
+export function diffLines(diff: NonNullable<StepReport['diff']>, limit: number, look: Look): string[] {
+  const { style } = look;
+  if ('hidden' in diff) return [style.dim(`(no diff: ${printable(diff.hidden)})`)];
+  if (diff.hunks === '') return [];
+  const colours: Record<string, (text: string) => string> = { '+': style.green, '-': style.red, '@': style.cyan };
+  const lines = printableLines(diff.hunks)
+    .filter((line) => !line.startsWith('@@ -0,0 '))
+    .map((line) => `${style.dim('│')} ${(colours[line.charAt(0)] ?? style.dim)(line)}`);
+  return shortened(lines, limit, look);
+}

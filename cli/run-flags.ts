@@ -1,0 +1,78 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { addInventoryFlags, type InventoryFlags } from './flags.ts';
+
+export interface HostFlags extends InventoryFlags {
+  readonly user?: string;
+  readonly privateKey?: string;
+  readonly become?: boolean;
+  readonly becomeUser?: string;
+  readonly askBecomePass?: boolean;
+  readonly forks?: number;
+  readonly json?: boolean;
+  readonly verbose?: number;
+}
+
+export interface PlanFlags extends HostFlags {
+  readonly budget?: number;
+  readonly diff?: boolean;
+}
+
+export interface ChangeFlags extends PlanFlags {
+  readonly yes?: boolean;
+  readonly lockWait?: number;
+}
+
+const OUTPUT = 'Output:';
+
+export const ROLE_FILE = ['[role-file]', 'one role for all the hosts, instead of what the inventory assigns'] as const;
+
+export const PRUNE = ['--prune', 'release the roles and goals that are no longer declared'] as const;
+
+export const STATE = ['--state <file>', "read the hosts' state from a snapshot, and contact none"] as const;
+
+/** For every command that contacts hosts. */
+export function addHostFlags(command: Command): Command {
+  const connection = [
+    new Option('-u, --user <name>', 'log in as this user'),
+    new Option('--private-key <file>', 'log in with this key'),
+    new Option('-b, --become', 'act as root, through sudo'),
+    new Option('--become-user <name>', 'with -b, act as this user instead'),
+    new Option('-K, --ask-become-pass', "ask for sudo's password"),
+    new Option('-f, --forks <n>', 'work on this many hosts at once').argParser(wholeNumber(1)),
+  ];
+  addInventoryFlags(command);
+  for (const option of connection) command.addOption(option.helpGroup('Connection:'));
+  const verbose = new Option('-v, --verbose', 'shorten nothing; -vv also traces every script and reply');
+  return command
+    .addOption(verbose.argParser((_: string, level: number = 0) => level + 1).helpGroup(OUTPUT))
+    .addOption(new Option('--json', 'print one JSON document').helpGroup(OUTPUT));
+}
+
+/** For every command that plans. */
+export function addSearchFlags(command: Command): Command {
+  return addHostFlags(command.option('--budget <states>', 'how many states the search may expand', wholeNumber(1)));
+}
+
+/** For every command that shows a plan. */
+export function addPlanFlags(command: Command): Command {
+  return addSearchFlags(command)
+    .addOption(new Option('-D, --diff').hideHelp())
+    .addOption(new Option('--no-diff', 'do not fetch or show the diffs of files').helpGroup(OUTPUT));
+}
+
+export function addLockFlag(command: Command): Command {
+  return command.option('--lock-wait <seconds>', "wait this long for another run's lock", wholeNumber(0));
+}
+
+/** For every command that runs a plan. */
+export function addChangeFlags(command: Command): Command {
+  return addPlanFlags(addLockFlag(command.option('-y, --yes', 'do not ask; needed without a terminal')));
+}
+
+function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    const value = /^\d{1,15}$/.test(text) ? Number(text) : Number.NaN;
+    if (value >= least) return value;
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+  };
+}
