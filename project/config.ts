@@ -18,6 +18,7 @@ export const DEFAULT_HISTORY: Site['history'] = { keep: keep.default, days: days
 /** What `ordain.yaml` says. */
 export interface ProjectConfig extends Pick<Site, 'root' | 'prune' | 'history'> {
   readonly name: string;
+  /** Relative only if the search began in the project's own folder. */
   readonly inventory: readonly string[];
 }
 
@@ -25,12 +26,12 @@ export interface ProjectConfig extends Pick<Site, 'root' | 'prune' | 'history'> 
 export function findProject(directory: string): ProjectConfig | undefined {
   for (let root = directory; ; root = dirname(root)) {
     const path = join(root, PROJECT_FILE);
-    if (statOf(path) && !isPlanted(path)) return readProject(root);
+    if (statOf(path) && !isPlanted(path)) return readProject(root, directory);
     if (dirname(root) === root) return undefined;
   }
 }
 
-function readProject(root: string): ProjectConfig {
+function readProject(root: string, from: string): ProjectConfig {
   const file = shownPath(join(root, PROJECT_FILE));
   const written = Written.in(parseYaml(readText(file), file, { dialect: 'core' }));
   if (!isDict(written.value)) {
@@ -38,12 +39,12 @@ function readProject(root: string): ProjectConfig {
   }
   const config: unknown = checked(written, projectSchema, PROJECT_FILE);
   const { name, inventory = [], prune = false, history } = config as ProjectFile;
-  const sources = [inventory].flat().map((source) => inventoryPath(source, root));
+  const sources = [inventory].flat().map((source) => inventoryPath(source, root, from));
   return { root, name, inventory: sources, prune, history: { ...DEFAULT_HISTORY, ...history } };
 }
 
 /** A list of hosts, as in "web1,web2,", stays as it is. */
-function inventoryPath(source: string, root: string): string {
+function inventoryPath(source: string, root: string, from: string): string {
   const path = resolve(root, expandPath(source));
-  return source.includes(',') && !statOf(path) ? source : path;
+  return root === from || (source.includes(',') && !statOf(path)) ? source : path;
 }

@@ -43,12 +43,15 @@ export class Findings {
 
   /** All that was missed, as one error. */
   needs(): Unobserved {
-    return new Unobserved(
-      distinctNeeds(this.unobserved.flatMap((error) => error.needs)),
-      [...new Set(this.unobserved.flatMap((error) => error.factsOf))],
-      [...new Set(this.unobserved.flatMap((error) => error.pending))],
-    );
+    return new Unobserved(distinctNeeds(this.unobserved.flatMap((error) => error.needs)), [
+      ...new Set(this.unobserved.flatMap((error) => error.factsOf)),
+    ]);
   }
+}
+
+/** What `work` gives, where its failure is no fault. */
+export function quietly<T>(work: () => T): T | undefined {
+  return new Findings().attempt(work);
 }
 
 export function distinctNeeds(needs: readonly Need[]): Need[] {

@@ -7,7 +7,7 @@ import { InputError, messageOf } from '../core/diagnostics.ts';
 import { quote } from '../core/script.ts';
 import { Unknown } from '../core/state.ts';
 import type { Systems } from '../core/system.ts';
-import { Findings } from './findings.ts';
+import { Findings, quietly } from './findings.ts';
 import { isPlanted, namesIn, shownPath, statOf } from './paths.ts';
 import { Lines, readText } from './text.ts';
 import { toJson } from './values.ts';
@@ -32,7 +32,7 @@ export function systemFiles(directories: readonly string[]): string[] {
 
 /** Outside a project, `systems/` may be anything, so only the files that are plainly ours count. */
 export function straySystemFiles(directory: string): string[] {
-  return systemFiles([directory]).filter((path) => OURS.test(new Findings().attempt(() => readText(path)) ?? ''));
+  return systemFiles([directory]).filter((path) => OURS.test(quietly(() => readText(path)) ?? ''));
 }
 
 export async function loadSystems(builtIn: readonly SystemDefinition[], paths: readonly string[]): Promise<Systems> {

@@ -1,10 +1,10 @@
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { didYouMean, InputError } from '../core/diagnostics.ts';
 import { Secrets } from '../core/secrets.ts';
 import { findProject, type ProjectConfig } from './config.ts';
-import { expandPath } from './inventory/config.ts';
+import { type AnsibleConfig, expandPath } from './inventory/config.ts';
 import { type LoadedInventory, loadInventory, readAnsibleConfig } from './inventory/index.ts';
-import { namesIn, roleFileIn, statOf } from './paths.ts';
+import { namesIn, roleFileIn, shownPath, statOf } from './paths.ts';
 import { Vault } from './vault/index.ts';
 
 export interface WorkspaceOptions {
@@ -38,13 +38,17 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   const project = findProject(cwd);
   const roleFile = options.roleFile === undefined ? undefined : locateRoleFile(options.roleFile, cwd, project);
   const root = project?.root ?? (roleFile ? dirname(roleFile) : cwd);
-  const config = readAnsibleConfig(project && !statOf(join(cwd, 'ansible.cfg')) ? project.root : cwd);
+  const config = ansibleConfigFor(cwd, project);
   const passwordFiles = options.vaultPasswordFiles?.map((path) => resolve(cwd, expandPath(path)));
   const vault = new Vault({ passwordFiles, vaultIds, passwords, config, secrets });
-  const listed = project?.inventory.map((source) => (isAbsolute(source) ? relative(cwd, source) || '.' : source));
-  const sources = options.inventory?.length ? options.inventory : (listed ?? []);
-  const inventory = loadInventory({ sources, root, extraVars, vault, config, cwd });
+  const sources = options.inventory?.length ? options.inventory : (project?.inventory ?? []);
+  const inventory = loadInventory({ sources, root: shownPath(root), extraVars, vault, config, cwd });
   return { project, roleFile, root, inventory, vault, secrets };
+}
+
+/** A project's `ansible.cfg` also holds in the folders below it. */
+export function ansibleConfigFor(cwd: string, project = findProject(cwd)): AnsibleConfig {
+  return readAnsibleConfig(project && !statOf(join(cwd, 'ansible.cfg')) ? project.root : cwd);
 }
 
 /** A role's folder stands for its file. */

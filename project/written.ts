@@ -46,9 +46,13 @@ export class Written {
   }
 
   /** This value's key, as a value that is written in the key's place. */
-  key(text: string): Written {
-    const origin: Origin = { sourceOf: (path) => this.origin.sourceOf(path, 'key'), rawText: () => undefined };
-    return new Written(text, origin, this.concealed, this.path);
+  key(): Written {
+    const sourceOf: Origin['sourceOf'] = (path) => this.origin.sourceOf(path, 'key');
+    const rawText = (): string | undefined => {
+      const { text, column = 1 } = sourceOf(this.path);
+      return text?.slice(column - 1).match(/^[\w+~-]+(?=\s*:)/)?.[0];
+    };
+    return new Written(this.path.at(-1) ?? null, { sourceOf, rawText }, this.concealed, this.path);
   }
 
   get(key: Scalar): Written | undefined {
@@ -72,6 +76,19 @@ export class Written {
   /** A list's items. Anything else is a list of one. */
   items(): Written[] {
     return isValueList(this.value) ? this.value.map((value, index) => this.child(index, value)) : [this];
+  }
+
+  /** The scalars in it, to any depth. */
+  leaves(): Written[] {
+    const { value } = this;
+    const parts = isDict(value) ? this.entries('').map(([, part]) => part) : isValueList(value) && this.items();
+    return parts ? parts.flatMap((part) => part.leaves()) : [this];
+  }
+
+  /** How to write this scalar so that it stays the text that was typed. */
+  quoted(): string {
+    const key = this.path.at(-1);
+    return `${typeof key === 'string' ? `${key}: ` : ''}"${this.rawText()}"`;
   }
 
   problem(kind: string, message: string, hint?: string, part: 'key' | 'value' = 'value'): Problem {

@@ -5,7 +5,7 @@ import { isDict, Secret } from '../values.ts';
 import { Written } from '../written.ts';
 import type { Use } from './model.ts';
 import { parseUse } from './parse.ts';
-import { type Rendering, sealed } from './rendering.ts';
+import type { Rendering } from './rendering.ts';
 
 const VARIABLE = 'ordain_roles';
 
@@ -57,7 +57,6 @@ function opened(written: Written, rendering: Rendering): Written {
     return written.holding(new Map([...revealed].map(([key, item]) => [key, new Secret(() => item)])));
   }
   if (typeof value !== 'string' || !isTemplate(value)) return written;
-  return written.holding(
-    sealed((rendering.render(written) ?? written.holding(false)).value, rendering.context.secrets),
-  );
+  const final = rendering.capture(written);
+  return written.holding(final === undefined ? false : final);
 }

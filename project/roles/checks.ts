@@ -8,7 +8,7 @@ import { parseDuration } from '../../core/script.ts';
 import type { Systems } from '../../core/system.ts';
 import roleSchema from '../../schemas/role.schema.json' with { type: 'json' };
 import { checked } from '../checked.ts';
-import { Findings } from '../findings.ts';
+import type { Findings } from '../findings.ts';
 import { isDict } from '../values.ts';
 import type { Written } from '../written.ts';
 import type { ActiveRole } from './model.ts';
@@ -23,18 +23,16 @@ const { port, user } = roleSchema.properties.login.properties;
 const LOGIN_SCHEMAS: Schemas = { port: port.anyOf[0] ?? port, user };
 
 /** A check that is only a script is given the long form. */
-export function parseCheck(name: string, written: Written): Written {
+export function parseCheck(name: string, written: Written, findings: Findings): Written {
   const check = isDict(written.value) ? written : written.holding(new Map([['run', written.value]]));
-  const findings = checkParts(check, CHECK_SCHEMAS, `the check "${name}"`);
-  if (!check.get('run') && findings.count === 0) {
-    throw check.error('invalid_value', `The check "${name}" has no "run".`, undefined, 'key');
-  }
-  findings.refuse();
-  return check;
+  const before = findings.count;
+  checkParts(check, CHECK_SCHEMAS, `the check "${name}"`, findings);
+  if (check.get('run') || findings.count > before) return check;
+  throw check.error('invalid_value', `The check "${name}" has no "run".`, undefined, 'key');
 }
 
-export function parseLogin(login: Written): Written {
-  checkParts(login, LOGIN_SCHEMAS, '"login"').refuse();
+export function parseLogin(login: Written, findings: Findings): Written {
+  checkParts(login, LOGIN_SCHEMAS, '"login"', findings);
   return login;
 }
 
@@ -74,18 +72,18 @@ export function parseInvariant(name: string, written: Written, params: readonly 
   return compileQuery(text);
 }
 
-function checkParts(written: Written, schemas: Schemas, name: string): Findings {
-  const findings = new Findings();
+function checkParts(written: Written, schemas: Schemas, name: string, findings: Findings): void {
   for (const [key, part] of written.entries(name)) {
     if (!Object.hasOwn(schemas, key)) findings.add([part.unknownKey(key, Object.keys(schemas), name)]);
     else if (key === 'run' && typeof part.value === 'string') findings.attempt(() => partOf(key, part, schemas));
     else checkValue(part, findings, () => partOf(key, part, schemas));
   }
-  return findings;
 }
 
 function renderParts(written: Written, schemas: Schemas, rendering: Rendering): JsonObject {
-  const parts = written.entries('It').flatMap(([key, part]) => {
+  const parts = Object.keys(schemas).flatMap((key) => {
+    const part = written.get(key);
+    if (!part) return [];
     const value = rendering.findings.attempt(() => {
       const final = key === 'run' ? scriptOf(part, rendering) : rendering.render(part);
       return final && partOf(key, final, schemas);

@@ -6,9 +6,9 @@ import { type Contents, digestOf } from '../../core/contents.ts';
 import { didYouMean } from '../../core/diagnostics.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { namesIn, shownPath, statOf } from '../paths.ts';
-import { readText, reasonOf } from '../text.ts';
+import { reasonOf } from '../text.ts';
+import type { Vault } from '../vault/index.ts';
 import type { Written } from '../written.ts';
-import type { Decrypter } from '../yaml/index.ts';
 
 const CHUNK_BYTES = 2 ** 20;
 const VAULT_HEADER = '$ANSIBLE_VAULT;';
@@ -19,27 +19,37 @@ export type Folder = 'files' | 'templates';
 export class ContentStore {
   readonly contents: Contents = new Map();
   private readonly digests = new Map<string, string>();
+  private readonly unchecked = new Map<string, Buffer>();
   private chunk: Buffer | undefined;
 
   constructor(
     private readonly secrets: Secrets,
-    private readonly vault: Decrypter,
+    private readonly vault: Vault,
   ) {}
 
-  addText(text: string, secret: boolean): string {
-    const bytes = Buffer.from(text);
+  /** The digest of a secret is secret too: it would let anyone test their guesses. */
+  add(data: string | Buffer, secret: boolean): string {
+    const bytes = Buffer.from(data);
     const digest = digestOf(bytes);
     if (!this.contents.has(digest)) this.contents.set(digest, { bytes });
-    // A digest lets anyone test guesses at the text.
-    if (secret || this.secrets.has(text)) this.secrets.add(digest);
+    if (secret) this.secrets.add(digest);
+    else this.unchecked.set(digest, bytes);
     return digest;
+  }
+
+  /** Marks the contents that spell out a secret. It is done in one go, as each new secret makes the test dearer. */
+  markSecrets(): void {
+    this.secrets.add(
+      [...this.unchecked].flatMap(([digest, bytes]) => (this.secrets.has(bytes.toString()) ? [digest] : [])),
+    );
+    this.unchecked.clear();
   }
 
   /** Hashed once in a run, and never held in memory unless it is a vault. */
   addFile(path: string, written: Written): string {
     return entry(this.digests, path, () => {
       const { digest, size, isVault } = this.scan(path, written);
-      if (isVault) return this.addText(this.vault.decrypt(readText(path), written.source()), true);
+      if (isVault) return this.add(this.vault.readFile(shownPath(path)).bytes, true);
       if (!this.contents.has(digest)) this.contents.set(digest, { path, size });
       return digest;
     });

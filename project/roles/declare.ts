@@ -2,20 +2,22 @@ import { entry, groupBy } from '../../core/collections.ts';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Check, Declaration, Invariant } from '../../core/goal.ts';
 import { canonical } from '../../core/json.ts';
+import type { Read } from '../../core/query.ts';
 import type { Outlook, Site } from '../../core/site.ts';
-import { formatAddress } from '../../core/state.ts';
+import { type Address, formatAddress } from '../../core/state.ts';
 import { type Findings, reportOf, withoutSecrets } from '../findings.ts';
 import type { Host, Inventory } from '../inventory/model.ts';
 import type { Scope } from '../scope/index.ts';
 import type { Written } from '../written.ts';
 import { type Assignment, assignmentOf, entriesFor } from './assignments.ts';
 import { declareCheck, declareLogin } from './checks.ts';
-import { Expansion } from './goals.ts';
+import { Expansion } from './expansion.ts';
 import { Instances } from './instances.ts';
 import type { Library } from './library.ts';
 import { Links } from './links.ts';
 import type { ActiveRole, Context, GoalSpec, Role } from './model.ts';
 import { Rendering } from './rendering.ts';
+import { withoutSecretLines } from './secrecy.ts';
 
 export interface Setting {
   readonly context: Context;
@@ -49,8 +51,10 @@ export class HostRoles {
 
   declare(outlook: Outlook): Declaration {
     const preview = this.preview();
-    const { declaration, findings } = preview.findings.unobserved.length === 0 ? preview : this.work(outlook);
-    if (findings.unobserved.length > 0) throw findings.needs();
+    const isFinal = preview.findings.problems.length > 0 || preview.findings.unobserved.length === 0;
+    const { declaration, findings } = isFinal ? preview : this.work(outlook);
+    const missed = findings.needs();
+    if (!isFinal && missed.needs.length + missed.factsOf.length > 0) throw missed;
     if (findings.problems.length > 0) throw reportOf(findings.problems, this.setting.context.secrets);
     return declaration;
   }
@@ -89,6 +93,7 @@ export class HostRoles {
       findings.add(flappingTests(own, role));
       return own;
     });
+    context.store.markSecrets();
     const drafts = expansions.flatMap((expansion) => expansion.drafts);
     const links = new Links(
       drafts,
@@ -97,7 +102,7 @@ export class HostRoles {
     );
     const declaration = {
       roles: active.map(({ instance }) => instance),
-      goals: links.goals(complete ? findings : undefined),
+      goals: links.goals(complete ? findings : undefined).map((goal) => withoutSecretLines(goal, context.secrets)),
       ...safeguardsOf(active, context, findings),
     };
     return { declaration, findings };
@@ -134,22 +139,17 @@ function flappingTests(expansions: readonly Expansion[], { role }: ActiveRole): 
     ...dormant.filter(({ known }) => known),
   ]);
   const [bySystem, byAddress] = [groupBy(claims, ({ system }) => system), groupBy(claims, formatAddress)];
-  return tests.flatMap(({ reads, written }) =>
-    reads.flatMap(({ system, key, field }) => {
-      const near = key === undefined ? bySystem.get(system) : byAddress.get(formatAddress({ system, key }));
-      const claim = near?.find(({ fields }) => field === undefined || fields.includes(field));
-      if (!claim) return [];
-      const what = `${field === undefined ? '' : `"${field}" of `}${formatAddress(claim)}`;
-      const message = `"when" reads ${what}, which the role "${role.name}" itself declares, so it would flap from run to run.`;
-      return [
-        written.problem(
-          'flapping_when',
-          message,
-          'Declare the state that you want: a goal that holds already changes nothing.',
-        ),
-      ];
-    }),
-  );
+  const claimOf = ({ system, key, field }: Read): Address | undefined =>
+    (key === undefined ? bySystem.get(system) : byAddress.get(formatAddress({ system, key })))?.find(
+      ({ fields }) => field === undefined || fields.includes(field),
+    );
+  return tests.flatMap(({ reads, written }) => {
+    const claim = reads.map(claimOf).find(Boolean);
+    if (!claim) return [];
+    const message = `"when" reads ${formatAddress(claim)}, which the role "${role.name}" itself declares, so it would flap.`;
+    const hint = 'Declare the state that you want: a goal that holds already changes nothing.';
+    return [written.problem('flapping_when', message, hint)];
+  });
 }
 
 /** The invariants, the checks and the login of all of a host's roles. */

@@ -10,7 +10,7 @@ import { conditionOf } from './conditions.ts';
 import { type Folder, findRoleFile } from './contents.ts';
 import { patternsOf } from './links.ts';
 import type { Context, FieldSpec } from './model.ts';
-import { isLiteral, type Rendering } from './rendering.ts';
+import type { Rendering } from './rendering.ts';
 import { scriptOf } from './scripts.ts';
 
 const FILE_NAME = { type: 'string', minLength: 1 };
@@ -35,30 +35,20 @@ export function twoContents(first: Field, { field, written }: FieldSpec): Proble
 
 /** A field's value on one host; undefined for `omit`. */
 export function renderField(spec: FieldSpec, directory: string, rendering: Rendering): Json | undefined {
-  if (spec.fixed !== undefined) return spec.fixed;
   const { field } = spec;
-  const { context } = rendering;
-  const wasSecret = rendering.secret;
-  rendering.secret = false;
-  try {
-    const written = field.script ? scriptOf(spec.written, rendering) : rendering.render(spec.written);
-    if (!written) return undefined;
-    const value = finalValueOf(field, written, context, rendering.secret, isLiteral(spec.written.value));
-    const folder = fileInputOf(field)?.folder;
-    return folder ? fileDigest(String(value), folder, directory, written, rendering) : value;
-  } finally {
-    rendering.secret ||= wasSecret;
-  }
+  const before = rendering.secretCount;
+  const written = field.script ? scriptOf(spec.written, rendering) : rendering.render(spec.written);
+  if (!written) return undefined;
+  const value = finalValueOf(field, written, rendering.context, rendering.secretCount > before);
+  const folder = fileInputOf(field)?.folder;
+  return folder ? fileDigest(String(value), folder, directory, written, rendering) : value;
 }
 
 /** Checks a value that needs no more rendering. A content gives its digest. */
-export function finalValueOf(field: Field, written: Written, context: Context, secret = false, typed = true): Json {
-  if (field.secret) {
-    context.secrets.add(toJson(written.value));
-    if (typed) written.conceal();
-  }
+export function finalValueOf(field: Field, written: Written, context: Context, secret = false): Json {
+  if (field.secret) context.secrets.add(toJson(written.value));
   if (fileInputOf(field)) return checked(written, FILE_NAME, field.name);
-  if (field.content) return context.store.addText(contentOf(field, written), secret || field.secret);
+  if (field.content) return context.store.add(contentOf(field, written), secret || field.secret);
   const value = conditionOf(field, written);
   if (field.watch) patternsOf(written, field.name, context.systems);
   return value;
@@ -71,7 +61,7 @@ function contentOf(field: Field, written: Written): string {
   if (issues.length === 0) return String(text);
   const hint =
     typeof text === 'object' && text !== null ? 'To write data, add "| to_nice_json" or "| to_yaml".' : undefined;
-  throw new InputError(issues.map((issue) => problemOf({ ...issue, hint: hint ?? issue.hint }, written, field.name)));
+  throw new InputError(issues.map((issue) => problemOf({ ...issue, hint: hint ?? issue.hint }, written)));
 }
 
 function fileDigest(name: string, folder: Folder, directory: string, written: Written, rendering: Rendering): string {
@@ -79,5 +69,5 @@ function fileDigest(name: string, folder: Folder, directory: string, written: Wr
   const { store } = rendering.context;
   if (folder === 'files') return store.addFile(path, written);
   const { value = '', secret } = rendering.note(() => rendering.scope.renderFile(path, written.source()));
-  return store.addText(String(toJson(value)), secret);
+  return store.add(String(toJson(value)), secret);
 }

@@ -1,18 +1,15 @@
 import { entry } from '../../core/collections.ts';
-import { InputError, type Source } from '../../core/diagnostics.ts';
-import { canonical, isObject, type Json } from '../../core/json.ts';
+import type { Source } from '../../core/diagnostics.ts';
+import { canonical, isObject } from '../../core/json.ts';
 import type { Read } from '../../core/query.ts';
-import { suggest } from '../../core/schema/index.ts';
-import type { Fields } from '../../core/state.ts';
-import { checked } from '../checked.ts';
 import { type Findings, withoutSecrets } from '../findings.ts';
 import type { Scope } from '../scope/index.ts';
-import { toJson, type Value } from '../values.ts';
-import type { Written } from '../written.ts';
+import type { Value } from '../values.ts';
+import { type Arguments, bindArguments } from './arguments.ts';
 import { type Assignment, assignmentOf } from './assignments.ts';
 import type { Library } from './library.ts';
 import type { ActiveRole, Context, Role, Use } from './model.ts';
-import { isLiteral, Rendering, sealed } from './rendering.ts';
+import { Rendering } from './rendering.ts';
 
 export const MAX_INSTANCES = 10_000;
 
@@ -24,11 +21,7 @@ interface Request {
   readonly reads: readonly Read[];
 }
 
-/** A request with its arguments rendered and checked. */
-interface Bound extends Request {
-  readonly values: ReadonlyMap<string, Value>;
-  readonly params: Fields;
-}
+type Bound = Request & Arguments;
 
 /** Works out the role instances of one host. */
 export class Instances {
@@ -47,7 +40,7 @@ export class Instances {
     for (const assignment of assignments) this.request({ assignment, reads });
     const roles = includersFirst(assignments, this.library, this.findings);
     for (const role of roles) {
-      const bound = (this.requests.get(role.name) ?? []).flatMap((request) => this.bind(role, request) ?? []);
+      const bound = (this.requests.get(role.name) ?? []).map((request) => this.bind(role, request));
       for (const [id, requests] of named(bound)) this.activate(role, id, requests);
     }
     return roles;
@@ -57,45 +50,12 @@ export class Instances {
     entry(this.requests, request.assignment.name, () => []).push(request);
   }
 
-  private bind(role: Role, request: Request): Bound | undefined {
+  private bind(role: Role, request: Request): Bound {
     const { assignment, includer } = request;
-    const { secrets } = this.context;
     const giver = new Rendering(includer?.scope ?? this.scope, this.context, includer?.reads);
-    const { findings } = giver;
-    const hasSecrets = [...role.params.values()].some(({ secret }) => secret);
-    for (const [name, written] of assignment.args) {
-      const param = role.params.get(name);
-      if (isLiteral(written.value) && (param ? param.secret : hasSecrets)) written.conceal();
-      const hint = param ? undefined : (suggest(name, role.params.keys(), 'params') ?? 'It has no params.');
-      if (!param)
-        findings.add([written.problem('unknown_key', `The role "${role.name}" has no param "${name}".`, hint, 'key')]);
-    }
-    const values = new Map<string, Value>();
-    const params: Record<string, Json> = {};
-    const accept = (name: string, written: Written): void => {
-      const { schema = {}, secret = false } = role.params.get(name) ?? {};
-      if (secret) secrets.add(toJson(written.value));
-      params[name] = checked(written, schema, name);
-      values.set(name, sealed(written.value, secrets));
-    };
-    const unset = [...role.params].filter(([name]) => {
-      const written = assignment.args.get(name);
-      const failures = findings.count;
-      const final = written && findings.attempt(() => giver.render(written));
-      if (final) findings.attempt(() => accept(name, final));
-      return !final && findings.count === failures;
-    });
-    for (const [name, param] of unset) {
-      if (!param.default) findings.record(missingArgument(name, param.written, assignment, includer));
-      else if (isLiteral(param.default.value) || findings.count === 0) {
-        const { default: fallback } = param;
-        const own = new Rendering(this.scopeFor(role, new Map(values)), this.context);
-        findings.attempt(() => accept(name, own.render(fallback) ?? fallback.holding(null)));
-        giver.addReads(own.reads);
-      }
-    }
-    this.findings.include(findings);
-    return findings.count > 0 ? undefined : { ...request, values, params, reads: [...request.reads, ...giver.reads] };
+    const bound = bindArguments(role, assignment, giver, (params) => this.scopeFor(role, params));
+    this.findings.include(giver.findings);
+    return { ...request, ...bound, reads: [...request.reads, ...giver.reads] };
   }
 
   private activate(role: Role, id: string, requests: readonly Bound[]): void {
@@ -160,23 +120,6 @@ function named(requests: readonly Bound[]): Map<string, Bound[]> {
     if (!byArguments.has(text)) byArguments.set(text, instance);
   }
   return instances;
-}
-
-function missingArgument(
-  name: string,
-  param: Written,
-  assignment: Assignment,
-  includer: ActiveRole | undefined,
-): InputError {
-  const example = includer
-    ? `Give it as ${assignment.id}: {${name}: ...}`
-    : `Give it in the inventory, as ordain_roles: {${assignment.id}: {${name}: ...}}, or with -e in the same form as JSON`;
-  return new InputError({
-    kind: 'missing_argument',
-    message: `The role "${assignment.id}" needs the argument "${name}".`,
-    sources: [assignment.written.source('key'), param.source('key')],
-    hint: `${example}; or give the param a default.`,
-  });
 }
 
 /** The roles that `uses` reach, each before those it includes. An inclusion that closes a cycle is reported. */

@@ -3,7 +3,7 @@ import type { Json } from '../../core/json.ts';
 import { suggest } from '../../core/schema/index.ts';
 import type { Field, System } from '../../core/system.ts';
 import roleSchema from '../../schemas/role.schema.json' with { type: 'json' };
-import { checked } from '../checked.ts';
+import { checked, checkSpelling } from '../checked.ts';
 import type { Findings } from '../findings.ts';
 import { isTemplate } from '../jinja/syntax/index.ts';
 import { isDict, toJson } from '../values.ts';
@@ -13,6 +13,7 @@ import { fileInputOf, filledBy, finalValueOf, twoContents } from './fields.ts';
 import { patternsOf } from './links.ts';
 import type { Context, FieldSpec, GoalSpec, StateSpec } from './model.ts';
 import { isLiteral } from './rendering.ts';
+import { concealSecret } from './secrecy.ts';
 import { checkExpression, checkTemplateFile, checkTemplates } from './syntax.ts';
 
 const GOAL_SCHEMAS = roleSchema.$defs.fields.properties;
@@ -39,6 +40,7 @@ export function parseGoal(system: System, key: Written, written: Written, reader
     findings.attempt(() => checkExpression(condition, GOAL_SCHEMAS.when, 'when'));
   }
   if (forEach) findings.attempt(() => checkExpression(forEach, GOAL_SCHEMAS.for_each, 'for_each'));
+  if (forEach) findings.attempt(() => checkSpelling(forEach));
   if (requires) checkValue(requires, findings, () => patternsOf(requires, 'requires', reader.context.systems));
   if (priority) checkValue(priority, findings, () => checked(priority, PRIORITY_SCHEMA, 'priority'));
   return {
@@ -90,6 +92,9 @@ export function parseState(
   const entries = isDict(value)
     ? written.entries('A goal').filter(([name]) => !otherKeys.includes(name))
     : (findings.attempt(() => shorthand(written, words)) ?? []);
+  for (const [name, item] of entries) {
+    if (system.fields.get(name)?.secret) concealSecret(item, reader.context.secrets);
+  }
   const fields = entries.flatMap(
     ([name, item]) => findings.attempt(() => parseField(fieldOf(system, name, item, otherKeys), item, reader)) ?? [],
   );
@@ -115,7 +120,10 @@ function fieldOf(system: System, name: string, written: Written, otherKeys: read
   // The slip may be in the name of a password.
   if (fields.some(({ secret }) => secret)) written.conceal();
   const known = [...fields.filter(({ readOnly }) => !readOnly).map((other) => other.name), ...otherKeys];
-  const hint = suggest(name, known, 'keys');
+  const hint =
+    name === 'state'
+      ? `Write "absent" as the goal, or exists: false. ${suggest('', known, 'keys') ?? ''}`.trim()
+      : suggest(name, known, 'keys');
   throw written.error('unknown_key', `The system ${system.name} has no field "${name}".`, hint, 'key');
 }
 

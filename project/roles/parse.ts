@@ -11,7 +11,8 @@ import type { Written } from '../written.ts';
 import { parseCheck, parseInvariant, parseLogin } from './checks.ts';
 import type { Context, GoalSpec, Parameter, Role, Use } from './model.ts';
 import { checkValue, parseGoal, type Reader } from './parse-goal.ts';
-import { checkTemplates } from './syntax.ts';
+import { concealSecret } from './secrecy.ts';
+import { checkTemplates, checkVariable } from './syntax.ts';
 
 const SCHEMAS = roleSchema.properties;
 const ROLE_KEYS = Object.keys(SCHEMAS);
@@ -58,8 +59,8 @@ export function parseRole(written: Written, path: string, folderName: string | u
       partial = true;
       return [];
     }
-    return entriesOf(resources, `"${name}"`, 'a map from each key to its goal').flatMap(([key, goals]) =>
-      goals.items().map((goal) => parseGoal(system, goals.key(key), goal, reader)),
+    return entriesOf(resources, `"${name}"`, 'a map from each key to its goal').flatMap(([, goals]) =>
+      goals.items().map((goal) => parseGoal(system, goals.key(), goal, reader)),
     );
   });
   const login = written.get('login');
@@ -68,7 +69,7 @@ export function parseRole(written: Written, path: string, folderName: string | u
     directory: reader.directory,
     written,
     params,
-    defaults: new Map(each(section('defaults'), parseDefault)),
+    defaults: new Map(section('defaults').map(([name, value]) => [name, parseDefault(value, findings)])),
     includes: each(section('roles', 'a map from each role to its arguments, as in base: {}'), parseInclude),
     goals,
     invariants: each(section('always', 'a map from a name to a jq test'), (name, test) => ({
@@ -78,9 +79,9 @@ export function parseRole(written: Written, path: string, folderName: string | u
     })),
     checks: each(
       section('checks', 'a map from a name to a check'),
-      (name, check) => [name, parseCheck(name, check)] as const,
+      (name, check) => [name, parseCheck(name, check, findings)] as const,
     ),
-    login: login && findings.attempt(() => parseLogin(login)),
+    login: login && findings.attempt(() => parseLogin(login, findings)),
     problems: findings.problems,
     partial,
   };
@@ -126,28 +127,25 @@ function parseParameter(name: string, written: Written, { context, findings }: R
     findings.add([written.problem('invalid_role', `The param "${name}" must be a JSON Schema.`, hint)]);
     return { schema: {}, secret: false, default: written, written };
   }
+  const secret = written.get('x-secret')?.value === true;
+  const fallback = written.get('default');
+  if (fallback && secret) concealSecret(fallback, context.secrets);
   // The default is left out: it may be a template, or wait in a vault.
   const json = toJson(new Map([...(value ?? [])].filter(([key]) => key !== 'default')));
   const issues = checkSchema(json, name);
-  findings.add(issues.map((issue) => problemOf(issue, written, name)));
+  findings.add(issues.map((issue) => problemOf(issue, written)));
   const schema = issues.length === 0 && isObject(json) ? json : {};
-  const secret = isObject(json) && json['x-secret'] === true;
-  const fallback = written.get('default');
-  if (fallback && secret) fallback.conceal();
-  if (fallback) {
-    checkValue(fallback, findings, () => {
-      if (secret) context.secrets.add(toJson(fallback.value));
-      return checked(fallback, schema, name);
-    });
-  }
+  if (fallback) checkValue(fallback, findings, () => checked(fallback, schema, name));
   return { schema, secret, default: fallback, written };
 }
 
-function parseDefault(name: string, written: Written): [string, Variable] {
-  return [
-    name,
-    { value: written.value, source: written.source('key'), sourceOf: (path, part) => written.below(path).source(part) },
-  ];
+function parseDefault(written: Written, findings: Findings): Variable {
+  checkVariable(written, findings);
+  return {
+    value: written.value,
+    source: written.source('key'),
+    sourceOf: (path, part) => written.below(path).source(part),
+  };
 }
 
 function parseInclude(id: string, written: Written): Use {

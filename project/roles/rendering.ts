@@ -1,27 +1,28 @@
 import { InputError, type Problem } from '../../core/diagnostics.ts';
 import type { Read } from '../../core/query.ts';
-import type { Secrets } from '../../core/secrets.ts';
 import { Findings } from '../findings.ts';
 import { isTemplate } from '../jinja/syntax/index.ts';
 import { RenderError, type Rendered, type Scope } from '../scope/index.ts';
-import { isDict, isValueList, Secret, toJson, Unsafe, type Value } from '../values.ts';
-import type { Written } from '../written.ts';
+import { isDict, isValueList, type Scalar, Secret, Unsafe, type Value } from '../values.ts';
+import { Written } from '../written.ts';
 import type { Context } from './model.ts';
+
+export const LONE_VARIABLE = /^\{\{\s*(\w+)\s*\}\}$/;
 
 /** Whether it is the same on every host, and needs no vault. */
 export function isLiteral(value: Value): boolean {
   if (typeof value === 'string') return !isTemplate(value);
   if (isValueList(value)) return value.every(isLiteral);
-  if (isDict(value)) return [...value].every(([key, item]) => isLiteral(key) && isLiteral(item));
+  if (isDict(value)) return [...value.values()].every(isLiteral);
   return !(value instanceof Secret);
 }
 
-/** A rendered value as a variable: its text is not rendered again, and what was secret in it stays so. */
-export function sealed(value: Value, secrets: Secrets): Value {
-  if (isValueList(value)) return value.map((item) => sealed(item, secrets));
-  if (isDict(value)) return new Map(Array.from(value, ([key, item]) => [key, sealed(item, secrets)]));
+/** A final value as a variable: its text is not rendered again, and whatever a secret one gives is secret too. */
+export function sealed(value: Value, secret: boolean): Value {
+  if (isValueList(value)) return value.map((item) => sealed(item, secret));
+  if (isDict(value)) return new Map([...value].map(([key, item]) => [key, sealed(item, secret)]));
   const final = typeof value === 'string' ? new Unsafe(value) : value;
-  return secrets.has(toJson(final)) ? new Secret(() => final) : final;
+  return secret && typeof final !== 'boolean' && !(final instanceof Secret) ? new Secret(() => final) : final;
 }
 
 /** Renders the parts of one goal, check or assignment, and notes what they read of the host. */
@@ -30,8 +31,8 @@ export class Rendering {
   readonly reads: Read[] = [];
   /** Failures that came of the host's state, which a step may yet change. */
   readonly doubts: Problem[] = [];
-  /** Whether anything that was rendered was secret. */
-  secret = false;
+  /** How many of the values that were rendered were secret. */
+  secretCount = 0;
 
   constructor(
     readonly scope: Scope,
@@ -55,12 +56,52 @@ export class Rendering {
     return value === undefined ? undefined : written.holding(value);
   }
 
+  /**
+   * Renders a value to be a variable. It goes part by part, through the variables that it only names,
+   * so that one password in a list of users does not make their names secret.
+   */
+  capture(written: Written, following: readonly string[] = []): Value | undefined {
+    const { value } = written;
+    if (isValueList(value)) {
+      return written
+        .items()
+        .map((item) => this.capture(item, following))
+        .filter((item) => item !== undefined);
+    }
+    if (isDict(value)) {
+      const entries = [...value.keys()].map((key) => [key, this.capture(written.below([key]), following)] as const);
+      return new Map(entries.filter((pair): pair is [Scalar, Value] => pair[1] !== undefined));
+    }
+    const [, name] = (typeof value === 'string' && LONE_VARIABLE.exec(value)) || [];
+    const variable = name === undefined || following.includes(name) ? undefined : this.scope.definition(name);
+    const inner = variable?.merging ? undefined : variable?.value;
+    if (name !== undefined && (isValueList(inner) || isDict(inner))) {
+      this.addReads(this.inherited);
+      return this.capture(
+        Written.of({
+          value: inner,
+          source: variable?.source ?? written.source(),
+          sourceOf: variable?.sourceOf?.bind(variable),
+        }),
+        [...following, name],
+      );
+    }
+    return this.sealing(() => this.render(written));
+  }
+
+  /** What `render` gives, as a variable's value. */
+  sealing(render: () => Written | undefined): Value | undefined {
+    const before = this.secretCount;
+    const final = render();
+    return final && sealed(final.value, this.secretCount > before);
+  }
+
   note(render: () => Rendered): Rendered {
     this.addReads(this.inherited);
     try {
       const rendered = render();
       this.addReads(rendered.reads);
-      this.secret ||= rendered.secret;
+      if (rendered.secret) this.secretCount++;
       return rendered;
     } catch (error) {
       if (error instanceof RenderError) this.addReads(error.reads);
@@ -78,6 +119,11 @@ export class Rendering {
       else this.findings.record(error);
       return undefined;
     }
+  }
+
+  /** What the templates themselves have read, counting from `since`. */
+  ownReads(since: number): Read[] {
+    return this.reads.slice(since).filter((read) => !this.inherited.includes(read));
   }
 
   addReads(reads: readonly Read[]): void {

@@ -2,7 +2,7 @@ import { mapValues } from '../../core/collections.ts';
 import { InputError } from '../../core/diagnostics.ts';
 import type { Json } from '../../core/json.ts';
 import type { Fields } from '../../core/state.ts';
-import { isValueList, Secret, toJson } from '../values.ts';
+import { isValueList } from '../values.ts';
 import type { Written } from '../written.ts';
 import type { Rendering } from './rendering.ts';
 
@@ -13,7 +13,6 @@ const BRACED_NAME = /\{\{[-+]?[\s(]*([A-Za-z_]\w*)(?!\w|\s+[.$"])/g;
 export function scriptOf(written: Written, rendering: Rendering): Written {
   const { value } = written;
   if (isValueList(value)) return argumentsOf(written, rendering);
-  if (value instanceof Secret) rendering.context.secrets.add(toJson(value));
   if (typeof value !== 'string') return written;
   const names = new Set(Array.from(value.matchAll(BRACED_NAME), ([, name = '']) => name));
   const problems = [...names]
@@ -31,10 +30,10 @@ export function scriptOf(written: Written, rendering: Rendering): Written {
 }
 
 function argumentsOf(written: Written, rendering: Rendering): Written {
-  const { secrets } = rendering.context;
   const words = written.items().flatMap((item) => {
+    const before = rendering.secretCount;
     const word = rendering.render(item);
-    if (!word || !secrets.has(toJson(word.value))) return word ? [word.value] : [];
+    if (rendering.secretCount === before) return word ? [word.value] : [];
     throw item.error(
       'secret_argument',
       'This argument holds a secret, which every user of the host could read in the list of processes.',

@@ -10,13 +10,14 @@ import type { Written } from '../written.ts';
 import { filledBy, renderField, twoContents } from './fields.ts';
 import type { FieldSpec, StateSpec } from './model.ts';
 import type { Reader } from './parse-goal.ts';
-import { type Rendering, sealed } from './rendering.ts';
+import type { Rendering } from './rendering.ts';
 import { environmentOf } from './scripts.ts';
 
 /** A resource's declared fields and inputs on one host, and where each was written. */
 export interface State {
   readonly fields: Fields;
   readonly places: ReadonlyMap<string, FieldSpec>;
+  readonly secret: ReadonlySet<string>;
   readonly written: Written;
 }
 
@@ -28,10 +29,10 @@ export function resolveTemplate<T extends StateSpec | 'keep'>(
   parse: (written: Written, reader: Reader) => T,
 ): T | undefined {
   const { context } = rendering;
-  const final = rendering.render(written);
-  if (!final) return undefined;
+  const final = rendering.capture(written);
+  if (final === undefined) return undefined;
   const findings = new Findings();
-  const state = parse(final.holding(sealed(final.value, context.secrets)), { context, directory, findings });
+  const state = parse(written.holding(final), { context, directory, findings });
   findings.refuse();
   const fields: readonly FieldSpec[] = state === 'keep' || state.template ? [] : state.fields;
   const script = fields.find(({ field, written }) => field.script && !Array.isArray(written.value));
@@ -44,16 +45,20 @@ export function resolveTemplate<T extends StateSpec | 'keep'>(
 export function renderState(spec: StateSpec, directory: string, rendering: Rendering): State {
   const fields: Record<string, Json> = { exists: true };
   const places = new Map<string, FieldSpec>();
+  const secret = new Set<string>();
   for (const given of spec.template ? [] : spec.fields) {
-    const value = given.fixed ?? rendering.attempt(() => renderField(given, directory, rendering));
+    const before = rendering.secretCount;
+    const value =
+      given.fixed !== undefined ? given.fixed : rendering.attempt(() => renderField(given, directory, rendering));
     if (value === undefined) continue;
     const name = filledBy(given.field);
     const first = places.get(name);
     if (first) rendering.findings.add([twoContents(first.field, given)]);
     fields[name] = value;
     places.set(name, given);
+    if (given.field.secret || rendering.secretCount > before) secret.add(name);
   }
-  return { fields, places, written: spec.written };
+  return { fields, places, secret, written: spec.written };
 }
 
 /** On a system that runs users' scripts, the role's params lie under the goal's own `env`. */

@@ -1,29 +1,35 @@
 import type { Source } from '../../core/diagnostics.ts';
 import { InputError } from '../../core/diagnostics.ts';
-import { checked } from '../checked.ts';
+import { checked, checkSpelling } from '../checked.ts';
 import { Findings } from '../findings.ts';
 import { TemplateError, TemplateSyntaxError } from '../jinja/errors.ts';
 import { FILE_DIALECT, INLINE_DIALECT, isTemplate, parseLoneExpression, parseTemplate } from '../jinja/syntax/index.ts';
 import { shownPath } from '../paths.ts';
 import { Lines, readText } from '../text.ts';
-import { isDict, isValueList } from '../values.ts';
+import { isValueList } from '../values.ts';
 import type { Written } from '../written.ts';
 import { isBraced } from './rendering.ts';
 
 /** The syntax of every template in a value, whether or not a host will render it. */
 export function checkTemplates(written: Written): void {
-  const { value } = written;
-  if (typeof value === 'string' && isTemplate(value)) {
-    parsing(
-      () => parseTemplate(value, INLINE_DIALECT),
-      () => written.source(),
+  const findings = new Findings();
+  for (const leaf of written.leaves()) {
+    const { value } = leaf;
+    if (typeof value !== 'string' || !isTemplate(value)) continue;
+    findings.attempt(() =>
+      parsing(
+        () => parseTemplate(value, INLINE_DIALECT),
+        () => leaf.source(),
+      ),
     );
-  } else if (isDict(value) || isValueList(value)) {
-    const findings = new Findings();
-    const parts = isDict(value) ? written.entries('It').map(([, part]) => part) : written.items();
-    for (const part of parts) findings.attempt(() => checkTemplates(part));
-    findings.refuse();
   }
+  findings.refuse();
+}
+
+/** A value that templates will see as a variable. */
+export function checkVariable(written: Written, findings: Findings): void {
+  findings.attempt(() => checkTemplates(written));
+  findings.attempt(() => checkSpelling(written));
 }
 
 export function checkExpression(written: Written, schema: object, name: string): void {

@@ -1,0 +1,117 @@
+import type { Declared } from '../../core/definition.ts';
+import type { Read } from '../../core/query.ts';
+import { Findings, quietly } from '../findings.ts';
+import { isDict, isValueList, toJson, type Value } from '../values.ts';
+import type { Written } from '../written.ts';
+import { filledBy } from './fields.ts';
+import { GoalBuilder } from './goals.ts';
+import type { Dormant, Draft } from './links.ts';
+import type { ActiveRole, Context, GoalSpec } from './model.ts';
+import { isBraced, isLiteral, Rendering } from './rendering.ts';
+import { normalized, renderState } from './state.ts';
+
+const FALSE_WORDS = /^(false|no|off|0)$/i;
+
+/** What one entry of `state` comes to on one host, after its `for_each` and its `when`. */
+export class Expansion {
+  readonly findings = new Findings();
+  readonly drafts: Draft[] = [];
+  readonly dormant: Dormant[] = [];
+  /** What each `when` read of the host. */
+  readonly tests: { readonly reads: readonly Read[]; readonly written: Written }[] = [];
+
+  constructor(
+    private readonly spec: GoalSpec,
+    private readonly active: ActiveRole,
+    private readonly context: Context,
+  ) {
+    const rendering = new Rendering(active.scope, context, active.reads);
+    if (spec.forEach) this.expandEach(spec.forEach, rendering);
+    else this.expand(rendering);
+  }
+
+  private expandEach(forEach: Written, rendering: Rendering): void {
+    const items = rendering.attempt(() => itemsOf(forEach, rendering));
+    const inherited = [...this.active.reads, ...rendering.reads];
+    for (const item of items ?? []) this.expand(new Rendering(rendering.scope.withItem(item), this.context, inherited));
+    if (items?.length) return;
+    this.sleep(undefined);
+    // As in Ansible, `when: users is defined` guards `for_each: users`.
+    if (items || quietly(() => this.isOn(new Rendering(rendering.scope, this.context))) === false) return;
+    this.findings.include(rendering.findings);
+    this.handOnDoubts(new GoalBuilder(this.spec, this.active, rendering), rendering);
+  }
+
+  private expand(rendering: Rendering): void {
+    const builder = new GoalBuilder(this.spec, this.active, rendering);
+    const on = rendering.attempt(() => this.isOn(rendering));
+    const draft = on ? builder.build() : undefined;
+    if (!on) {
+      quietly(() => builder.renderKey());
+      this.handOnDoubts(builder, rendering);
+    }
+    if (draft) this.drafts.push(draft);
+    else this.sleep(builder.key, builder.declared);
+    this.findings.include(rendering.findings);
+  }
+
+  /** Where the host's state kept `when` or `for_each` from being decided, a step may yet settle it. */
+  private handOnDoubts(builder: GoalBuilder, rendering: Rendering): void {
+    if (rendering.doubts.length > 0) this.drafts.push({ goal: builder.goal(), requires: [] });
+  }
+
+  private isOn(rendering: Rendering): boolean {
+    return this.spec.when.every((written) => {
+      const since = rendering.reads.length;
+      try {
+        return isTrue(rendering.evaluate(written));
+      } finally {
+        const reads = rendering.ownReads(since);
+        if (reads.length > 0) this.tests.push({ reads, written });
+      }
+    });
+  }
+
+  private sleep(key: string | undefined, declared?: Declared): void {
+    const { system, state } = this.spec;
+    const label = key ?? String(this.spec.key.value).replace(/\{[{%#].*[}%#]\}/s, '*');
+    const canonical = (declared ?? (key === undefined ? undefined : this.withLiterals(key)))?.key;
+    const fields = ['exists', ...(state.template ? [] : state.fields.map(({ field }) => filledBy(field)))];
+    this.dormant.push({ system: system.name, key: canonical ?? label, label, known: key !== undefined, fields });
+  }
+
+  /** Normalises what needs no rendering. If that is the whole goal, a refusal stands whether it is on or off. */
+  private withLiterals(key: string): Declared | undefined {
+    const { system, state, broken } = this.spec;
+    if (state.template) return undefined;
+    const fields = state.fields.filter(({ fixed }) => fixed !== undefined);
+    const isWhole = !broken && fields.length === state.fields.length && isLiteral(this.spec.key.value);
+    const { role, scope } = this.active;
+    const literals = renderState({ ...state, fields }, role.directory, new Rendering(scope, this.context));
+    const normalize = (): Declared => normalized(system, key, literals);
+    return isWhole ? this.findings.attempt(normalize) : quietly(normalize);
+  }
+}
+
+function itemsOf(forEach: Written, rendering: Rendering): readonly Value[] {
+  const { value: text } = forEach;
+  const isName = typeof text === 'string' && /^\w+$/.test(text);
+  const isExpression = typeof text === 'string' && !isName && !isBraced(text);
+  const value = isExpression
+    ? rendering.sealing(() => rendering.evaluate(forEach))
+    : rendering.capture(isName ? forEach.holding(`{{ ${text} }}`) : forEach);
+  if (value === undefined) return [];
+  if (isValueList(value)) return value;
+  const hint = isDict(value) ? 'For a map, add "| dict2items", and use item.key and item.value.' : undefined;
+  throw forEach.error('invalid_value', '"for_each" must give a list.', hint);
+}
+
+/** Python's truth, except that text which spells a no is refused: it would count as yes. */
+function isTrue(written: Written | undefined): boolean {
+  const json = toJson(written?.value ?? null);
+  if (written && typeof json === 'string' && FALSE_WORDS.test(json.trim())) {
+    const hint = 'Add "| bool". Variables of INI files and of -e NAME=VALUE hold text.';
+    throw written.error('invalid_value', `"when" gives the text "${json}", not true or false.`, hint);
+  }
+  return typeof json === 'object' && json !== null ? Object.keys(json).length > 0 : Boolean(json);
+}
