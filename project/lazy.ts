@@ -1,14 +1,14 @@
-import type { InventorySettings } from './inventory/open.ts';
 import type { InventoryView } from './inventory/view.ts';
 import type { VaultFiles } from './vault/files.ts';
 import type { VaultOptions } from './vault/index.ts';
+import type { WorkspaceOptions } from './workspace.ts';
 
 export type { VariableOrigin } from './inventory/why.ts';
-export type { InventorySettings, InventoryView, VaultFiles };
+export type { InventoryView, VaultFiles };
 
 /** Reads an inventory to show it, without roles, and without contacting any host. */
-export async function openInventory(settings: InventorySettings): Promise<InventoryView> {
-  return (await import('./inventory/view.ts')).viewInventory(settings);
+export async function openInventory(options: WorkspaceOptions): Promise<InventoryView> {
+  return (await import('./inventory/view.ts')).viewInventory(options);
 }
 
 /** Encrypts, decrypts and edits files in Ansible's vault format. */

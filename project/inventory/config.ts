@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../core/diagnostics.ts';
 import { readText } from '../text.ts';
+import { isFolder } from './folders.ts';
 import type { Variable, Variables } from './model.ts';
 
 /** What Ordain takes from `ansible.cfg` and from Ansible's environment variables, which win. */
@@ -91,10 +92,6 @@ export function expandPath(path: string, env: NodeJS.ProcessEnv = process.env): 
   return path
     .replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare?: string, braced?: string) => env[bare ?? braced ?? ''] ?? whole)
     .replace(/^~(?=\/|$)/, () => env.HOME ?? homedir());
-}
-
-export function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }
 
 export function unquote(text: string): string {

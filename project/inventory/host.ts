@@ -67,8 +67,7 @@ export class ResolvedHost implements Host {
     for (const [name, policy] of policiesOf(byName.get(MERGE_VARIABLE) ?? [])) {
       const definitions = byName.get(name) ?? [];
       const last = definitions.at(-1);
-      if (last)
-        variables.set(name, policy === 'replace' ? last : { value: merge(definitions, policy), source: last.source });
+      if (last) variables.set(name, policy === 'replace' ? last : merge(definitions, last, policy));
     }
     return variables;
   }
@@ -126,7 +125,7 @@ export class ResolvedHost implements Host {
 }
 
 /** `higher`, with its map merged over that of `lower`. */
-export function over(lower: Variable | undefined, higher: Variable): Variable {
+function over(lower: Variable | undefined, higher: Variable): Variable {
   const value = lower ? mergeDeep(lower.value, higher.value) : higher.value;
   return value === higher.value ? higher : { value, source: higher.source };
 }

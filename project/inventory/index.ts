@@ -2,10 +2,11 @@ import { dirname, resolve } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Vault } from '../vault/index.ts';
-import { type AnsibleConfig, expandPath, isFolder } from './config.ts';
+import { type AnsibleConfig, expandPath } from './config.ts';
 import { readExtraVars } from './extra-vars.ts';
+import { isFolder } from './folders.ts';
 import { BUILT_IN, Graph, type HostNode, hostsOf, type Layer } from './graph.ts';
-import { over, ResolvedHost } from './host.ts';
+import { ResolvedHost } from './host.ts';
 import type { Inventory, Variable } from './model.ts';
 import { selectHosts } from './patterns.ts';
 import { Precedence } from './precedence.ts';
@@ -71,10 +72,7 @@ export class LoadedInventory implements Inventory {
     for (const node of hostsOf(graph.all)) this.hosts.set(node.name, this.resolve(node));
 
     this.extraDefinitions = readExtraVars(extraVars, vault, (path) => this.locateFile(path));
-    for (const definition of this.extraDefinitions) {
-      const lower = config.mergeMaps ? this.extraVariables.get(definition.name) : undefined;
-      this.extraVariables.set(definition.name, over(lower, definition));
-    }
+    for (const definition of this.extraDefinitions) this.extraVariables.set(definition.name, definition);
   }
 
   host(name: string): ResolvedHost | undefined {

@@ -3,7 +3,7 @@ import { didYouMean, InputError } from '../../core/diagnostics.ts';
 import type { Value } from '../values.ts';
 import { Problems, pastLimit } from './faults.ts';
 import { BUILT_IN, type GroupNode } from './graph.ts';
-import { over, type ResolvedHost } from './host.ts';
+import type { ResolvedHost } from './host.ts';
 import type { LoadedInventory } from './index.ts';
 import { enclose, member, quote } from './json.ts';
 import type { Variable } from './model.ts';
@@ -100,9 +100,7 @@ function membersOf(
 ): string[] {
   const variables = host.resolve();
   host.places(variables);
-  for (const [name, extra] of inventory.extraVariables) {
-    variables.set(name, inventory.config.mergeMaps ? over(variables.get(name), extra) : extra);
-  }
+  for (const [name, extra] of inventory.extraVariables) variables.set(name, extra);
   const members: string[] = [];
   for (const [name, variable] of variables) {
     if (!RESERVED.has(name)) members.push(entry(texts, variable, () => member(name, variable.value, margin)));

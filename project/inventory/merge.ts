@@ -8,6 +8,7 @@ export const MERGE_VARIABLE = 'ordain_merge';
 
 const POLICIES = ['replace', 'deep', 'append', 'union'] as const;
 export type Policy = (typeof POLICIES)[number];
+type Merging = Exclude<Policy, 'replace'>;
 
 /** The policies that definitions of `ordain_merge` give. They add up, name by name. */
 export function policiesOf(definitions: readonly Variable[]): Map<string, Policy> {
@@ -32,18 +33,26 @@ export function policiesOf(definitions: readonly Variable[]): Map<string, Policy
   return policies;
 }
 
-/** One variable from its definitions, lowest precedence first. `null` discards what came before it. */
-export function merge(definitions: readonly Definition[], policy: Exclude<Policy, 'replace'>): Value {
+/** One variable from its definitions, lowest precedence first. */
+export function merge(parts: readonly Definition[], { source }: Variable, policy: Merging): Variable {
+  const values = parts.map(({ value }) => value);
+  const merging = { parts, combine: (rendered: readonly Value[]): Value => combine(parts, rendered, policy) };
+  if (values.some(holdsTemplate)) return { value: new Map([[`__ordain_${policy}`, values]]), source, merging };
+  const value = merging.combine(values);
+  // Two items may turn out equal once they are rendered.
+  return policy === 'union' && isValueList(value) && value.some(holdsTemplate)
+    ? { value, source, merging }
+    : { value, source };
+}
+
+/** `null` discards what came before it. */
+function combine(parts: readonly Definition[], values: readonly Value[], policy: Merging): Value {
   let merged: Value = null;
-  for (const definition of definitions) {
-    const value = opened(definition.value);
+  for (const [index, part] of parts.entries()) {
+    const value = opened(values[index] ?? null);
     if (value !== null && !(policy === 'deep' ? isDict(value) : isValueList(value))) {
       const wanted = policy === 'deep' ? 'a map' : 'a list';
-      const hint =
-        typeof value === 'string' && value.includes('{{')
-          ? 'Its items may be templates, but not the whole.'
-          : undefined;
-      throw refusal(`"${definition.name}" has the merge policy ${policy}, so it must be ${wanted}.`, definition, hint);
+      throw refusal(`"${part.name}" has the merge policy ${policy}, so it must be ${wanted}.`, part);
     }
     merged = isValueList(merged) && isValueList(value) ? merged.concat(value) : mergeDeep(merged, value);
   }
@@ -52,8 +61,14 @@ export function merge(definitions: readonly Definition[], policy: Exclude<Policy
   return merged.filter((item) => seen.size < seen.add(identityOf(item)).size);
 }
 
+function holdsTemplate(value: Value): boolean {
+  const text = value instanceof Secret && value.ciphertext === undefined ? value.reveal() : value;
+  return typeof text === 'string' && /\{[{%]/.test(text);
+}
+
 /** Maps merge key by key, to any depth; anything else replaces. */
 export function mergeDeep(lower: Value, higher: Value): Value {
+  if (!(isDict(lower) || lower instanceof Secret) || !(isDict(higher) || higher instanceof Secret)) return higher;
   const [below, above] = [opened(lower), opened(higher)];
   if (!isDict(below) || !isDict(above)) return higher;
   const merged = new Map(below);

@@ -7,6 +7,8 @@ export interface Variable {
   readonly source: Source;
   /** Where a part of the value is written, if that is known more closely than `source`. */
   sourceOf?(path: readonly Scalar[], part?: 'key' | 'value'): Source;
+  /** Where a merge policy must wait for templates: render each part, then combine them. `value` is only for show. */
+  readonly merging?: { readonly parts: readonly Variable[]; combine(rendered: readonly Value[]): Value };
 }
 
 export type Variables = ReadonlyMap<string, Variable>;

@@ -2,16 +2,17 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { basename, dirname, extname } from 'node:path';
 import { didYouMean, InputError, type Problem } from '../../core/diagnostics.ts';
+import { namesIn } from '../paths.ts';
 import { isProgram } from '../programs.ts';
 import { decodeText } from '../text.ts';
 import { isDict, type Value } from '../values.ts';
 import type { Vault } from '../vault/index.ts';
 import { parseYaml, type YamlDocument } from '../yaml/index.ts';
 import { parseAddress } from './address.ts';
-import { type AnsibleConfig, isFolder } from './config.ts';
+import type { AnsibleConfig } from './config.ts';
 import { inTheOpen, isEmpty, portAt } from './definitions.ts';
 import { Problems } from './faults.ts';
-import { filesUnder, namesIn, YAML_EXTENSIONS } from './folders.ts';
+import { filesUnder, isFolder, YAML_EXTENSIONS } from './folders.ts';
 import type { Graph } from './graph.ts';
 import { readIni } from './ini.ts';
 import { regexFrom } from './patterns.ts';
@@ -56,7 +57,7 @@ function filesOf(source: string, { ignoredEndings = IGNORED_ENDINGS, ignoredPatt
     throw refuse(`The inventory "${source}" does not exist.`, slip ?? 'A list of hosts needs a comma: -i "web1,".');
   }
   if (!isFolder(source)) return [source];
-  const ignored = [/^\.|^(?:host_vars|group_vars|vars_plugins)$/, ...ignoredPatterns.map(regexFrom)];
+  const ignored = [/^(?:host_vars|group_vars|vars_plugins)$/, ...ignoredPatterns.map(regexFrom)];
   const files = filesUnder(
     source,
     (name) => !ignored.some((pattern) => pattern.test(name)) && !ignoredEndings.some((ending) => name.endsWith(ending)),
@@ -94,7 +95,7 @@ function readFile(plain: Reading, vault: Vault): void {
   const text = decodeText(withoutLegacyComments(bytes), file);
   const firstLine = /^[^\S\r\n]*([^\s#;].*)/m.exec(text)?.[1] ?? '';
   const looksLikeYaml = /^(?:---|%YAML|\{|- |[^\s=]+:(?:\s|$))/.test(firstLine);
-  if (YAML_EXTENSIONS.includes(extname(file))) {
+  if (YAML_EXTENSIONS.includes(extname(file)) || (looksLikeYaml && /^plugin:/m.test(text))) {
     let document: YamlDocument | undefined;
     try {
       document = parseYaml(text, file, { dialect: 'ansible', vault, secret });

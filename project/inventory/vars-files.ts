@@ -1,15 +1,15 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { extname, join, resolve } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import { InputError } from '../../core/diagnostics.ts';
+import { namesIn, shownPath } from '../paths.ts';
 import { decodeText, readBytes } from '../text.ts';
 import { isDict } from '../values.ts';
 import { isVault } from '../vault/envelope.ts';
 import type { Vault } from '../vault/index.ts';
 import { parseYaml } from '../yaml/index.ts';
-import { isFolder } from './config.ts';
 import { inTheOpen, isEmpty, layerOf } from './definitions.ts';
-import { filesUnder, namesIn, YAML_EXTENSIONS } from './folders.ts';
+import { filesUnder, isFolder, YAML_EXTENSIONS } from './folders.ts';
 import type { Layer } from './graph.ts';
 
 /** One `group_vars` or `host_vars` folder. Its files are read on first use, as in Ansible. */
@@ -26,7 +26,7 @@ export class VarsFolder {
 
   /** The folders called `name` in `bases`, lowest precedence first. One that is met twice counts where it ranks higher. */
   static allIn(bases: readonly string[], name: string, vault: Vault): VarsFolder[] {
-    const paths = bases.map((base) => join(base, name)).filter(isFolder);
+    const paths = bases.map((base) => shownPath(resolve(base, name))).filter(isFolder);
     const real = paths.map((path) => realpathSync(path));
     return paths
       .filter((_, index) => real.lastIndexOf(real[index] ?? '') === index)
@@ -65,7 +65,7 @@ export class VarsFolder {
 }
 
 function holdsVariables(name: string, path: string): boolean {
-  if (name.startsWith('.') || name.endsWith('~') || !existsSync(path)) return false;
+  if (name.endsWith('~') || !existsSync(path)) return false;
   return isFolder(path) ? extname(name) === '' : YAML_EXTENSIONS.includes(extname(name));
 }
 

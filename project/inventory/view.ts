@@ -1,7 +1,6 @@
 import type { Problem } from '../../core/diagnostics.ts';
-import { Secrets } from '../../core/secrets.ts';
+import { openWorkspace, type WorkspaceOptions } from '../workspace.ts';
 import { graphLines, hostJson, listJson } from './listing.ts';
-import { type InventorySettings, openInventory } from './open.ts';
 import { type VariableOrigin, whyVariable } from './why.ts';
 
 /** What `ordain inventory` shows. None of it holds a secret's plain text. Without a pattern, every host is meant. */
@@ -15,8 +14,8 @@ export interface InventoryView {
   why(variable: string, pattern?: string): VariableOrigin[];
 }
 
-export function viewInventory(settings: InventorySettings): InventoryView {
-  const { inventory } = openInventory({ ...settings, secrets: settings.secrets ?? new Secrets() });
+export function viewInventory(options: WorkspaceOptions): InventoryView {
+  const { inventory } = openWorkspace(options);
   return {
     warnings: inventory.warnings,
     hostNames: (pattern) => inventory.select(pattern).map(({ name }) => name),

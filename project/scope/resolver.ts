@@ -12,6 +12,7 @@ import { type Named, OMIT, orUndefined, type Py } from '../jinja/python/types.ts
 import { INLINE_DIALECT } from '../jinja/syntax/index.ts';
 import type { Dialect } from '../jinja/syntax/lexer.ts';
 import { toJson, type Value } from '../values.ts';
+import { toValue } from './convert.ts';
 import { Facts } from './facts.ts';
 import { findFile, searchPath, type TemplateFile } from './files.ts';
 import { isLookup, lookup } from './lookups.ts';
@@ -118,6 +119,7 @@ export class Resolver implements Names {
   environment(includeFrom: readonly string[] = []): Environment {
     return {
       variables: this,
+      render: ({ text, origin }) => nested(() => this.renderText(text, () => origin(1))),
       globals: { get: (name) => this.global(name), keys: () => ['lookup', 'query', 'omit'] },
       load: (name) => {
         if (name.split('/').includes('..')) fail('The name of an included template may not hold "..".');
@@ -157,7 +159,7 @@ export class Resolver implements Names {
     return new Set([...layers.flatMap((layer) => [...(layer?.keys() ?? [])]), ...(item === undefined ? [] : ['item'])]);
   }
 
-  private definition(name: string): Partial<Variable> | undefined {
+  definition(name: string): Partial<Variable> | undefined {
     const { role, item } = this.layers;
     if (name === 'item' && item !== undefined) return { value: item };
     if (role?.params.has(name)) return { value: role.params.get(name) };
@@ -176,6 +178,8 @@ export class Resolver implements Names {
   }
 
   private expand(name: string, variable: Partial<Variable>): Py {
+    const { merging } = variable;
+    if (merging) return fromValue(merging.combine(merging.parts.map((part) => toValue(this.expand(name, part)))));
     const { active, options } = this.session;
     const expand = (text: string, path: Path): Py => {
       const label = [name, ...path].join('.') + (this.host === options.host ? '' : ` of ${this.host.name}`);

@@ -4,10 +4,10 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { InputError } from '../../core/diagnostics.ts';
-import { isFolder } from '../inventory/config.ts';
-import { ansibleConfigFor } from '../inventory/open.ts';
+import { isFolder } from '../inventory/folders.ts';
 import { splitWords } from '../inventory/words.ts';
 import { decodeText, MAX_FILE_BYTES, readBytes, reasonOf } from '../text.ts';
+import { ansibleConfigFor } from '../workspace.ts';
 import { isVault } from './envelope.ts';
 import { type Opened, Vault, type VaultOptions } from './index.ts';
 

@@ -2,7 +2,7 @@ import { type Event, parseEvents, YAMLException } from 'js-yaml';
 import { InputError, type Problem, type Source } from '../../core/diagnostics.ts';
 import { Lines } from '../text.ts';
 import { MAX_DEPTH } from './build.ts';
-import { indentContinuations } from './continuations.ts';
+import { respace } from './respace.ts';
 
 /** The parser holds an object for every value, so their number is bounded before it starts. */
 export const MAX_ITEMS = 3_000_000;
@@ -22,9 +22,9 @@ export function scan(written: string, file: string, secret: boolean): Scan {
       return { text, events: parseEvents(text, { maxDepth: MAX_DEPTH + 1 }), at };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      const indented = text === written && error.reason === 'deficient indentation' && indentContinuations(text);
-      if (indented && indented.text !== text) {
-        return attempt(indented.text, (offset) => at(indented.originalOffset(offset)));
+      const respaced = text === written && respace(text);
+      if (respaced && respaced.text !== text) {
+        return attempt(respaced.text, (offset) => at(respaced.originalOffset(offset)));
       }
       const offset = Math.min(error.mark?.position ?? 0, text.trimEnd().length);
       throw new InputError(explain(error.reason, at(offset), secret));
@@ -57,6 +57,7 @@ function hintFor(reason: string, line: string): string | undefined {
   if (/^ *\t/.test(line)) return 'The line is indented with a tab. YAML needs spaces.';
   if (/[\u00A0\u2000-\u200B\u202F\u3000]/.test(line)) return 'The line has a no-break or other special space.';
   if (/[-:]\s+\{[{%]/.test(line)) return 'A value that begins with "{" needs quotes: "{{ name }}".';
+  if (/unexpected end of the stream/.test(reason)) return 'A quote or a bracket above is never closed.';
   if (reason.includes('escape')) return "Inside double quotes a backslash begins an escape. Use 'single quotes'.";
   if (/: [^'"]*:(?: |$)/.test(line)) return 'A value that holds ": " needs quotes.';
   return undefined;
