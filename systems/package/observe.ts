@@ -1,4 +1,5 @@
 import type { Observed, Observer } from '../../core/definition.ts';
+import type { PackageState } from '../generated/state.ts';
 import { sectionsOf, wordsOf } from '../shared/output.ts';
 import text from './observe.sh';
 
@@ -23,7 +24,7 @@ export const observe: Observer = {
       const [key, [selection, , state = '']] = [keyOf(name, architecture), wordsOf(status)];
       if (state === 'config-files') configured.add(key);
       if (state !== 'installed' && !state.startsWith('triggers-')) continue;
-      installed.set(key, { version, held: selection === 'hold', auto: automatic.has(key) });
+      installed.set(key, { version, held: selection === 'hold', auto: automatic.has(key) } satisfies PackageState);
       for (const provided of provides.split(', ')) providers.set(provided.replace(/ .*/, ''), key);
     }
 

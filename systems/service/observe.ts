@@ -1,6 +1,7 @@
 import { filterEntries } from '../../core/collections.ts';
 import type { Observed, Observer } from '../../core/definition.ts';
 import { Unknown } from '../../core/state.ts';
+import type { ServiceState } from '../generated/state.ts';
 import { blocksOf, sectionsOf, wordsOf } from '../shared/output.ts';
 import text from './observe.sh';
 import { faultInName, keyOf, UNIT_FOLDERS, unitOf } from './units.ts';
@@ -74,5 +75,5 @@ function stateOf(unit: string, properties: Properties, section: Section): Observ
     masked,
     triggered_by: wordsOf(properties.get('TriggeredBy')).sort(),
     ...filterEntries(optional, (_, value) => Boolean(value)),
-  };
+  } satisfies ServiceState;
 }

@@ -9,7 +9,7 @@ export const unitOf = (key: string): string => (OTHER_TYPE.test(key) ? key : `${
 export const keyOf = (unit: string): string => unit.replace(/\.service$/, '');
 
 /** The unit, and for an instance its template too. */
-export function fileNamesOf(key: string): string[] {
+function fileNamesOf(key: string): string[] {
   return [...new Set([unitOf(key), unitOf(key).replace(/@.+(?=\.\w+$)/, '@')])];
 }
 
@@ -26,8 +26,7 @@ export function normalize(goal: Declared): Declared {
   const fault = faultInName(key);
   if (fault) throw new GoalError(`${JSON.stringify(goal.key)} cannot be the name of a service: ${fault}.`);
   if (goal.fields.exists === false) return { key, fields: goal.fields };
-  const definition = UNIT_FOLDERS.flatMap((folder) =>
-    fileNamesOf(key).flatMap((name) => [`file:${folder}/${name}`, `file:${folder}/${name}.d/*`]),
-  );
+  // The * takes in the drop-ins.
+  const definition = UNIT_FOLDERS.flatMap((folder) => fileNamesOf(key).map((name) => `file:${folder}/${name}*`));
   return { key, fields: { definition, ...goal.fields } };
 }

@@ -19,7 +19,11 @@ const bodies = (run: string, save = 'save_user', undo = 'restore_user'): ActionD
 
 const about = (fields: Fields): Contract => ({ user: { $name: fields } });
 const PRESENT = about({ exists: true });
-const listed = (param: string) => ({ listed: (args: Fields): Json => elementsOf(args[param]).join(',') });
+const LISTED = { listed: ({ groups }: Fields): Json => elementsOf(groups).join(',') };
+
+const NO_PASSWORD = {
+  no_password: ({ password }: Fields): Json => (password === null ? '!' : password === false ? '*' : null),
+};
 
 const LOCAL: Demand = [
   '.user[$name].local != false',
@@ -68,7 +72,8 @@ export const actions: Record<string, ActionDefinition> = {
       own_group: ({ name = null, group = name }) => (group === name ? name : null),
       needed: ({ name, group, groups }) =>
         [...elementsOf(group), ...elementsOf(groups)].filter((each) => each !== name),
-      ...listed('groups'),
+      ...LISTED,
+      ...NO_PASSWORD,
     }),
     pre: { ...about({ exists: false }), group: { $needed: { exists: true } }, uid: FREE },
     post: {
@@ -101,7 +106,7 @@ export const actions: Record<string, ActionDefinition> = {
   set_password: {
     description: 'Change the password, or lock or unlock it.',
     params: { name: TEXT, password: optional(PASSWORD), locked: optional(FLAG) },
-    ...insisting([LOCAL]),
+    ...insisting([LOCAL], NO_PASSWORD),
     pre: PRESENT,
     post: about({ password: '$password', locked: '$locked' }),
     ...bodies('set_password'),
@@ -137,7 +142,7 @@ export const actions: Record<string, ActionDefinition> = {
   join: {
     description: 'Add the user to groups.',
     params: { name: TEXT, groups: TEXTS },
-    ...insisting([], listed('groups')),
+    ...insisting([], LISTED),
     pre: { ...PRESENT, group: { $groups: { exists: true } } },
     post: about({ groups: { $with: '$groups' } }),
     ...bodies('usermod --append --groups "$listed" -- "$name"'),
@@ -145,7 +150,7 @@ export const actions: Record<string, ActionDefinition> = {
   leave: {
     description: 'Take the user out of groups.',
     params: { name: TEXT, groups: TEXTS },
-    ...insisting([], listed('groups')),
+    ...insisting([], LISTED),
     pre: PRESENT,
     post: about({ groups: { $without: '$groups' } }),
     ...bodies('set -f; IFS=,; set -- $listed; unset IFS; leave_groups "$@"'),
@@ -153,7 +158,7 @@ export const actions: Record<string, ActionDefinition> = {
   set_groups: {
     description: 'Put the user in these groups and no others.',
     params: { name: TEXT, groups: TEXTS },
-    ...insisting([], listed('groups')),
+    ...insisting([], LISTED),
     pre: { ...PRESENT, group: { $groups: { exists: true } } },
     post: about({ groups: { $exact: '$groups' } }),
     preview: ({ args, before }) => ({ before: linesOf(before.groups), after: linesOf(args.groups) }),

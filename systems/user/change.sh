@@ -42,7 +42,7 @@ create_user() {
   [ "${uid:-0}" -le 1000000 ] || set -- "$@" --no-log-init
   useradd "$@" ${uid:+--uid "$uid"} ${home:+--home-dir "$home"} ${shell+--shell "$shell"} \
     ${comment+--comment "$comment"} ${listed:+--groups "$listed"} -- "$name"
-  [ -z "${password+given}${locked+given}" ] || set_password
+  [ -z "${password+given}${no_password-}${locked-}" ] || set_password
 }
 
 undo_create() {
@@ -58,12 +58,7 @@ undo_create() {
 set_password() {
   hash=$(field_of /etc/shadow 2 "$name") lock=
   case $hash in '!'?*) hash=${hash#?} lock='!' ;; esac
-  case ${password-unchanged} in
-    unchanged) ;;
-    null) hash='!' ;;
-    false) hash='*' ;;
-    *) hash=$password ;;
-  esac
+  hash=${no_password-${password-$hash}}
   case ${locked-} in true) lock='!' ;; false) lock= ;; esac
   [ "$lock$hash" != '!' ] || [ -z "$lock" ] || hash='*'
   # printf is built in, so the hash is in no process's arguments.

@@ -1,6 +1,7 @@
 import { groupBy } from '../../core/collections.ts';
 import type { Observed, Observer } from '../../core/definition.ts';
 import { type Fields, Unknown } from '../../core/state.ts';
+import type { UserState } from '../generated/state.ts';
 import { sectionsOf } from '../shared/output.ts';
 import { type Entry, entriesOf, indexBy } from './entries.ts';
 import text from './observe.sh';
@@ -45,7 +46,7 @@ export const observe: Observer = {
           ...(hash && passwordOf(hash)),
           local: local.has(name),
           private_group: primary === name && isAlone && !sharing.has(name),
-        },
+        } satisfies UserState,
       ];
     }
   },
