@@ -41,7 +41,7 @@ export function selectHosts(pattern: string, universe: Universe): HostNode[] {
 function splitPattern(pattern: string, graph: Graph): string[] {
   if (pattern.includes(',')) return pattern.split(',').map((term) => term.trim());
   if (graph.hosts.has(pattern) || parseAddress(pattern)) return [pattern];
-  return pattern.match(/(?:[^\s:[\]]|\[[^\]]*\])+/g) ?? [];
+  return pattern.match(/(?:\[[^\]]*\]?|[^\s:])+/g) ?? [];
 }
 
 function matchTerm(term: string, universe: Universe): HostNode[] {

@@ -94,7 +94,7 @@ function readFile(plain: Reading, vault: Vault): void {
   const reading = secret ? { ...plain, secret, conceal: (value: Value) => vault.conceal(value) } : plain;
   const text = decodeText(withoutLegacyComments(bytes), file);
   const firstLine = /^[^\S\r\n]*([^\s#;].*)/m.exec(text)?.[1] ?? '';
-  const looksLikeYaml = /^(?:---|%YAML|\{|- |[^\s=]+:(?:\s|$))/.test(firstLine);
+  const looksLikeYaml = /^(?:---|%YAML|\{|\[\s*(?:["{]|$)|- |[^\s=]+:(?:\s|$))/.test(firstLine);
   if (YAML_EXTENSIONS.includes(extname(file)) || (looksLikeYaml && /^plugin:/m.test(text))) {
     let document: YamlDocument | undefined;
     try {
@@ -102,7 +102,7 @@ function readFile(plain: Reading, vault: Vault): void {
     } catch (error) {
       if (looksLikeYaml || !(error instanceof InputError)) throw error;
     }
-    if (document && (looksLikeYaml || isDict(document.value))) {
+    if (document && (looksLikeYaml || holdsGroups(document.value))) {
       readDocument(document, reading);
       return;
     }
@@ -117,6 +117,11 @@ function readFile(plain: Reading, vault: Vault): void {
     });
   }
   readIni(text, reading);
+}
+
+/** An INI line with ": " in it is a YAML map too, but not one of groups. */
+function holdsGroups(value: Value): boolean {
+  return isDict(value) && [...value.values()].some(isDict);
 }
 
 function readDocument(document: YamlDocument, reading: Reading): void {
