@@ -43,6 +43,8 @@ function compute(node: Expression, frame: Frame): Py {
       return node.value;
     case 'name':
       return resolve(node.name, frame);
+    case 'embedded':
+      return frame.run.environment.render({ text: node.text, origin: () => frame.origin(node.line) });
     case 'list':
       return node.items.map((item) => evaluate(item, frame));
     case 'tuple':

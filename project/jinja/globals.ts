@@ -1,6 +1,7 @@
 import { fail } from './errors.ts';
 import { allowItems, shown } from './meter.ts';
 import { update } from './python/collection-methods.ts';
+import { now } from './python/datetime.ts';
 import { type Builtins, define, methodOf, PyFunction, variadic } from './python/functions.ts';
 import { repr, str } from './python/print.ts';
 import { asInteger, type Py, type PyDict, PyObject, Undefined } from './python/types.ts';
@@ -85,6 +86,7 @@ class Cycler extends PyObject {
 }
 
 export const GLOBALS: Builtins = {
+  now,
   range: define('start stop? step?', (start, stop?: Py, step = 1) =>
     stop === undefined
       ? new Range(0, asInteger(start), 1)

@@ -7,6 +7,8 @@ const MEBIBYTE = 2 ** 20;
 export const LIMITS = {
   /** Processor time of one render. */
   seconds: 5,
+  /** Of password hashes, which do not count towards `seconds`. */
+  hashingSeconds: 120,
   /** Of the output, and of any text on the way. */
   characters: 16 * MEBIBYTE,
   /** Of one list, mapping or range. */
@@ -31,6 +33,7 @@ export interface Occasion {
 interface Meter {
   readonly occasion: Occasion;
   draws: number;
+  hashingSeconds: number;
   speculating: boolean;
   work: number;
   depth: number;
@@ -40,7 +43,7 @@ interface Meter {
 }
 
 function newMeter(occasion: Occasion): Meter {
-  return { occasion, draws: 0, speculating: false, work: 0, depth: 0, secret: false };
+  return { occasion, draws: 0, hashingSeconds: 0, speculating: false, work: 0, depth: 0, secret: false };
 }
 
 let meter = newMeter({ now: 0, seed: () => '' });
@@ -67,6 +70,21 @@ export function timeLimitError(what = 'The template'): TemplateError {
   return limitError(`${what} runs past the limit of ${LIMITS.seconds} seconds.`);
 }
 
+function processorSeconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}
+
+export function slowByDesign<T>(hash: () => T): T {
+  if (meter.hashingSeconds > LIMITS.hashingSeconds) {
+    throw limitError(`Hashing passwords runs past the limit of ${LIMITS.hashingSeconds} seconds.`);
+  }
+  const start = processorSeconds();
+  const result = hash();
+  meter.hashingSeconds += processorSeconds() - start;
+  return result;
+}
+
 /** Accounts for work, in units of about one evaluated expression. */
 export function spend(work = 1): void {
   meter.work += work;
@@ -74,8 +92,7 @@ export function spend(work = 1): void {
   meter.work = 0;
   const v8: typeof import('node:v8') = createRequire(import.meta.url)('node:v8');
   const { used_heap_size: heap, heap_size_limit: heapLimit } = v8.getHeapStatistics();
-  const { user, system } = process.cpuUsage();
-  const seconds = (user + system) / 1e6;
+  const seconds = processorSeconds() - meter.hashingSeconds;
   meter.start ??= { seconds, heap };
   if (seconds - meter.start.seconds > LIMITS.seconds) throw timeLimitError();
   if (heap - meter.start.heap > Math.min(LIMITS.bytes, (heapLimit - meter.start.heap) / 2)) {

@@ -1,6 +1,7 @@
 import type { Problem, Source } from '../../core/diagnostics.ts';
 import type { Query, Read } from '../../core/query.ts';
 import { type Fields, Unobserved } from '../../core/state.ts';
+import type { Variable } from '../inventory/model.ts';
 import { evaluateExpression } from '../jinja/index.ts';
 import { printed } from '../jinja/output.ts';
 import { fromValue, type Path } from '../jinja/python/data.ts';
@@ -82,6 +83,11 @@ export class Scope {
     return this.run(undefined, (resolver) => resolver.get(name) ?? null);
   }
 
+  /** A variable as it was written. Only `item` and the params have no source. */
+  definition(name: string): Partial<Variable> | undefined {
+    return this.resolver().definition(name);
+  }
+
   /** Whether a template could use the name. Nothing is rendered or observed. */
   knows(name: string): boolean {
     return this.resolver().knows(name);
@@ -144,11 +150,7 @@ class Outcome {
     if (unobserved.length > 0) {
       const needs = unobserved.flatMap((error) => error.needs);
       const hosts = new Set(unobserved.flatMap((error) => error.factsOf));
-      throw new Unobserved(
-        needs,
-        [...hosts],
-        unobserved.flatMap((error) => error.pending),
-      );
+      throw new Unobserved(needs, [...hosts]);
     }
     if (problems.length > 0) throw new RenderError(problems, reads);
     return { value, secret, reads };

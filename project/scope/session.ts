@@ -98,7 +98,7 @@ export class Session {
       });
     } catch (error) {
       if (error instanceof Unobserved) {
-        throw new Unobserved(error.needs, [...new Set([...error.factsOf, ...this.wantedFacts])], error.pending);
+        throw new Unobserved(error.needs, [...new Set([...error.factsOf, ...this.wantedFacts])]);
       }
       this.stopIfSpeculating();
       if (!(error instanceof TemplateError)) throw error;

@@ -1,16 +1,32 @@
 import { didYouMean } from '../../../core/diagnostics.ts';
 import { TemplateError } from '../errors.ts';
 import { shown } from '../meter.ts';
+import { TIME_FILTERS } from '../python/datetime.ts';
 import { type Builtins, builtinNamed, invoke } from '../python/functions.ts';
 import type { Named, Py } from '../python/types.ts';
+import { ENCODING_FILTERS } from './encodings.ts';
+import { JSON_FILTERS } from './json.ts';
+import { LOCATION_FILTERS } from './locations.ts';
 import { SEQUENCE_FILTERS } from './sequences.ts';
 import { STRUCTURE_FILTERS } from './structures.ts';
+import { TEXT_FILTERS } from './text.ts';
 import { VALUE_FILTERS } from './values.ts';
+import { YAML_FILTERS } from './yaml.ts';
 
 let filters: Builtins | undefined;
 
 export function allFilters(): Builtins {
-  filters ??= { ...VALUE_FILTERS, ...SEQUENCE_FILTERS, ...STRUCTURE_FILTERS };
+  filters ??= {
+    ...VALUE_FILTERS,
+    ...SEQUENCE_FILTERS,
+    ...STRUCTURE_FILTERS,
+    ...TEXT_FILTERS,
+    ...LOCATION_FILTERS,
+    ...JSON_FILTERS,
+    ...YAML_FILTERS,
+    ...ENCODING_FILTERS,
+    ...TIME_FILTERS,
+  };
   return filters;
 }
 

@@ -21,6 +21,8 @@ export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in'
 export type Expression = { readonly line: number } & Readonly<
   | { type: 'constant'; value: Py }
   | { type: 'name'; name: string }
+  /** A string with a template in it, as a lookup's term: the one place where Ansible renders such a string. */
+  | { type: 'embedded'; text: string }
   | { type: 'list' | 'tuple' | 'concat'; items: readonly Expression[] }
   | { type: 'dict'; entries: readonly (readonly [Expression, Expression])[] }
   | { type: 'attribute'; of: Expression; name: string }

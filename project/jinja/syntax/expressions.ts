@@ -157,9 +157,19 @@ function parsePostfix(tokens: Tokens): Expression {
           ? { type: 'item', of, key: parsePrimary(tokens), line }
           : { type: 'attribute', of, name: tokens.name(), line };
     } else if (tokens.skip('[')) of = parseSubscript(tokens, of);
-    else if (tokens.at('(')) of = { type: 'call', callee: of, args: parseArguments(tokens), line };
+    else if (tokens.at('(')) of = { type: 'call', callee: of, args: markEmbedded(of, parseArguments(tokens)), line };
     else return of;
   }
+}
+
+function markEmbedded(callee: Expression, args: Arguments): Arguments {
+  if (callee.type !== 'name' || !['lookup', 'query', 'q'].includes(callee.name)) return args;
+  const mark = (term: Expression): Expression => {
+    if (term.type === 'list') return { ...term, items: term.items.map(mark) };
+    const embeds = term.type === 'constant' && typeof term.value === 'string' && /\{[{%]/.test(term.value);
+    return embeds ? { type: 'embedded', text: String(term.value), line: term.line } : term;
+  };
+  return { ...args, positional: args.positional.map((term, index) => (index > 0 ? mark(term) : term)) };
 }
 
 function parseSubscript(tokens: Tokens, of: Expression): Expression {
