@@ -8,6 +8,9 @@ type Origin = Pick<YamlDocument, 'sourceOf' | 'rawText'>;
 
 /** A value together with the place where a user wrote it. */
 export class Written {
+  /** Kept, because every host's goal asks for it. */
+  private keySource: Source | undefined;
+
   private constructor(
     readonly value: Value,
     private readonly origin: Origin,
@@ -26,7 +29,8 @@ export class Written {
   }
 
   source(part: 'key' | 'value' = 'value'): Source {
-    const source = this.origin.sourceOf(this.path, part);
+    if (part === 'key') this.keySource ??= this.origin.sourceOf(this.path, part);
+    const source = (part === 'key' && this.keySource) || this.origin.sourceOf(this.path, part);
     return this.concealed.has(source.line) ? { file: source.file, line: source.line } : source;
   }
 

@@ -18,6 +18,7 @@ import { Links } from './links.ts';
 import type { ActiveRole, Context, GoalSpec, Role } from './model.ts';
 import { Rendering } from './rendering.ts';
 import { withoutSecretLines } from './secrecy.ts';
+import { Witness, type Witnessed } from './witness.ts';
 
 export interface Setting {
   readonly context: Context;
@@ -35,7 +36,7 @@ export interface Outcome {
 
 /** Declares one host. What needs nothing of the host's state is worked out once, before it is contacted. */
 export class HostRoles {
-  private readonly settled = new Map<string, Map<GoalSpec, Expansion>>();
+  private readonly expansions = new Map<string, Map<GoalSpec, Witnessed<Expansion>>>();
   private unseen: Outcome | undefined;
 
   constructor(
@@ -45,7 +46,7 @@ export class HostRoles {
 
   /** As far as the roles go with nothing observed. */
   preview(): Outcome {
-    this.unseen ??= this.work(undefined);
+    this.unseen ??= this.work(this.blind());
     return this.unseen;
   }
 
@@ -62,7 +63,7 @@ export class HostRoles {
   /** Reads no role file. One that hangs on the host's state, or cannot be decided, counts as assigned. */
   assignments(): ReturnType<Site['assignments']> {
     const { context, inventory } = this.setting;
-    const rendering = new Rendering(this.scopeFor(undefined), context);
+    const rendering = new Rendering(this.setting.scopeOf(this.host, this.blind()), context);
     const entries = entriesFor(this.host, inventory, rendering);
     if (rendering.findings.problems.length > 0) throw reportOf(rendering.findings.problems, context.secrets);
     return [...entries].flatMap(([id, written]) => {
@@ -72,15 +73,15 @@ export class HostRoles {
     });
   }
 
-  private scopeFor(outlook: Outlook | undefined): Scope {
+  private blind(): Outlook {
     const nothing = (): undefined => undefined;
-    const blind = { view: { get: nothing, keys: nothing }, systems: this.setting.context.systems, factsOf: nothing };
-    return this.setting.scopeOf(this.host, outlook ?? blind);
+    return { view: { get: nothing, keys: nothing }, systems: this.setting.context.systems, factsOf: nothing };
   }
 
-  private work(outlook: Outlook | undefined): Outcome {
+  private work(outlook: Outlook): Outcome {
     const { context, library } = this.setting;
-    const rendering = new Rendering(this.scopeFor(outlook), context);
+    const witness = new Witness(outlook);
+    const rendering = new Rendering(this.setting.scopeOf(this.host, witness.outlook), context);
     const { findings } = rendering;
     const instances = new Instances(rendering.scope, library, context, findings);
     const roles = findings.attempt(() => instances.expand(this.assigned(rendering), rendering.reads)) ?? [];
@@ -88,7 +89,7 @@ export class HostRoles {
     const active = roles.length > 0 ? instances.active : [];
     for (const role of roles) findings.add(role.problems);
     const expansions = active.flatMap((role) => {
-      const own = this.expand(role, outlook === undefined);
+      const own = this.expand(role, witness);
       for (const expansion of own) findings.include(expansion.findings);
       findings.add(flappingTests(own, role));
       return own;
@@ -119,13 +120,13 @@ export class HostRoles {
     return [{ id: fileRole.name, name: fileRole.name, written, args: new Map(), entries: [written] }];
   }
 
-  private expand(active: ActiveRole, remember: boolean): Expansion[] {
-    const identity = canonical([active.instance.id, active.params, active.reads.length]);
-    const settled = entry(this.settled, identity, () => new Map());
+  private expand(active: ActiveRole, witness: Witness): Expansion[] {
+    const identity = canonical([active.instance.id, active.params, active.reads.map((read) => ({ ...read }))]);
+    const known = entry(this.expansions, identity, () => new Map<GoalSpec, Witnessed<Expansion>>());
     return active.role.goals.map((spec) => {
-      const expansion = settled.get(spec) ?? new Expansion(spec, active, this.setting.context);
-      if (remember && expansion.findings.unobserved.length === 0) settled.set(spec, expansion);
-      return expansion;
+      const current = witness.refresh(known.get(spec), () => new Expansion(spec, active, this.setting.context));
+      known.set(spec, current);
+      return current.result;
     });
   }
 }

@@ -64,7 +64,7 @@ export class GoalBuilder {
       requires: [],
       priority,
       role: this.active.instance.id,
-      source: spec.key.source(),
+      source: spec.key.source('key'),
       fieldSources,
       ...(onRevoke && { onRevoke }),
       ...(reads.length > 0 && { reads: distinctNeeds(reads) }),

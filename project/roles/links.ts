@@ -27,7 +27,7 @@ export interface Draft {
 
 /** A goal that is written, but switched off or faulty. Where its key is not known, `key` is a glob. */
 export interface Dormant extends Address {
-  readonly label?: string;
+  readonly label: string;
   readonly known: boolean;
   /** The fields that it would claim. */
   readonly fields: readonly string[];
@@ -57,6 +57,7 @@ export class Links {
   /** Both the written and the canonical address of every goal. */
   private index: Map<string, Address[]> | undefined;
   private readonly matches = new Map<string, readonly Address[]>();
+  private sleeping: { addresses: Set<string>; globs: ((address: string) => boolean)[] } | undefined;
   private suggestions = 0;
 
   constructor(
@@ -134,12 +135,14 @@ export class Links {
   }
 
   private namesDormant(pattern: string): boolean {
-    const canonical = this.canonical(pattern);
-    const matches = addressMatcher(pattern);
-    return this.dormant.some(({ system, key, label = key, known }) =>
-      [`${system}:${key}`, `${system}:${label}`].some(
-        (text) => text === canonical || matches(text) || (!known && addressMatcher(text)(pattern)),
-      ),
+    this.sleeping ??= {
+      addresses: new Set(this.dormant.flatMap(({ system, key, label }) => [`${system}:${key}`, `${system}:${label}`])),
+      globs: this.dormant.filter(({ known }) => !known).map((goal) => addressMatcher(formatAddress(goal))),
+    };
+    const { addresses, globs } = this.sleeping;
+    if (addresses.has(pattern) || addresses.has(this.canonical(pattern))) return true;
+    return (
+      globs.some((matches) => matches(pattern)) || (isGlob(pattern) && [...addresses].some(addressMatcher(pattern)))
     );
   }
 

@@ -22,7 +22,13 @@ export function concealSecret(written: Written, secrets: Secrets): void {
 /** A line may also hold text that turned out to be secret elsewhere. */
 export function withoutSecretLines(goal: Goal, secrets: Secrets): Goal {
   const { source, fieldSources = {} } = goal;
-  if (![source, ...Object.values(fieldSources)].some(({ text }) => secrets.has(text))) return goal;
+  if (
+    !secrets.has([
+      source.text ?? null,
+      ...Object.values(fieldSources).flatMap(({ line, text }) => (line === source.line ? [] : (text ?? []))),
+    ])
+  )
+    return goal;
   const shown = (place: Source): Source => withoutSecrets(place, secrets);
   return { ...goal, source: shown(source), fieldSources: mapValues(fieldSources, shown) };
 }
