@@ -17,6 +17,8 @@ export interface Problem {
   readonly details?: readonly string[];
   /** What to do about it. */
   readonly hint?: string;
+  /** From the planner: the addresses of the goals that it keeps from being met. */
+  readonly goals?: readonly string[];
 }
 
 /** Bad input or usage. It carries every problem found, and is shown without a stack trace. */

@@ -26,9 +26,11 @@ export interface Step extends Invocation {
   readonly id: number;
   /** The steps that must have finished first. Steps with no path between them may run together. */
   readonly after: readonly number[];
+  /** Those of `after` that make it possible, as against those that only must not overlap with it. */
+  readonly needs: readonly number[];
   /** Why it is there, as clauses for a person: "role shop declares it", "step 4 needs file:/srv to be a directory". */
   readonly because: readonly string[];
-  /** The goals that it serves, itself or through later steps. */
+  /** The goals that it meets or, if it meets none itself, those of the later steps that it is there for. */
   readonly serves: readonly Address[];
 }
 

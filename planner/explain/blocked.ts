@@ -1,0 +1,219 @@
+import { didYouMean, formatSource, type Problem } from '../../core/diagnostics.ts';
+import { formatAddress, Unknown } from '../../core/state.ts';
+import type { System } from '../../core/system.ts';
+import type { Target } from '../goals/targets.ts';
+import type { Fact, Thing } from '../model/world.ts';
+import type { DeadEnd, Failure } from '../search/failure.ts';
+import type { Obstacle } from '../search/grounder.ts';
+import { unknownIn } from '../stages/trial.ts';
+import { chainLines } from './chain.ts';
+import { declarationText, exampleOf, missingContract } from './contract.ts';
+import { SNAPSHOT_HINT, sourceOf } from './declarations.ts';
+import { count, listText, observedText, opText, sentence, toBe, valueText, wishText } from './phrases.ts';
+import type { Remedies, Remedy } from './remedies.ts';
+import { changesOf, testStory, witnessText } from './tests.ts';
+
+type Blocked = Failure & { readonly kind: 'blocked' };
+
+/** What is in the way at the end of a chain. */
+interface Finding {
+  readonly kind: string;
+  /** As a clause. */
+  readonly cause: string;
+  readonly details?: readonly string[];
+  readonly hint?: string;
+  readonly remedy?: readonly Remedy[];
+  /** To follow the hint, as it is. */
+  readonly paste?: readonly string[];
+}
+
+const MOST_SOURCES = 4;
+
+export function blockedProblem(failure: Blocked, remedies: Remedies): Problem {
+  const { targets, chain, end } = failure;
+  const [target] = targets;
+  const declared = [...new Set(targets.flatMap(({ goal }) => goal ?? []))];
+  const goals = declared.map(formatAddress);
+  const found = findingOf(failure, remedies);
+  const isProved = failure.proved || end.cause === 'unknown';
+  const others =
+    goals.length > 1
+      ? [`The same holds up ${count(goals.length - 1, 'other goal')}: ${listText(goals.slice(1), 4)}.`]
+      : [];
+  const field = (chain[0]?.fact ?? end.fact).slot.field;
+  const hint = [found.hint, target && checked(found, failure, target, remedies)].filter(Boolean).join(' ');
+  const outcome =
+    found.kind === 'unknown_state' || found.kind === 'not_in_snapshot' || !isProved
+      ? 'cannot be planned'
+      : 'cannot be met';
+  return {
+    kind: isProved ? found.kind : 'gave_up',
+    message: sentence(`${goals[0] ?? formatAddress(end.fact.slot.thing)} ${outcome}: ${found.cause}`),
+    sources: declared.slice(0, MOST_SOURCES).map((goal, place) => (place === 0 ? sourceOf(goal, field) : goal.source)),
+    details: [
+      ...(target && (chain.length > 0 || end.cause !== 'unknown' || target.kind === 'aid')
+        ? chainLines(target, chain, end.fact)
+        : []),
+      ...(found.details ?? []),
+      ...others,
+      ...(found.paste ?? []),
+    ],
+    ...(hint && { hint }),
+    goals,
+  };
+}
+
+/** A goal that is held up in several ways is checked with the remedies for all of them. */
+function checked(found: Finding, failure: Blocked, target: Target, remedies: Remedies): string | undefined {
+  if (!found.remedy || !target.goal) return undefined;
+  const siblings = remedies
+    .failuresOf(target)
+    .filter((other): other is Blocked => other !== failure && other.kind === 'blocked');
+  const all = [...found.remedy, ...siblings.flatMap((other) => findingOf(other, remedies).remedy ?? [])];
+  const result = remedies.check(all, [target.goal]);
+  return siblings.length > 0 ? result?.replace('Checked:', 'Checked, with the other fixes for this goal:') : result;
+}
+
+function findingOf(failure: Blocked, remedies: Remedies): Finding {
+  const { end, chain } = failure;
+  const hidden = unknownIn(failure);
+  if (hidden) return unknownFinding(hidden, remedies.task.systems.get(hidden.system));
+  if (end.cause === 'test') return testFinding(end);
+  if (end.cause === 'no_step') return noStepFinding(end.fact, end.obstacles, chain.length === 0, remedies);
+  return {
+    kind: 'precondition',
+    cause: `every way to it needs ${toBe(end.fact)} already`,
+    details: [`${observedText(end.fact.slot)}, so these steps wait for each other.`],
+    ...byHand(end.fact),
+  };
+}
+
+function unknownFinding(hidden: NonNullable<ReturnType<typeof unknownIn>>, system: System | undefined): Finding {
+  const { key, unknown } = hidden;
+  const name = key === undefined ? hidden.system : formatAddress({ system: hidden.system, key });
+  if (unknown.cause === 'platform') return platformFinding(`${name} cannot be observed`, system);
+  if (unknown.cause === 'snapshot') {
+    const details = ['What a snapshot lacks is unknown, not absent.'];
+    return { kind: 'not_in_snapshot', cause: `the snapshot does not hold ${name}`, details, hint: SNAPSHOT_HINT };
+  }
+  const [reason = '', ...more] = unknown.reason.split('\n');
+  return { kind: 'unknown_state', cause: `the state of ${name} is unknown: ${reason}`, details: more };
+}
+
+function platformFinding(lack: string, system: System | undefined): Finding {
+  const name = system?.name;
+  const chosen = system?.implementation;
+  const implementations = (system?.implementations ?? []).map(({ name, platform, source }) => {
+    const where = source ? ` (${formatSource(source)})` : '';
+    return `  ${name}${where}, ${platform ? `for hosts where ${platform.text}` : 'for any host'}`;
+  });
+  return {
+    kind: 'no_implementation',
+    cause: chosen
+      ? `${lack}: ${chosen}, which implements ${name} on this host, lacks it`
+      : `${name} has no implementation for this platform`,
+    details: [
+      ...(chosen ? [] : [`So ${lack}.`]),
+      implementations.length > 0 ? `The implementations of ${name} are:` : `Nothing implements ${name} yet.`,
+      ...implementations,
+    ],
+    hint: chosen
+      ? `Give ${chosen} a \`run\` for that action.`
+      : `Add a system with \`implements: ${name}\`, a \`platform\` test that this host's facts pass, and the bodies.`,
+  };
+}
+
+function testFinding({ move, test }: DeadEnd & { readonly cause: 'test' }): Finding {
+  const { verdict, details, witness } = testStory(test);
+  const hasOwnWords = !test.gives && test.shape.action.definition.refusal !== undefined;
+  return {
+    kind: test.probe.wasStopped ? 'query_stopped' : 'precondition',
+    cause: hasOwnWords ? verdict : `${test.shape.action.id} is refused, as ${verdict}`,
+    details: [`That takes ${opText(move)}, and no step that is allowed changes what stops it.`, ...details],
+    ...(witness.length > 0 && {
+      hint: `First ${witnessText(witness)}, by a goal or by hand.`,
+      remedy: changesOf(witness),
+    }),
+  };
+}
+
+function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boolean, remedies: Remedies): Finding {
+  const { slot, condition } = fact;
+  const { thing } = slot;
+  const now = observedText(slot);
+  const banned = (cause: Obstacle['cause']): string[] => [
+    ...new Set(obstacles.flatMap((each) => (each.cause === cause && 'op' in each ? [each.op.shape.action.id] : []))),
+  ];
+  const [abstract] = banned('abstract');
+  if (abstract) return platformFinding(`${abstract} has no body`, thing.table.system);
+  const slip = isGoal && thing.seen?.exists ? undefined : slipFor(fact, remedies);
+  const [forbidden] = [...banned('declared_only'), ...banned('destroys')];
+  if (forbidden) {
+    const fields = { [slot.field]: condition };
+    const rule =
+      banned('declared_only').length > 0
+        ? 'only where a role declares that'
+        : 'only for an `absent` that a user wrote, as it loses data';
+    const isContrary = isGoal || remedies.contradicts(fact);
+    return {
+      kind: 'precondition',
+      cause: isGoal ? `${forbidden} may be used ${rule}` : `it needs ${toBe(fact)}`,
+      details: [`${now}. ${forbidden} would change that, but is used ${rule}.`],
+      ...(isContrary
+        ? byHand(fact)
+        : {
+            hint: `${slip ? `${slip} If not, declare` : 'Declare'} it: \`${declarationText(thing, fields)}\`.`,
+            remedy: [{ declare: { system: thing.system, key: thing.key, fields } }],
+          }),
+    };
+  }
+  const misses = [...new Set(obstacles.flatMap((obstacle) => missText(obstacle, fact) ?? []))];
+  const where = thing.table.system?.source ? ` in ${thing.table.system.source.file}` : '';
+  const contract = [
+    `The missing action, to paste under the \`actions\` of ${thing.system}${where}:`,
+    ...missingContract(fact).map((line) => `  ${line}`),
+  ];
+  const manual = isGoal ? undefined : byHand(fact);
+  return {
+    kind: isGoal ? 'no_action' : 'precondition',
+    cause: isGoal ? `no action gets it ${wishText(fact)}` : `it needs ${toBe(fact)}, and no action achieves that`,
+    details: [`${now}, and no action ${misses.length > 0 ? 'that applies ' : ''}changes that.`, ...misses.slice(0, 4)],
+    hint: [slip, manual?.hint ?? 'Change the goal, or add that action.'].filter(Boolean).join(' '),
+    ...(manual?.remedy && { remedy: manual.remedy }),
+    ...(!slot.column.traits?.readOnly && { paste: contract }),
+  };
+}
+
+function byHand(fact: Fact): Pick<Finding, 'hint' | 'remedy'> {
+  const { thing, field } = fact.slot;
+  const value = exampleOf(fact);
+  const hint = `Get ${toBe(fact)} by other means first.`;
+  return value === undefined
+    ? { hint }
+    : { hint, remedy: [{ change: { system: thing.system, key: thing.key, fields: { [field]: value } } }] };
+}
+
+/** Why an action whose postcondition comes close does not apply. */
+function missText(obstacle: Obstacle, { slot }: Fact): string | undefined {
+  if ('op' in obstacle || obstacle.cause === 'too_many') return undefined;
+  const { id } = obstacle.shape.action;
+  if (obstacle.cause === 'misfit') return sentence(`${id} does not apply: ${obstacle.reason}`);
+  const { name } = obstacle.param;
+  if (obstacle.cause === 'unbound')
+    return `${id} needs a value for "${name}", and no goal, default or spare gives one.`;
+  const field = slot.thing.table.system?.fields.get(name) ?? slot.column.traits;
+  return `${id} does not accept ${valueText(obstacle.value, field?.secret ? field : undefined)} as its "${name}".`;
+}
+
+/** A key that is near one that exists or is declared is likely a slip. */
+function slipFor({ slot: { thing }, condition }: Fact, { task }: Remedies): string | undefined {
+  if (thing.seen?.exists || (condition === false && thing.seen)) return undefined;
+  const declared = task.goals.filter((goal) => goal.system === thing.system).map((goal) => goal.key);
+  return didYouMean(thing.key, [...declared, ...existingKeys(thing)].sort());
+}
+
+function existingKeys({ table }: Thing): string[] {
+  const listed = table.system?.enumerable ? table.list() : undefined;
+  const things = listed && !(listed instanceof Unknown) ? listed : [...table.things.values()];
+  return things.filter((each) => each.seen?.exists).map((each) => each.key);
+}

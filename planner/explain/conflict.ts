@@ -1,0 +1,147 @@
+import type { Problem } from '../../core/diagnostics.ts';
+import type { Json } from '../../core/json.ts';
+import { formatAddress } from '../../core/state.ts';
+import type { Move } from '../goals/agenda.ts';
+import type { Target } from '../goals/targets.ts';
+import { passes, type Test } from '../ground/op.ts';
+import { State, withEffects } from '../model/state.ts';
+import { type Fact, holds, OBSERVED } from '../model/world.ts';
+import type { Conflict, Link } from '../search/failure.ts';
+import { chainLines, wantText } from './chain.ts';
+import { flow } from './contract.ts';
+import { sourceOf } from './declarations.ts';
+import { listText, opText, roleText, sentence, toBe } from './phrases.ts';
+import type { Remedies } from './remedies.ts';
+import { changesOf, testStory, witnessText } from './tests.ts';
+
+const MOST_MEMBERS_SHOWN = 40;
+
+/** How the most direct way goes wrong. It shows the conflict; the exhausted search is what proves it. */
+interface Snag {
+  readonly lines: readonly string[];
+  readonly guard?: { readonly move: Move; readonly test: Test };
+}
+
+export function conflictProblem(conflict: Conflict, remedies: Remedies): Problem {
+  const { members, rules, isMinimal } = conflict;
+  const declared = members.flatMap(({ goal }) => goal ?? []);
+  const goals = [...new Set(declared.map(formatAddress))];
+  const kept = new Set(conflict.facts);
+  const factsOf = (target: Target): Fact[] =>
+    target.facts
+      .filter((fact) => kept.has(fact))
+      .sort((a, b) => Number(a.slot.field === 'exists') - Number(b.slot.field === 'exists'));
+  const names = [...goals, ...rules.map(({ invariant }) => `the invariant "${invariant.name}"`)];
+  const isAlone = names.length === 1;
+  const snag = snagOf(conflict);
+  const wishes = [
+    ...members.flatMap((target) =>
+      factsOf(target)
+        .filter(({ slot }, place) => place === 0 || slot.field !== 'exists')
+        .map((fact) => wantText(target, fact)),
+    ),
+    ...rules.map(
+      ({ invariant }) =>
+        `${roleText(invariant)} wants "${invariant.name}" to hold throughout: ${invariant.query.text.trim()}`,
+    ),
+  ];
+  const story = snag?.guard && testStory(snag.guard.test);
+  const refusal = snag?.guard?.test.shape.action.definition.refusal && story?.verdict;
+  return {
+    kind: isAlone ? 'precondition' : 'conflict',
+    message: isAlone
+      ? sentence(`${names[0]} cannot be met: ${refusal || 'no order of the possible steps reaches it'}`)
+      : `${listText(names)} conflict: no plan meets ${names.length === 2 ? 'both' : 'them all'}.`,
+    sources: [
+      ...members.flatMap((target) =>
+        target.goal ? [sourceOf(target.goal, factsOf(target)[0]?.slot.field ?? 'exists')] : [],
+      ),
+      ...rules.map(({ invariant }) => invariant.source),
+    ].slice(0, MOST_MEMBERS_SHOWN),
+    details: [
+      ...wishes.slice(0, MOST_MEMBERS_SHOWN),
+      ...(snag?.lines ?? []),
+      `Every other way was tried too.${isAlone ? '' : isMinimal ? ' Without any one of these, the rest have a plan.' : ' A smaller set may conflict as well: the budget ran out in looking for one.'}`,
+    ],
+    hint: hintOf(conflict, snag, isAlone, remedies),
+    goals,
+  };
+}
+
+function hintOf(conflict: Conflict, snag: Snag | undefined, isAlone: boolean, remedies: Remedies): string {
+  const { drop, isEnough, members, rules } = conflict;
+  const goals = members.flatMap(({ goal }) => goal ?? []);
+  const dropping = `Drop or change the goal on ${formatAddress(drop.goal ?? drop.thing)}${rules.length > 0 ? ', or relax the invariant' : ''}.`;
+  const fallback =
+    isEnough && !isAlone ? `${dropping} Checked: without that goal, the others here have a plan.` : dropping;
+  const restore = members.find((member) => member.kind === 'restore')?.facts[0];
+  if (!snag?.guard)
+    return restore
+      ? `${fallback} A goal on the ${restore.slot.field} of ${formatAddress(restore.slot.thing)} lets a plan leave that changed.`
+      : fallback;
+  const { move, test } = snag.guard;
+  for (const { param, sets } of test.shape.usages) {
+    const spare =
+      sets.length > 0 && test.probe.query.variables.includes(param.name)
+        ? unusedValue(move.args[param.name], test)
+        : undefined;
+    const { action } = test.shape;
+    const result = spare !== undefined && param.accepts(spare) && remedies.check([{ spare, action, param }], goals);
+    if (result)
+      return `Give "${param.name}" of ${action.id} a free value to move through, as in \`x-spare: ${flow([...param.spares, spare])}\`. ${result}`;
+  }
+  const { witness } = testStory(test);
+  const result = isAlone && remedies.check(changesOf(witness), goals);
+  return result ? `First ${witnessText(witness)}, by a goal or by hand. ${result}` : fallback;
+}
+
+function unusedValue(like: Json | undefined, { probe }: Test): Json | undefined {
+  if (typeof like === 'string') return `${like}-spare`;
+  if (typeof like !== 'number') return undefined;
+  const used = probe.footprint().flatMap((slot) => [slot.initial, ...slot.facts.map((fact) => fact.condition)]);
+  let value = like;
+  while (used.includes(value)) value++;
+  return value;
+}
+
+function snagOf(conflict: Conflict): Snag | undefined {
+  for (const target of conflict.members) {
+    for (const fact of target.facts) {
+      const snag = conflict.facts.includes(fact) ? snagOnTheWay(conflict, target, fact) : undefined;
+      if (snag) return snag;
+    }
+  }
+  return undefined;
+}
+
+function snagOnTheWay(conflict: Conflict, target: Target, goal: Fact): Snag | undefined {
+  const chain: Link[] = [];
+  for (let fact: Fact | undefined = goal; fact; ) {
+    const move: Move | undefined = conflict.reach.firstBy.get(fact);
+    if (move) chain.push({ fact, move });
+    fact = move?.needs.find((need) => !holds(need, OBSERVED));
+  }
+  const state = new State();
+  for (let link = chain.pop(); link; link = chain.pop()) {
+    const { move, fact } = link;
+    const tell = (what: string, ...more: readonly string[]): string[] =>
+      [...chainLines(target, chain, fact).slice(1), sentence(`That takes ${opText(move)}, ${what}`), ...more].map(
+        (line, place) => (place === 0 ? line.replace(/^That takes/, `Getting ${toBe(goal)} takes`) : line),
+      );
+    const test = move.tests.find((each) => !passes(each, state) && !passes(each, OBSERVED));
+    if (test) {
+      const { verdict, details } = testStory(test);
+      return { lines: tell(`which is refused: ${verdict}`, ...details), guard: { move, test } };
+    }
+    const states = [...move.moments, move.effects].map((effects) => withEffects(state, effects));
+    const rule = conflict.rules.find(({ probe }) => probe.holds(state) && states.some((each) => !probe.holds(each)));
+    if (rule) return { lines: tell(`which would break "${rule.invariant.name}"`) };
+    const before = conflict.facts.filter((each) => holds(each, state) || each.slot.isSet === false);
+    const written = new Set(state.apply(move.effects).map(({ slot }) => slot));
+    const spoiled = before.find(
+      (each) => each !== goal && written.has(each.slot) && !holds(each, state) && each.slot !== goal.slot,
+    );
+    if (spoiled) return { lines: tell(`after which no way is left for ${toBe(spoiled)} along with the rest`) };
+  }
+  return undefined;
+}

@@ -1,0 +1,91 @@
+import type { Json } from '../../core/json.ts';
+import { formatAddress } from '../../core/state.ts';
+import { passes, type Test } from '../ground/op.ts';
+import { describeSilence, isSilence } from '../model/probe.ts';
+import { Open } from '../model/values.ts';
+import { OBSERVED, type Slot } from '../model/world.ts';
+import { type Setting, witnessOf } from '../search/witness.ts';
+import { listText, observedText, sentence, valueText } from './phrases.ts';
+import type { Remedy } from './remedies.ts';
+
+export interface TestStory {
+  /** As a clause: "its guard is false". */
+  readonly verdict: string;
+  readonly details: readonly string[];
+  /** Changes to the host that would make it true. */
+  readonly witness: readonly Setting[];
+}
+
+/** Why a guard or a `let` stops a step in the observed state. */
+export function testStory(test: Test): TestStory {
+  const { probe, gives, shape } = test;
+  const answer = probe.ask(OBSERVED);
+  const what = gives ? `its value "${gives.name}"` : 'its guard';
+  const query = `${gives ? gives.name : 'Guard'}: ${probe.query.text.trim().replace(/\s+/g, ' ')}`;
+  if (isSilence(answer))
+    return { verdict: `${what} has no answer: ${describeSilence(answer)}`, details: [query], witness: [] };
+  const { refusal } = shape.action.definition;
+  const witness = witnessOf(test, probe.footprint(), otherValues);
+  const blame = witness.flatMap(({ slot }) => slotsToShow(slot, test)).map(observedText);
+  const variables = probe.query.variables.map((name) => `$${name} = ${variableText(test, name)}`);
+  return {
+    verdict:
+      refusal && !gives
+        ? refusal.replace(/\$([A-Za-z_]\w*)/g, (text, name) => plainText(test, name) ?? text)
+        : `${what} ${gives ? 'is out of date' : 'is false'}`,
+    details: [
+      `${query}${variables.length > 0 ? `, with ${listText(variables)}` : ''}`,
+      ...(blame.length > 0 && !passes(test, OBSERVED) ? [sentence(`In the way: ${listText(blame)}`)] : []),
+    ],
+    witness,
+  };
+}
+
+/** What to try in a slot to see whether it is to blame. */
+function otherValues({ initial, field }: Slot): Json[] {
+  if (initial instanceof Open || (field === 'exists' && initial === false)) return [];
+  return typeof initial === 'boolean' ? [!initial] : initial === null ? [] : [null];
+}
+
+function slotsToShow(slot: Slot, { probe }: Test): Slot[] {
+  const named = slot.thing.slots.filter((each) => each !== slot && each.field !== 'exists' && probe.names(each));
+  return slot.field === 'exists' && named.length > 0 ? named : [slot];
+}
+
+export function changesOf(witness: readonly Setting[]): Remedy[] {
+  return witness.map(({ slot: { thing, field }, value }) => ({
+    change: { system: thing.system, key: thing.key, fields: { [field]: value } },
+  }));
+}
+
+export function witnessText(witness: readonly Setting[]): string {
+  return listText(
+    witness.map(({ slot, value }) => {
+      const address = formatAddress(slot.thing);
+      if (slot.field === 'exists') return `remove ${address}`;
+      return value === null
+        ? `change the ${slot.field} of ${address}`
+        : `set ${slot.field} = ${valueText(value)} on ${address}`;
+    }),
+  );
+}
+
+function isSecret({ shape, probe }: Test, name: string): boolean {
+  const usage = shape.usages.find(({ param }) => param.name === name);
+  const fields = [...probe.slots].map((slot) => slot.column.traits);
+  return (
+    usage?.param.schema['x-secret'] === true ||
+    fields.some((field) => field?.secret && usage?.sets.some((m) => m.field === field.name))
+  );
+}
+
+function variableText(test: Test, name: string): string {
+  return isSecret(test, name) ? '(secret)' : valueText(test.probe.variables[name] ?? null);
+}
+
+function plainText(test: Test, name: string): string | undefined {
+  const value = test.probe.variables[name];
+  if (value === undefined) return undefined;
+  if (isSecret(test, name)) return '(secret)';
+  return typeof value === 'string' ? value : Array.isArray(value) ? listText(value.map(String)) : valueText(value);
+}

@@ -1,0 +1,119 @@
+import { entry } from '../../core/collections.ts';
+import type { Contract } from '../../core/definition.ts';
+import type { Json } from '../../core/json.ts';
+import type { Action, Param, Systems } from '../../core/system.ts';
+import { keysOf, variableOf, variablesOf } from './terms.ts';
+
+/** One field of one clause of a contract, with its variables still in it. */
+export interface Mention {
+  readonly system: string;
+  readonly key: string;
+  readonly field: string;
+  readonly term: Json;
+}
+
+/** A parameter, and where the contract uses it. */
+export interface Usage {
+  readonly param: Param;
+  readonly sets: readonly Mention[];
+  readonly tests: readonly Mention[];
+  /** The system whose key it is. */
+  readonly keyOf: string | undefined;
+  /** A contract, a guard or a `let` can tell its values apart. */
+  readonly matters: boolean;
+}
+
+/** What binding needs to know of an action, worked out once. */
+export interface Shape {
+  readonly action: Action;
+  /** Its place among all actions, which breaks ties. */
+  readonly rank: number;
+  readonly subject: Mention | undefined;
+  readonly pre: readonly Mention[];
+  readonly post: readonly Mention[];
+  /** Each after those that say which resource it is read from. */
+  readonly usages: readonly Usage[];
+}
+
+/** An action's way of setting a field. */
+export interface Writer extends Mention {
+  readonly shape: Shape;
+}
+
+/** The actions of a host, indexed by what their postconditions set. */
+export class Catalogue {
+  private static readonly made = new WeakMap<Systems, Catalogue>();
+  private readonly shapes = new Map<string, Shape>();
+  /** By system, field and literal key; a variable key is filed under undefined. */
+  private readonly index = new Map<string, Map<string, Map<string | undefined, Writer[]>>>();
+
+  static of(systems: Systems): Catalogue {
+    const catalogue = Catalogue.made.get(systems) ?? new Catalogue(systems);
+    Catalogue.made.set(systems, catalogue);
+    return catalogue;
+  }
+
+  private constructor(systems: Systems) {
+    for (const system of systems.values()) {
+      for (const action of system.actions.values()) {
+        const shape = shapeOf(action, this.shapes.size);
+        this.shapes.set(action.id, shape);
+        for (const mention of shape.post) this.file({ ...mention, shape });
+      }
+    }
+  }
+
+  shape(id: string): Shape | undefined {
+    return this.shapes.get(id);
+  }
+
+  writers(system: string, key: string, field: string): readonly Writer[] {
+    const byKey = this.index.get(system)?.get(field);
+    const [literal, variable] = [byKey?.get(key), byKey?.get(undefined)];
+    return literal && variable ? [...literal, ...variable] : (literal ?? variable ?? []);
+  }
+
+  private file(writer: Writer): void {
+    const byField = entry(this.index, writer.system, () => new Map<string, Map<string | undefined, Writer[]>>());
+    const byKey = entry(byField, writer.field, () => new Map<string | undefined, Writer[]>());
+    entry(byKey, keysOf(writer.key, {})[0], () => []).push(writer);
+  }
+}
+
+/** Any field implies `exists`, so that is mentioned once for every clause. */
+function mentionsOf(contract: Contract): Mention[] {
+  return Object.entries(contract).flatMap(([system, resources]) =>
+    Object.entries(resources).flatMap(([key, fields]) =>
+      Object.entries({ exists: true, ...fields }).map(([field, term]) => ({ system, key, field, term })),
+    ),
+  );
+}
+
+function shapeOf(action: Action, rank: number): Shape {
+  const [pre, post] = [mentionsOf(action.pre), mentionsOf(action.post)];
+  const subject = post.find((mention) => mention.system === action.system) ?? post[0];
+  const all = [...post, ...pre, ...mentionsOf(action.during)];
+  const computes = action.lets.size > 0 || action.definition.steps !== undefined;
+  const usages = [...action.params.values()].map((param): Usage => {
+    const uses = (mention: Mention): boolean => variablesOf(mention.term).includes(param.name);
+    const keyOf = all.find((mention) => variableOf(mention.key) === param.name)?.system;
+    const matters =
+      computes || keyOf !== undefined || all.some(uses) || (action.guard?.variables.includes(param.name) ?? false);
+    return { param, sets: post.filter(uses), tests: pre.filter(uses), keyOf, matters };
+  });
+  return { action, rank, subject, pre, post, usages: inBindingOrder(usages, variableOf(subject?.key)) };
+}
+
+function inBindingOrder(usages: readonly Usage[], subjectKey: string | undefined): Usage[] {
+  const ordered = new Set<Usage>();
+  const begun = new Set<Usage>();
+  const visit = (name: string | undefined): void => {
+    const usage = usages.find(({ param }) => param.name === name);
+    if (!usage || begun.has(usage)) return;
+    begun.add(usage);
+    for (const mention of [...usage.sets, ...usage.tests]) visit(variableOf(mention.key));
+    ordered.add(usage);
+  };
+  for (const name of [subjectKey, ...usages.map(({ param }) => param.name)]) visit(name);
+  return [...ordered];
+}

@@ -1,0 +1,165 @@
+import { type Agenda, isMove, type Move, type Rule } from '../goals/agenda.ts';
+import type { Target } from '../goals/targets.ts';
+import { type GroundContext, likelyOps } from '../ground/achievers.ts';
+import { establishes, opKey, passes } from '../ground/op.ts';
+import { State, type Write, withEffects, writesOf } from '../model/state.ts';
+import { meets } from '../model/values.ts';
+import { type Fact, holds, type Slot } from '../model/world.ts';
+
+export interface DirectResult {
+  /** Those that it was given, then its own. */
+  readonly moves: readonly Move[];
+  /** The targets that take more than a plain chain of steps. */
+  readonly hard: readonly Target[];
+  /** The targets for which it took a longer way, with another left untried. */
+  readonly doubtful: readonly Target[];
+}
+
+/** Yields each fact that it needs first, and is told whether that came about. */
+type Attempt = Generator<Fact, boolean, boolean>;
+
+/**
+ * Meets targets one after another by chaining backwards, in time linear in the steps. It takes only steps that
+ * interfere with nothing: each field is set once, and only towards its goal.
+ */
+export class DirectPlanner {
+  private readonly state = new State();
+  private readonly context: GroundContext;
+  private readonly moves: Move[] = [];
+  private readonly binding: Set<Rule>;
+  /** How to take back what the current target has done so far. */
+  private trail: (() => void)[] = [];
+  /** Facts that are being worked on, or have failed once. */
+  private readonly barred = new Set<Fact>();
+  private hadChoice = false;
+
+  constructor(private readonly agenda: Agenda) {
+    this.context = agenda.context(this.state, false);
+    this.binding = new Set(agenda.rules.filter((rule) => rule.heldAtStart));
+  }
+
+  /** Goes on from where `prefix` leaves the host. */
+  plan(prefix: readonly Move[], targets: readonly Target[]): DirectResult {
+    for (const move of prefix) this.commit(move, writesOf(move.effects, this.state));
+    const hard: Target[] = [];
+    const doubtful: Target[] = [];
+    for (const target of targets) {
+      if (target.facts.every((fact) => this.isMet(fact))) continue;
+      this.trail = [];
+      this.hadChoice = false;
+      if (!this.run(this.meetAll(target.facts))) {
+        this.rewind(0);
+        hard.push(target);
+      } else if (this.hadChoice) doubtful.push(target);
+    }
+    return { moves: this.moves, hard, doubtful };
+  }
+
+  /** Runs attempts on a stack of its own: a chain may be far deeper than the call stack. */
+  private run(root: Attempt): boolean {
+    const stack = [root];
+    let outcome = true;
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const next = top.next(outcome);
+      if (next.done) {
+        outcome = next.value;
+        stack.pop();
+      } else if (this.barred.has(next.value)) outcome = false;
+      else stack.push(this.meet(next.value));
+    }
+    return outcome;
+  }
+
+  private *meetAll(facts: readonly Fact[]): Attempt {
+    for (const fact of facts) if (!this.isMet(fact) && !(yield fact)) return false;
+    return facts.every((fact) => this.isMet(fact));
+  }
+
+  private *meet(fact: Fact): Attempt {
+    this.barred.add(fact);
+    const candidates = this.candidates(fact);
+    for (const [place, { move, gain }] of candidates.entries()) {
+      const mark = this.trail.length;
+      const before = this.moves.length;
+      const isReady = yield* this.meetAll(move.needs);
+      if (isReady && (holds(fact, this.state) || this.take(move))) {
+        this.hadChoice ||= this.moves.length > before + 1 && candidates[place + 1]?.gain === gain;
+        this.barred.delete(fact);
+        return true;
+      }
+      this.rewind(mark);
+    }
+    return false;
+  }
+
+  /** What is unobserved counts as met, so that the rest of the batch is found. */
+  private isMet(fact: Fact): boolean {
+    return holds(fact, this.state) || !fact.slot.thing.observed;
+  }
+
+  /** Best first: it meets most, needs least, and does least besides. */
+  private candidates(fact: Fact): { move: Move; gain: number }[] {
+    const moves = likelyOps(fact, this.context)
+      .map((op) => this.agenda.admit(op))
+      .filter(isMove);
+    if (moves.length < 2) return moves.map((move) => ({ move, gain: 0 }));
+    const unmet = (facts: readonly Fact[]): Fact[] => facts.filter((each) => !this.isMet(each));
+    const scored = [...new Map(moves.map((move) => [opKey(move), move])).values()].map((move) => ({
+      move,
+      gain: unmet(move.achieves.flatMap((target) => target.facts)).filter((each) => establishes(move, each)).length,
+      needs: unmet(move.needs).length,
+      writes: writesOf(move.effects, this.state).length,
+    }));
+    return scored.sort(
+      (a, b) => b.gain - a.gain || a.needs - b.needs || a.writes - b.writes || a.move.shape.rank - b.move.shape.rank,
+    );
+  }
+
+  private take(move: Move): boolean {
+    const writes = writesOf(move.effects, this.state);
+    if (!writes.every((write) => this.isHarmless(write, move))) return false;
+    if (!move.tests.every((test) => passes(test, this.state))) return false;
+    const keepsRules = [...this.binding].every(({ probe }) =>
+      [...move.moments, move.effects].every(
+        (effects) => !effects.some(({ slot }) => probe.covers(slot)) || probe.holds(withEffects(this.state, effects)),
+      ),
+    );
+    if (keepsRules) this.commit(move, writes);
+    return keepsRules;
+  }
+
+  private isHarmless({ slot, before, after }: Write, move: Move): boolean {
+    if (!slot.isSet && this.state.wasWritten(slot)) return false;
+    if (this.agenda.restoreOf(slot)) return false;
+    if (slot === slot.thing.exists && after === false && !move.achieves.some(({ thing }) => thing === slot.thing)) {
+      return false;
+    }
+    const spoils = (fact: Fact): boolean =>
+      fact.slot === slot &&
+      !meets(after, fact.condition, slot.isSet) &&
+      (!slot.isSet || meets(before, fact.condition, true));
+    return !this.agenda.on(slot.thing).some((target) => target.facts.some(spoils));
+  }
+
+  private commit(move: Move, writes: readonly Write[]): void {
+    const { state, binding } = this;
+    const rewritten = writes.filter(({ slot }) => state.wasWritten(slot));
+    for (const { slot, after } of writes) state.set(slot, after);
+    const touches = (covers: (slot: Slot) => boolean): boolean => writes.some(({ slot }) => covers(slot));
+    const bound = this.agenda.rules.filter(
+      (rule) => !binding.has(rule) && touches((slot) => rule.probe.covers(slot)) && rule.probe.holds(state),
+    );
+    for (const rule of bound) binding.add(rule);
+    this.moves.push(move);
+    this.trail.push(() => {
+      this.moves.pop();
+      for (const rule of bound) binding.delete(rule);
+      for (const { slot } of writes) state.reset(slot);
+      for (const { slot, before } of rewritten) state.set(slot, before);
+    });
+  }
+
+  private rewind(mark: number): void {
+    while (this.trail.length > mark) this.trail.pop()?.();
+  }
+}

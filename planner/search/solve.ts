@@ -1,0 +1,64 @@
+import type { Agenda, Move } from '../goals/agenda.ts';
+import type { Target } from '../goals/targets.ts';
+import { isUnmet } from './cores.ts';
+import { type Allowance, planDetours, type Solution } from './detours.ts';
+import { DirectPlanner } from './direct.ts';
+import type { Failure } from './failure.ts';
+import { Budget } from './quest.ts';
+
+export const DEFAULT_BUDGET = 1_000_000;
+const POLISH_BUDGET = 150_000;
+/** After this many rounds, all that is unmet is searched together. */
+const MOST_ROUNDS = 6;
+/** Up to this many steps, a plan that had a choice of ways is held against a search. */
+const SMALL_PLAN = 40;
+const SECOND_OPINION = 5000;
+
+/** Plans for `pursued`, and upsets none of the agenda's other targets. */
+export function solve(agenda: Agenda, budget: number, pursued: readonly Target[] = agenda.wanted): Solution {
+  const first = inRounds(agenda, pursued, [], allowanceOf(budget));
+  if (first.doubtful.length === 0 || first.failures.length > 0 || first.moves.length > SMALL_PLAN) return first;
+  const second = inRounds(agenda, pursued, first.doubtful, allowanceOf(Math.min(budget, SECOND_OPINION)));
+  return second.failures.length === 0 && second.moves.length < first.moves.length ? second : first;
+}
+
+function allowanceOf(budget: number): Allowance {
+  return { search: new Budget(budget), explanation: new Budget(budget / 2), polish: new Budget(POLISH_BUDGET) };
+}
+
+/** The direct planner takes what it can. What it cannot is searched first, and then it starts again from there. */
+function inRounds(
+  whole: Agenda,
+  pursued: readonly Target[],
+  known: readonly Target[],
+  allowance: Allowance,
+): Solution & { readonly doubtful: readonly Target[] } {
+  const hard = new Set(known);
+  const failed = new Set<Target>();
+  const failures: Failure[] = [];
+  let agenda = whole;
+  let prefix: readonly Move[] = [];
+  const search = (): void => {
+    const solution = planDetours(agenda, [...hard], allowance);
+    prefix = solution.moves;
+    for (const failure of solution.failures) {
+      failures.push(failure);
+      for (const target of failure.targets) failed.add(target);
+    }
+    for (const target of failed) hard.delete(target);
+    if (solution.failures.length > 0) agenda = whole.wanting(whole.wanted.filter((target) => !failed.has(target)));
+  };
+  if (hard.size > 0) search();
+  for (let round = 1; ; round++) {
+    const left = pursued.filter((target) => !failed.has(target));
+    const direct = new DirectPlanner(agenda).plan(prefix, left);
+    agenda.world.requireObserved();
+    const result = { moves: direct.moves, failures, doubtful: direct.doubtful };
+    if (direct.hard.length === 0) return result;
+    if (direct.hard.every((target) => hard.has(target))) throw new Error('The search left a goal unmet, unnoticed.');
+    const hadPrefix = prefix.length > 0;
+    for (const target of round < MOST_ROUNDS ? direct.hard : left.filter(isUnmet)) hard.add(target);
+    search();
+    if (!hadPrefix && prefix.length === 0 && direct.hard.every((target) => failed.has(target))) return result;
+  }
+}

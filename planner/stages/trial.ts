@@ -1,0 +1,94 @@
+import type { Goal } from '../../core/goal.ts';
+import { formatAddress, Unknown } from '../../core/state.ts';
+import type { Agenda } from '../goals/agenda.ts';
+import type { AidTarget, Target } from '../goals/targets.ts';
+import { clausesOf } from '../ground/terms.ts';
+import { isSilence } from '../model/probe.ts';
+import { OBSERVED, type Thing, type World } from '../model/world.ts';
+import { isUnmet } from '../search/cores.ts';
+import type { Failure } from '../search/failure.ts';
+import { solve } from '../search/solve.ts';
+import { type Draft, draftsOf } from '../steps/draft.ts';
+
+/** Why a goal is decided later, and what it waits for. */
+export interface Wait {
+  /** As a clause. */
+  readonly reason: string;
+  /** The last step that writes one of these; without them, the last that disturbs anything. */
+  readonly things?: readonly Thing[];
+}
+
+/** A plan for all that can be planned now, as if no step disturbed anything. */
+export interface Trial {
+  readonly agenda: Agenda;
+  readonly failures: readonly Failure[];
+  /** The goals that cannot even be tried until more of the host can be seen. */
+  readonly waits: ReadonlyMap<Goal, Wait>;
+  drafts(): readonly Draft[];
+}
+
+/** How deep the `needs` of systems may nest. */
+const MOST_LAYERS = 8;
+
+export function trialOf(whole: Agenda, budget: number): Trial {
+  const waits = new Map<Goal, Wait>();
+  let agenda = whole;
+  for (let layer = 0; ; layer++) {
+    const { moves, failures } = solve(agenda, budget);
+    const aids: Target[] = [];
+    const waiting = new Set<Target>();
+    for (const failure of layer < MOST_LAYERS ? failures : []) {
+      const found = aidsFor(whole.world, failure);
+      const [first] = found;
+      if (!first) continue;
+      aids.push(...found);
+      for (const target of failure.targets) {
+        waiting.add(target);
+        if (target.goal) waits.set(target.goal, { reason: first.wait, things: found.map(({ thing }) => thing) });
+      }
+    }
+    if (aids.length > 0) {
+      agenda = agenda.wanting([...agenda.wanted.filter((target) => !waiting.has(target)), ...aids]);
+      continue;
+    }
+    let drafts: readonly Draft[] | undefined;
+    const solved = agenda;
+    return { agenda, failures, waits, drafts: () => (drafts ??= draftsOf(solved, moves)) };
+  }
+}
+
+/** What must be brought about so that the state in the way can be observed. None if it is so already. */
+function aidsFor(world: World, failure: Failure): (AidTarget & { readonly wait: string })[] {
+  const goal = failure.targets.find((target) => target.goal)?.goal;
+  if (!goal) return [];
+  if (failure.kind === 'open') {
+    return failure.things.map((thing) => {
+      const wait = `some fields of ${formatAddress(thing)} are unknown until it exists`;
+      const reason = thing === world.thing(goal) ? `role ${goal.role} declares it` : `${formatAddress(goal)} needs it`;
+      return { kind: 'aid', goal, thing, facts: thing.facts({}), reason, wait };
+    });
+  }
+  const hidden = unknownIn(failure);
+  if (hidden?.unknown.cause !== 'needs') return [];
+  const aids = clausesOf(world.systems.get(hidden.system)?.definition.needs ?? {}, {}).map((clause) => {
+    const thing = world.thing(clause);
+    const reason = `${hidden.system} cannot be observed without it`;
+    const wait = `${hidden.system} cannot be observed until ${formatAddress(thing)} is ready`;
+    return { kind: 'aid' as const, goal, thing, facts: thing.facts(clause.fields), reason, wait };
+  });
+  world.requireObserved();
+  return aids.filter(isUnmet);
+}
+
+/** The state that could not be seen, where that is what is in the way. */
+export function unknownIn(failure: Failure): { system: string; key?: string; unknown: Unknown } | undefined {
+  if (failure.kind !== 'blocked') return undefined;
+  const { end } = failure;
+  if (end.cause === 'test') {
+    const answer = end.test.probe.ask(OBSERVED);
+    return isSilence(answer) && answer.cause === 'unknown' ? answer : undefined;
+  }
+  const banned = end.cause === 'no_step' ? end.obstacles.find((obstacle) => obstacle.cause === 'unknown') : undefined;
+  const { system, key, observed } = banned && 'thing' in banned ? banned.thing : end.fact.slot.thing;
+  return observed instanceof Unknown ? { system, key, unknown: observed } : undefined;
+}

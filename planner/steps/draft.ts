@@ -1,0 +1,145 @@
+import type { Agenda, Move, Rule } from '../goals/agenda.ts';
+import type { GoalTarget, Target } from '../goals/targets.ts';
+import { type Op, passes, type Test } from '../ground/op.ts';
+import { State, type Write, writesOf } from '../model/state.ts';
+import { meets } from '../model/values.ts';
+import type { Fact, Reader, Slot } from '../model/world.ts';
+import { type Undo, undoOf } from './undo.ts';
+
+export type Reason =
+  | { readonly kind: 'target'; readonly target: Target }
+  | { readonly kind: 'need'; readonly by: Draft; readonly fact: Fact }
+  | { readonly kind: 'test'; readonly by: Draft; readonly test: Test }
+  | { readonly kind: 'rule'; readonly by: Draft | undefined; readonly rule: Rule }
+  | { readonly kind: 'restore'; readonly changedBy: Draft; readonly slot: Slot };
+
+/** A step of a sequence, with what ties it to the others. */
+export interface Draft {
+  readonly move: Move;
+  readonly place: number;
+  readonly writes: readonly Write[];
+  readonly undo: Undo;
+  readonly partUndos?: readonly Undo[];
+  readonly reasons: Reason[];
+  /** The earlier steps that make it possible. */
+  readonly supporters: Set<Draft>;
+  /** Its own targets or, if it has none, those of the steps that it is there for. */
+  serves: readonly Target[];
+}
+
+/** Replays the moves, to see what each is there for and how it can be undone. */
+export function draftsOf(agenda: Agenda, moves: readonly Move[]): Draft[] {
+  const state = new State();
+  const drafts: Draft[] = [];
+  const givers = new Map<Fact, Draft>();
+  const firstWriters = new Map<Slot, Draft>();
+  const lastWriters = new Map<Slot, Draft>();
+  for (const move of moves) {
+    const writes = writesOf(move.effects, state);
+    const draft: Draft = {
+      move,
+      place: drafts.length,
+      writes,
+      ...undosOf(agenda, move, writes, state),
+      reasons: [],
+      supporters: new Set(),
+      serves: [],
+    };
+    for (const fact of move.needs) {
+      const giver = givers.get(fact);
+      if (giver) support(giver, { kind: 'need', by: draft, fact });
+    }
+    for (const test of move.tests) {
+      for (const giver of decisiveWriters(test, state, lastWriters)) support(giver, { kind: 'test', by: draft, test });
+    }
+    for (const { slot, before, after } of writes) {
+      for (const fact of slot.facts) {
+        if (meets(after, fact.condition, slot.isSet) && !meets(before, fact.condition, slot.isSet))
+          givers.set(fact, draft);
+      }
+      state.set(slot, after);
+      lastWriters.set(slot, draft);
+      if (!firstWriters.has(slot)) firstWriters.set(slot, draft);
+    }
+    drafts.push(draft);
+  }
+  for (const target of agenda.wanted) {
+    const last = new Set(target.facts.map((fact) => givers.get(fact)));
+    for (const giver of last) giver?.reasons.unshift({ kind: 'target', target });
+  }
+  for (const [slot, changedBy] of firstWriters) {
+    if (agenda.restoreOf(slot)) lastWriters.get(slot)?.reasons.push({ kind: 'restore', changedBy, slot });
+  }
+  for (const draft of drafts) if (draft.reasons.length === 0) explainIdle(draft, drafts, agenda.rules);
+  traceServes(drafts);
+  return drafts;
+}
+
+export function goalsServedBy(draft: Draft): GoalTarget['goal'][] {
+  return [...new Set(draft.serves.flatMap((target) => target.goal ?? []))];
+}
+
+export function isIrreversible(draft: Draft): boolean {
+  return draft.undo === 'none';
+}
+
+function support(giver: Draft, reason: Reason & { readonly by: Draft }): void {
+  if (!reason.by.supporters.has(giver)) giver.reasons.push(reason);
+  reason.by.supporters.add(giver);
+}
+
+function undosOf(agenda: Agenda, op: Op, writes: readonly Write[], before: Reader): Pick<Draft, 'undo' | 'partUndos'> {
+  if (!op.parts) return { undo: undoOf(agenda, op, writes, before) };
+  const state = new State(before);
+  const partUndos = op.parts.map((part) => {
+    const undo = undoOf(agenda, part, writesOf(part.effects, state), state);
+    state.apply(part.effects);
+    return undo;
+  });
+  return { undo: partUndos.includes('none') ? 'none' : 'own', partUndos };
+}
+
+/** The steps without whose change the test would fail. */
+function decisiveWriters(test: Test, state: Reader, lastWriters: ReadonlyMap<Slot, Draft>): Set<Draft> {
+  const { probe } = test;
+  const read = probe.columns.size > 0 ? [...lastWriters.keys()].filter((slot) => probe.covers(slot)) : [...probe.slots];
+  const writers = new Set(read.flatMap((slot) => lastWriters.get(slot) ?? []));
+  const passesWithout = (undone: Iterable<Draft>): boolean => {
+    const earlier = new State(state);
+    for (const { writes } of undone) for (const { slot, before } of writes) earlier.set(slot, before);
+    return passes(test, earlier);
+  };
+  if (writers.size === 0 || passesWithout(writers)) return new Set();
+  return new Set([...writers].filter((writer) => !passesWithout([writer])));
+}
+
+/** A step that no single later one depends on keeps a guard or an invariant true together with others. */
+function explainIdle(draft: Draft, drafts: readonly Draft[], rules: readonly Rule[]): void {
+  const later = drafts.slice(draft.place + 1);
+  const touches = ({ writes, move }: Draft, { probe }: Test | Rule): boolean =>
+    [...writes, ...move.moments.flat()].some(({ slot }) => probe.covers(slot));
+  const rule = rules.find((each) => touches(draft, each));
+  const tester = later.find(({ move }) => move.tests.some((test) => touches(draft, test)));
+  const test = tester?.move.tests.find((each) => touches(draft, each));
+  if (rule) {
+    const by = later.find((each) => touches(each, rule));
+    draft.reasons.push({ kind: 'rule', by, rule });
+    by?.supporters.add(draft);
+  } else if (tester && test) support(draft, { kind: 'test', by: tester, test });
+}
+
+function traceServes(drafts: readonly Draft[]): void {
+  const joined = (lists: readonly (readonly Target[])[]): readonly Target[] =>
+    lists.length === 1 ? (lists[0] ?? []) : [...new Set(lists.flat())];
+  for (const draft of drafts.toReversed()) {
+    const own = draft.reasons.flatMap((reason) => (reason.kind === 'target' ? [reason.target] : []));
+    const users = draft.reasons.flatMap((reason) => ('by' in reason && reason.by ? [reason.by.serves] : []));
+    draft.serves = own.length > 0 ? own : joined(users);
+  }
+  for (const draft of drafts) {
+    if (draft.serves.length > 0) continue;
+    draft.serves = joined(
+      draft.reasons.flatMap((reason) => (reason.kind === 'restore' ? [reason.changedBy.serves] : [])),
+    );
+  }
+}
