@@ -10,6 +10,7 @@ import { DEFAULT_HISTORY, PROJECT_FILE } from './config.ts';
 import { identityOf, reportOf } from './findings.ts';
 import type { Host, Inventory } from './inventory/model.ts';
 import { namesIn, ROLE_FILE_NAMES, roleFileIn, statOf } from './paths.ts';
+import { queryFor } from './query.ts';
 import { ContentStore } from './roles/contents.ts';
 import { HostRoles, type Setting } from './roles/declare.ts';
 import { Library } from './roles/library.ts';
@@ -59,6 +60,7 @@ export async function loadProject(
     contents: context.store.contents,
     inventory,
     target: (name) => entry(targets, name, () => renderTarget(hostNamed(name, inventory), workspace, options)),
+    query: (text) => queryFor(text, context.systems, (name) => ({ ...workspace, host: hostNamed(name, inventory) })),
     assignments: (name) => (project && !fileRole ? rolesOf(name).assignments() : []),
     declare: (name, outlook) => (project || fileRole ? rolesOf(name).declare(outlook) : NOTHING_DECLARED),
   };
@@ -123,7 +125,7 @@ function nothingToApply(folder: string): InputError {
 function problemsOf(hosts: readonly string[], rolesOf: (host: string) => HostRoles): Problem[] {
   const found = new Map<string, { problem: Problem; affected: Set<string> }>();
   for (const host of hosts) {
-    for (const problem of rolesOf(host).preview().findings.problems) {
+    for (const problem of rolesOf(host).preview()) {
       entry(found, identityOf(problem), () => ({ problem, affected: new Set<string>() })).affected.add(host);
     }
   }

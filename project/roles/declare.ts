@@ -29,33 +29,29 @@ export interface Setting {
   scopeOf(host: Host, outlook: Outlook): Scope;
 }
 
-export interface Outcome {
+interface Outcome {
   readonly declaration: Declaration;
   readonly findings: Findings;
 }
 
-/** Declares one host. What needs nothing of the host's state is worked out once, before it is contacted. */
+/** Declares one host. A goal is rendered again only when what it saw of the host has changed. */
 export class HostRoles {
   private readonly expansions = new Map<string, Map<GoalSpec, Witnessed<Expansion>>>();
-  private unseen: Outcome | undefined;
 
   constructor(
     private readonly host: Host,
     private readonly setting: Setting,
   ) {}
 
-  /** As far as the roles go with nothing observed. */
-  preview(): Outcome {
-    this.unseen ??= this.work(this.blind());
-    return this.unseen;
+  /** What is wrong with the roles, as far as that shows with nothing observed. */
+  preview(): readonly Problem[] {
+    return this.work(this.blind()).findings.problems;
   }
 
   declare(outlook: Outlook): Declaration {
-    const preview = this.preview();
-    const isFinal = preview.findings.problems.length > 0 || preview.findings.unobserved.length === 0;
-    const { declaration, findings } = isFinal ? preview : this.work(outlook);
+    const { declaration, findings } = this.work(outlook);
     const missed = findings.needs();
-    if (!isFinal && missed.needs.length + missed.factsOf.length > 0) throw missed;
+    if (missed.needs.length + missed.factsOf.length > 0) throw missed;
     if (findings.problems.length > 0) throw reportOf(findings.problems, this.setting.context.secrets);
     return declaration;
   }
@@ -79,7 +75,8 @@ export class HostRoles {
   }
 
   private work(outlook: Outlook): Outcome {
-    const { context, library } = this.setting;
+    const { library } = this.setting;
+    const context = { ...this.setting.context, systems: outlook.systems };
     const witness = new Witness(outlook);
     const rendering = new Rendering(this.setting.scopeOf(this.host, witness.outlook), context);
     const { findings } = rendering;
@@ -89,7 +86,7 @@ export class HostRoles {
     const active = roles.length > 0 ? instances.active : [];
     for (const role of roles) findings.add(role.problems);
     const expansions = active.flatMap((role) => {
-      const own = this.expand(role, witness);
+      const own = this.expand(role, context, witness);
       for (const expansion of own) findings.include(expansion.findings);
       findings.add(flappingTests(own, role));
       return own;
@@ -120,11 +117,15 @@ export class HostRoles {
     return [{ id: fileRole.name, name: fileRole.name, written, args: new Map(), entries: [written] }];
   }
 
-  private expand(active: ActiveRole, witness: Witness): Expansion[] {
+  private expand(active: ActiveRole, context: Context, witness: Witness): Expansion[] {
     const identity = canonical([active.instance.id, active.params, active.reads.map((read) => ({ ...read }))]);
     const known = entry(this.expansions, identity, () => new Map<GoalSpec, Witnessed<Expansion>>());
     return active.role.goals.map((spec) => {
-      const current = witness.refresh(known.get(spec), () => new Expansion(spec, active, this.setting.context));
+      // The host's implementation of an abstract system may have its own canonical form.
+      const system = context.systems.get(spec.system.name) ?? spec.system;
+      const earlier = known.get(spec);
+      const standing = earlier?.result.spec.system === system ? earlier : undefined;
+      const current = witness.refresh(standing, () => new Expansion({ ...spec, system }, active, context));
       known.set(spec, current);
       return current.result;
     });

@@ -21,7 +21,7 @@ export class Expansion {
   readonly tests: { readonly reads: readonly Read[]; readonly written: Written }[] = [];
 
   constructor(
-    private readonly spec: GoalSpec,
+    readonly spec: GoalSpec,
     private readonly active: ActiveRole,
     private readonly context: Context,
   ) {

@@ -2,6 +2,8 @@ import { filterEntries } from '../../core/collections.ts';
 import type { Declared } from '../../core/definition.ts';
 import type { Source } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
+import { equal } from '../../core/json.ts';
+import { ABSENT } from '../../core/state.ts';
 import { checked } from '../checked.ts';
 import { distinctNeeds, quietly } from '../findings.ts';
 import type { Written } from '../written.ts';
@@ -107,6 +109,8 @@ export class GoalBuilder {
     if (typeof given !== 'object') return given;
     const end = renderState(given, this.active.role.directory, rendering);
     if (key === undefined || !state || !declared || !this.isWhole()) return undefined;
+    // Any resource can end absent, even one that its system could not tell without its other fields.
+    if (equal(end.fields, ABSENT)) return ABSENT;
     const withInputs = { ...end, fields: { ...splitInputs(system, state.fields).inputs, ...end.fields } };
     return rendering.attempt(() => {
       // Some systems know which resource is meant only from the goal's inputs.

@@ -1,5 +1,6 @@
 import { entry, groupBy, mapValues } from '../../core/collections.ts';
 import { elementsOf } from '../../core/conditions.ts';
+import type { SystemDefinition } from '../../core/definition.ts';
 import { didYouMean } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
 import type { Json } from '../../core/json.ts';
@@ -58,6 +59,7 @@ export class Links {
   private index: Map<string, Address[]> | undefined;
   private readonly matches = new Map<string, readonly Address[]>();
   private sleeping: { addresses: Set<string>; globs: ((address: string) => boolean)[] } | undefined;
+  private readonly implementedKeys = new Map<SystemDefinition, Set<string>>();
   private suggestions = 0;
 
   constructor(
@@ -89,7 +91,7 @@ export class Links {
     const others = found.filter(({ system, key }) => system !== goal.system || key !== goal.key);
     if (found.length > 0 && others.length === 0 && !isGlob(text)) {
       findings?.add([written.problem('invalid_goal', `${text} requires itself.`)]);
-    } else if (found.length === 0 && findings && !this.namesDormant(text)) {
+    } else if (found.length === 0 && findings && !this.namesDormant(text) && !this.mayNameLater(text)) {
       const near = this.suggestions++ < MOST_SUGGESTIONS ? didYouMean(text, this.addresses().keys()) : undefined;
       const hint = near ?? 'Declare it in this role, or include the role that does under "roles".';
       findings.add([written.problem('unknown_address', `"requires" names ${text}, which no role declares.`, hint)]);
@@ -125,13 +127,24 @@ export class Links {
   /** For a key that is spelt otherwise than its goal's, such as a path with a slash at its end. */
   private canonical(text: string): string {
     const address = parseAddress(text);
-    const normalize = address && this.systems.get(address.system)?.definition.normalize;
-    if (!address || !normalize) return text;
-    try {
-      return formatAddress({ ...address, key: normalize({ key: address.key, fields: { exists: true } }).key });
-    } catch {
-      return text;
-    }
+    if (!address) return text;
+    return formatAddress({ ...address, key: canonicalKey(address.key, this.systems.get(address.system)?.definition) });
+  }
+
+  /** Until the host's implementation of a system is chosen, any of them may take two keys for the same. */
+  private mayNameLater(text: string): boolean {
+    const { system: name = '', key = '' } = parseAddress(text) ?? {};
+    const { implementation, implementations = [] } = this.systems.get(name) ?? {};
+    if (implementation !== undefined) return false;
+    return implementations.some(({ definition }) => {
+      const keys = entry(this.implementedKeys, definition, () => {
+        const declared = [...this.drafts.map(({ goal }) => goal), ...this.dormant].filter(
+          ({ system }) => system === name,
+        );
+        return new Set(declared.map((goal) => canonicalKey(goal.key, definition)));
+      });
+      return isGlob(key) ? [...keys].some(addressMatcher(key)) : keys.has(canonicalKey(key, definition));
+    });
   }
 
   private namesDormant(pattern: string): boolean {
@@ -157,5 +170,14 @@ export class Links {
     }
     this.index = index;
     return index;
+  }
+}
+
+/** A system that refuses the key, or needs fields beside it, leaves it as it is. */
+function canonicalKey(key: string, definition: SystemDefinition | undefined): string {
+  try {
+    return definition?.normalize?.({ key, fields: { exists: true } }).key ?? key;
+  } catch {
+    return key;
   }
 }

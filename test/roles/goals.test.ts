@@ -80,6 +80,14 @@ state:
   });
 });
 
+describe('an abstract system', () => {
+  it("takes its canonical form from the host's implementation", async () => {
+    const site = await loadRole('\nstate: {unit: {a: present, b: {requires: ["unit:a.unit"]}}}');
+    expect(goalsOf(site)['unit:b.unit']?.requires).toEqual([{ system: 'unit', key: 'a.unit' }]);
+    expect(await refusals(loadRole('\nstate: {unit: {b: {requires: ["unit:c"]}}}'))).toHaveLength(1);
+  });
+});
+
 describe('contents', () => {
   it('holds text and templates in memory, and a source by its path', async () => {
     const binary = Buffer.from([0, 255, 1]);

@@ -64,6 +64,19 @@ state:
     );
   });
 
+  it('do not spread from one password to the rest of its list', async () => {
+    const site = await loadRole(
+      `
+params: {people: {default: "{{ staff }}"}}
+defaults: {staff: [{name: alice, password: "{{ token }}"}]}
+state: {account: {"{{ item.name }}": {for_each: people, password: "{{ item.password }}"}}}`,
+      VAULTED,
+      { vaultPasswords },
+    );
+    expect(declare(site).roles[0]?.args).toEqual({ people: [{ name: 'alice', password: MASK }] });
+    expect(goalsOf(site)['account:alice']?.fields.password).toBe(SECRET);
+  });
+
   it('are refused in an argument vector', async () => {
     const site = loadRole(
       '\nstate: {job: {a: {run: [login, "-p{{ token }}"]}}}\nchecks: {b: [login, "{{ token | b64encode }}"]}',

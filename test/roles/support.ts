@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { bindSystems } from '../../core/compile/index.ts';
 import { defineSystem, GoalError } from '../../core/definition.ts';
 import { InputError, type Problem } from '../../core/diagnostics.ts';
 import type { Declaration, Goal } from '../../core/goal.ts';
@@ -58,6 +59,14 @@ export const SYSTEMS = [
       },
     },
   }),
+  defineSystem({ system: 'unit' }),
+  defineSystem({
+    system: 'suffixed',
+    implements: 'unit',
+    platform: '.os == "debian"',
+    observe,
+    normalize: ({ key, fields }) => ({ key: key.replace(/(\.unit)?$/, '.unit'), fields }),
+  }),
   defineSystem({
     system: 'job',
     observe,
@@ -98,7 +107,7 @@ export function outlookOn(site: Site, world?: World): Outlook {
       address.startsWith(`${system}:`) ? address.slice(system.length + 1) : [],
     );
   return {
-    systems: site.systems,
+    systems: bindSystems(site.systems, world?.['host:self'] ?? {}),
     factsOf: () => undefined,
     view: {
       get: (system, key) => world && (world[`${system}:${key}`] ?? ABSENT),
