@@ -1,5 +1,6 @@
 import type { Contents } from './contents.ts';
 import type { Declaration, RoleInstance } from './goal.ts';
+import type { Json } from './json.ts';
 import type { Secrets } from './secrets.ts';
 import type { Resource, Unknown, View } from './state.ts';
 import type { Systems } from './system.ts';
@@ -32,6 +33,8 @@ export interface Site {
   readonly contents: Contents;
   /** For any host of the inventory. */
   target(host: string): Target;
+  /** Checks a jq program or a query's name, and gives what runs it on a host. That may throw `Unobserved`. */
+  query(text: string): (host: string, outlook: Outlook) => readonly Json[];
   /** The roles that the inventory assigns to a host. It reads no role file. */
   assignments(host: string): readonly Pick<RoleInstance, 'id' | 'name' | 'assignedAt'>[];
   /** Throws `InputError` with every problem at once, or `Unobserved` with every need at once. */

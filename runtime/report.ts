@@ -88,6 +88,12 @@ export interface Report {
   readonly hosts: { readonly [name: string]: HostReport };
 }
 
+/** A report that says more of each host that could be asked. */
+export interface ReportWith<Extra> {
+  readonly format: typeof REPORT_FORMAT;
+  readonly hosts: { readonly [name: string]: HostReport & Partial<Extra> };
+}
+
 export type Progress = { readonly host: string } & (
   | { readonly type: 'phase'; readonly phase: Phase }
   /** The steps of a later stage are known. */

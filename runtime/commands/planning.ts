@@ -1,0 +1,62 @@
+import type { Site } from '../../core/site.ts';
+import type { Connection } from '../connection.ts';
+import { hostReport } from '../describe.ts';
+import { HostFailure } from '../failure.ts';
+import { eachHost, reportOf, visit } from '../fleet.ts';
+import { checkoutWarnings, type Outcome, planHost } from '../host-run.ts';
+import type { Host, Intent } from '../intent.ts';
+import type { ReportWith, RunOptions } from '../report.ts';
+import type { Stage } from '../stages.ts';
+import type { Checkout } from '../stamp.ts';
+import type { Offline } from './snapshot.ts';
+
+/** What a command adds to a host's plan. */
+export type Extension<Extra, H = Host> = (
+  host: H,
+  stage: Stage,
+  outcome: Outcome,
+) => Promise<Partial<Outcome> & Partial<Extra>> | (Partial<Outcome> & Partial<Extra>);
+
+/** Plans each host, and leaves nothing on it. */
+export async function planLive<Extra extends object>(
+  site: Site,
+  intent: Intent,
+  options: RunOptions,
+  checkout: Checkout,
+  extend: Extension<Extra, Connection>,
+): Promise<ReportWith<Extra>> {
+  const report = await visit<Extra>(site, options, 'read', async (host) => {
+    host.emit({ type: 'phase', phase: 'planning' });
+    const { planned, outcome } = await planHost(host, intent, host.session);
+    // A host with a transaction to finish has something to do, whatever it looks like now.
+    const status = outcome.status === 'unchanged' && host.store.journal === 'interrupted' ? 'planned' : outcome.status;
+    const warnings = [...(outcome.warnings ?? []), ...(await checkoutWarnings(host, checkout))];
+    return { ...outcome, status, warnings, ...(await extend(host, planned.stage, outcome)) };
+  });
+  intent.review?.(new Map(Object.entries(report.hosts)));
+  return report;
+}
+
+export async function planOffline<Extra extends object>(
+  site: Site,
+  intent: Intent,
+  options: RunOptions,
+  offline: Offline,
+  extend: Extension<Extra>,
+): Promise<ReportWith<Extra>> {
+  const outcomeOf = async (name: string): Promise<Outcome> => {
+    try {
+      const host = await offline.host(name);
+      const { planned, outcome } = await planHost(host, intent);
+      const { user, stateDir } = offline.saved(name) ?? {};
+      return { user, stateDir, ...outcome, ...(await extend(host, planned.stage, outcome)) };
+    } catch (error) {
+      if (error instanceof HostFailure) return { status: error.status, problems: error.problems };
+      throw error;
+    }
+  };
+  const outcomes = await eachHost(site, site.hosts, options, outcomeOf);
+  return reportOf(
+    new Map([...outcomes].map(([name, outcome]) => [name, hostReport(outcome.status, site.secrets, outcome)])),
+  ) as ReportWith<Extra>;
+}

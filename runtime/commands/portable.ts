@@ -1,0 +1,100 @@
+import { pbkdf2Sync, randomBytes } from 'node:crypto';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { entry } from '../../core/collections.ts';
+import { digestOf } from '../../core/contents.ts';
+import { InputError, messageOf } from '../../core/diagnostics.ts';
+import { isObject } from '../../core/json.ts';
+import type { Secrets } from '../../core/secrets.ts';
+import { mapTexts, SEAL } from '../sealed.ts';
+
+// Snapshots and saved plans leave the host, so they hold no secret at all: each is replaced by a slow,
+// salted hash, and is filled in again only if the project, with its vault open, gives the same value.
+
+const ROUNDS = 20_000;
+
+export interface Portable {
+  readonly ordain: 'snapshot' | 'plan';
+  readonly format: number;
+  readonly salt: string;
+  /** Of the rest, so that a file that was damaged or edited is refused. */
+  readonly digest?: string;
+}
+
+export class Veil {
+  private readonly hashes = new Map<string, string>();
+
+  constructor(
+    private readonly secrets: Secrets,
+    readonly salt = randomBytes(16).toString('hex'),
+  ) {}
+
+  hash(text: string): string {
+    return entry(
+      this.hashes,
+      text,
+      () => `${SEAL}${pbkdf2Sync(text, this.salt, ROUNDS, 32, 'sha256').toString('hex')}`,
+    );
+  }
+
+  cover<T>(document: T): T {
+    return JSON.parse(mapTexts(JSON.stringify(document), (text) => (this.secrets.has(text) ? this.hash(text) : text)));
+  }
+
+  /** Fills in the secrets that are found in `source`. */
+  uncover<T>(document: T, source: unknown): T {
+    const known = new Map<string, string>();
+    mapTexts(JSON.stringify(source), (text) => {
+      if (this.secrets.has(text)) known.set(this.hash(text), text);
+      return text;
+    });
+    return JSON.parse(mapTexts(JSON.stringify(document), (text) => known.get(text) ?? text));
+  }
+}
+
+export function isCovered(document: unknown): boolean {
+  return JSON.stringify(document).includes(`"${SEAL}`);
+}
+
+export function writePortable(path: string, document: Portable): void {
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(
+      temporary,
+      `${JSON.stringify({ ...document, digest: digestOf(JSON.stringify(document)) }, null, 1)}\n`,
+      { mode: 0o600 },
+    );
+    renameSync(temporary, path);
+  } catch (error) {
+    throw new InputError({
+      kind: 'unwritable_file',
+      message: `${path} cannot be written: ${messageOf(error).replace(temporary, path)}.`,
+      sources: [],
+    });
+  }
+}
+
+export function readPortable<T extends Portable>(path: string, kind: T['ordain'], format: number): T {
+  const refuse = (why: string, hint: string): never => {
+    throw new InputError({
+      kind: `bad_${kind}`,
+      message: `This ${kind} cannot be used: ${why}.`,
+      hint,
+      sources: [{ file: path, line: 1 }],
+    });
+  };
+  const anew = `Make a new one with ${kind === 'plan' ? 'ordain plan --out FILE' : 'ordain snapshot'}.`;
+  let parsed: unknown;
+  try {
+    const bytes = readFileSync(path);
+    parsed = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
+  } catch (error) {
+    refuse(error instanceof SyntaxError ? 'it is not JSON, or is cut off' : messageOf(error), anew);
+  }
+  if (!isObject(parsed) || parsed.ordain !== kind) return refuse(`it is not one that Ordain saved`, anew);
+  if (parsed.format !== format)
+    refuse(`it has format ${parsed.format}, and this version of Ordain reads format ${format}`, 'Upgrade Ordain.');
+  const { digest, ...rest } = parsed;
+  if (kind === 'plan' && digest !== digestOf(JSON.stringify(rest)))
+    refuse('it has been changed since it was saved', anew);
+  return rest as unknown as T;
+}

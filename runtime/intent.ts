@@ -1,0 +1,72 @@
+import type { Problem } from '../core/diagnostics.ts';
+import type { Declaration, Goal } from '../core/goal.ts';
+import type { Site } from '../core/site.ts';
+import type { Entry, Ledger } from './ledger/model.ts';
+import type { HostState } from './observe/state.ts';
+import type { HostReport, RunOptions } from './report.ts';
+import type { Stage } from './stages.ts';
+
+/** All that planning needs of a host, be it logged in to or a snapshot. */
+export interface Host {
+  readonly name: string;
+  readonly site: Site;
+  readonly state: HostState;
+  readonly ledger: Ledger;
+  readonly options: RunOptions;
+}
+
+/** Goals that take one resource back, the most thorough first. Where none has a plan, the resource is kept. */
+export interface Restoration {
+  readonly address: string;
+  readonly attempts: readonly Goal[];
+  /** Someone changed a content field since Ordain wrote it: what it holds now is saved for good. */
+  readonly rescue?: boolean;
+}
+
+/** What a command wants of a host, given the host as it is now. */
+export interface Aim extends Omit<Declaration, 'roles'> {
+  /** In place of the intent's, where it differs from host to host. */
+  readonly why?: string;
+  readonly restorations: readonly Restoration[];
+  /** Claims that this run does not enforce, but whose watches it honours. */
+  readonly bystanders: readonly Goal[];
+  /** The ledger with the new claims, before this run's writes are entered. */
+  readonly ledger: Ledger;
+  /** For each address, the units that leave the ledger; `all` for a whole entry. */
+  readonly releasing: ReadonlyMap<string, 'all' | readonly string[]>;
+  /** The roles that get this run's stamp if it changes the host. */
+  readonly acting: ReadonlySet<string>;
+  /** Where earlier contents lie on the host beside the ledger's own, by digest, from the state folder. */
+  readonly contents?: ReadonlyMap<string, string>;
+  /** In place of entering this run's writes in `ledger`. */
+  readonly finalEntries?: ReadonlyMap<string, Entry>;
+  readonly warnings: readonly Problem[];
+  readonly kept: HostReport['kept'];
+  readonly released: HostReport['released'];
+  readonly undeclared: HostReport['undeclared'];
+}
+
+export interface Intent {
+  /** For the history: "apply", "revoke shop". */
+  readonly why: string;
+  /** Sees a host's first stage, and may refuse it with `HostFailure`. */
+  vet?(host: Host, stage: Stage): void;
+  /** Sees every host's plan before any runs, and may refuse them all with `InputError`. */
+  review?(plans: ReadonlyMap<string, HostReport>): void;
+  /** Called for each stage. `needed` are addresses that steps rely on, and that must not be released. */
+  aim(host: Host, needed: ReadonlySet<string>): Promise<Aim>;
+}
+
+export function emptyAim(ledger: Ledger): Aim {
+  const lists = { goals: [], invariants: [], checks: [], restorations: [], bystanders: [] };
+  return {
+    ...lists,
+    ledger,
+    releasing: new Map(),
+    acting: new Set(),
+    warnings: [],
+    kept: [],
+    released: [],
+    undeclared: [],
+  };
+}

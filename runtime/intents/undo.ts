@@ -1,0 +1,163 @@
+import { InputError, type Problem } from '../../core/diagnostics.ts';
+import { canonical, type Json } from '../../core/json.ts';
+import { formatAddress } from '../../core/state.ts';
+import { noSuchTransaction, type Past, readHistory, reversalOf } from '../commands/history.ts';
+import type { Connection } from '../connection.ts';
+import { HostFailure } from '../failure.ts';
+import { type Aim, emptyAim, type Host, type Intent } from '../intent.ts';
+import { type Entry, type Ledger, type RoleRecord, roleKey, wasCreated } from '../ledger/model.ts';
+import { sameEntry } from '../ledger/record.ts';
+import type { Release } from '../ledger/release.ts';
+import { changeAsClause, idOf, type TransactionRecord } from '../transaction/records.ts';
+import { restore, watchers } from './releasing.ts';
+
+interface Chosen {
+  readonly name: string;
+  readonly record: TransactionRecord;
+}
+
+/** Reverses a committed transaction, ledger included: the one with `id`, or the last that is not an undo or undone. */
+export function undoing(id: string | undefined): Intent {
+  const chosenFor = new WeakMap<Host, Chosen | Problem>();
+  return {
+    why: 'undo',
+    review(plans) {
+      const refusals = [...plans.values()].map((report) =>
+        report.warnings.find(({ kind }) => kind === 'unknown_transaction'),
+      );
+      if (refusals[0] && refusals.every(Boolean)) throw new InputError(refusals[0]);
+    },
+    async aim(host) {
+      // What is in the way is asked once: later stages see the changes of the undo itself.
+      const chosen = chosenFor.get(host) ?? (await choose(host as Connection, id));
+      chosenFor.set(host, chosen);
+      return 'kind' in chosen ? { ...emptyAim(host.ledger), warnings: [chosen] } : reverse(host, chosen);
+    },
+  };
+}
+
+async function choose(host: Connection, id: string | undefined): Promise<Chosen | Problem> {
+  const history = await readHistory(host);
+  const open = (past: Past): boolean => past.outcome === 'committed' && !reversalOf(past, history);
+  const past = history.findLast((each) =>
+    id === undefined ? open(each) && !each.record?.why.startsWith('undo') : idOf(each.name) === id,
+  );
+  const nothing = (message: string): Problem => ({ kind: 'nothing_to_undo', message, sources: [] });
+  if (!past) return id === undefined ? nothing('The history holds nothing to undo.') : noSuchTransaction(id);
+  if (!open(past))
+    return nothing(`Transaction ${id} ${past.outcome === 'committed' ? 'has been undone already' : 'did not commit'}.`);
+  if (!past.record)
+    throw new HostFailure('impossible', {
+      kind: 'history_damaged',
+      message: `The record of transaction ${idOf(past.name)} cannot be read.`,
+    });
+  const later = history.slice(history.indexOf(past) + 1).filter(open);
+  const obstacles = await obstaclesTo(host, past.record, later);
+  if (obstacles.length > 0) throw new HostFailure('impossible', obstacles);
+  return { name: past.name, record: past.record };
+}
+
+async function obstaclesTo(
+  { state, ledger }: Host,
+  record: TransactionRecord,
+  later: readonly Past[],
+): Promise<Problem[]> {
+  const found = new Map<string, string>();
+  const clauses = (record.changes ?? []).map(changeAsClause);
+  state.takeInterest(clauses);
+  await state.observe(clauses);
+  for (const clause of clauses) {
+    const unmet = state.unmet(clause) ?? [];
+    if (unmet.length > 0) found.set(formatAddress(clause), `has changed since, in: ${unmet.join(', ')}`);
+  }
+  const lasting = (entry: Entry | undefined): Entry | undefined => entry && { ...entry, watched: undefined };
+  const own = new Set(record.entries?.map(({ address }) => address));
+  for (const { address, after } of record.entries ?? []) {
+    if (!found.has(address) && !sameEntry(lasting(after), lasting(ledger.entries.get(address))))
+      found.set(address, 'is claimed otherwise now');
+  }
+  const made = new Set(record.changes?.filter(wasCreated).map(formatAddress));
+  for (const [address, { relies }] of ledger.entries) {
+    const needed = own.has(address) ? undefined : relies?.find((relied) => made.has(relied));
+    if (needed) found.set(address, `needs ${needed}, which that transaction made`);
+  }
+  return [...found].map(([address, what]) => {
+    const culprits = later.flatMap(({ record: other }) => {
+      const touches =
+        other?.entries?.some((e) => e.address === address) || other?.changes?.some((c) => formatAddress(c) === address);
+      return other && touches ? [other] : [];
+    });
+    return {
+      kind: 'later_change',
+      message: `Transaction ${record.id} cannot be undone: ${address} ${what}.`,
+      details: culprits.map(
+        ({ id, why, stamp }) => `Transaction ${id} (${why}, by ${stamp.who} at ${stamp.when}) is in the way.`,
+      ),
+      hint:
+        culprits.length > 0
+          ? `Undo ${culprits
+              .map(({ id }) => id)
+              .toReversed()
+              .join(', then ')} first.`
+          : 'It was changed outside Ordain. Put it back first.',
+      sources: [],
+    };
+  });
+}
+
+async function reverse(host: Host, { name, record }: Chosen): Promise<Aim> {
+  const contents = new Map(
+    Object.entries(record.contents ?? {}).map(([digest, path]) => [digest, `history/${name}/${path}`]),
+  );
+  const claim = {
+    owner: record.owner,
+    role: `transaction ${record.id}`,
+    fields: {},
+    inputs: {},
+    priority: 0,
+    source: { file: `history/${name}/record`, line: 1 },
+  };
+  const releases = (record.changes ?? []).map(
+    (entry): Release => ({
+      address: formatAddress(entry),
+      entry,
+      whole: true,
+      units: entry.written,
+      leaving: [claim],
+      staying: [],
+      shared: new Set(),
+    }),
+  );
+  const { releasing: _, ...restored } = await restore(host, releases, [...contents.keys(), ...host.ledger.stored], {});
+  const ledger = ledgerBefore(host.ledger, record);
+  return {
+    ...emptyAim(ledger),
+    ...restored,
+    why: `undo ${record.id}`,
+    contents,
+    finalEntries: ledger.entries,
+    bystanders: [...watchers(host.ledger, host), ...watchers(ledger, host)],
+    released: (record.roles ?? []).flatMap(({ before, after }) => (after && !before ? [{ role: after.id }] : [])),
+  };
+}
+
+function ledgerBefore(ledger: Ledger, record: TransactionRecord): Ledger {
+  const entries = new Map(ledger.entries);
+  for (const { address, before } of record.entries ?? []) {
+    if (before) entries.set(address, before);
+    else entries.delete(address);
+  }
+  const keyOf = (role: RoleRecord): string => roleKey(role.owner, role.id);
+  const roles = new Map(ledger.roles.map((role) => [keyOf(role), role]));
+  const claiming = new Set(
+    [...entries.values()].flatMap((entry) => entry.claims.map((each) => roleKey(each.owner, each.role))),
+  );
+  for (const { before, after } of record.roles ?? []) {
+    const key = keyOf((before ?? after) as RoleRecord);
+    // A role that a later transaction has applied again stays as that one left it.
+    const untouched = canonical(roles.get(key) as Json | undefined) === canonical(after as Json | undefined);
+    if (before && (untouched || !roles.has(key))) roles.set(key, before);
+    else if (!before && !claiming.has(key)) roles.delete(key);
+  }
+  return { ...ledger, entries, roles: [...roles.values()].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)) };
+}

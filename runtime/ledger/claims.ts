@@ -1,0 +1,181 @@
+import { groupBy } from '../../core/collections.ts';
+import type { Declaration, Goal } from '../../core/goal.ts';
+import { type Address, formatAddress } from '../../core/state.ts';
+import type { System, Systems } from '../../core/system.ts';
+import type { ReleaseReport } from '../report.ts';
+import { type Claim, type Entry, type Ledger, type RoleRecord, roleKey } from './model.ts';
+import { covers, pickUnits, unitsOf } from './units.ts';
+
+export interface Reconciled {
+  /** With the declared claims, and those that stand although they are not declared. */
+  readonly ledger: Ledger;
+  /** The claims in it that come from this declaration. */
+  readonly declared: ReadonlySet<Claim>;
+  /** The owner's roles and goals that are no longer declared. With `prune` they are gone from the ledger. */
+  readonly undeclared: readonly ReleaseReport[];
+}
+
+/** Replaces one owner's claims by those of a declaration, as one difference. */
+export function reconcile(
+  ledger: Ledger,
+  owner: string,
+  declaration: Declaration,
+  systems: Systems,
+  prune: boolean,
+): Reconciled {
+  const entries = new Map(ledger.entries);
+  const declared = new Set<Claim>();
+  const leftOver: { address: string; claim: Claim }[] = [];
+  const goals = groupBy(
+    declaration.goals.filter((goal) => !goal.unrendered),
+    formatAddress,
+  );
+  const pending = new Set(declaration.goals.filter((goal) => goal.unrendered).map(formatAddress));
+  for (const address of new Set([...ledger.entries.keys(), ...goals.keys()])) {
+    if (pending.has(address)) continue;
+    const own = goals.get(address) ?? [];
+    const old = ledger.entries.get(address) ?? blankEntry(own[0] as Goal);
+    const fresh = own.map((goal) => claimOf(goal, owner));
+    const rest = remainders(
+      old.claims.filter((claim) => claim.owner === owner),
+      fresh,
+      systems.get(old.system),
+    );
+    for (const claim of fresh) declared.add(claim);
+    for (const claim of rest) leftOver.push({ address, claim });
+    const claims = [...old.claims.filter((claim) => claim.owner !== owner), ...fresh, ...(prune ? [] : rest)];
+    entries.set(address, { ...old, claims });
+  }
+
+  const named = new Set(declaration.roles.map((role) => role.id));
+  const former = ledger.roles.filter((role) => role.owner === owner && !named.has(role.id));
+  const lingering = withIncluders(former, new Set(leftOver.map(({ claim }) => claim.role)), declaration, ledger, owner);
+  const undeclared = [
+    ...lingering.map((role) => ({ role: role.id })),
+    ...leftOver
+      .filter(({ claim }) => named.has(claim.role))
+      .map(({ address, claim }) => ({ role: claim.role, address })),
+  ];
+  const roles = rolesAfter(ledger, owner, declaration, prune ? [] : lingering);
+  return { ledger: { ...ledger, entries, roles }, declared, undeclared };
+}
+
+export function blankEntry({ system, key }: Address): Entry {
+  return { system, key, claims: [], inputs: {}, prior: {}, written: [] };
+}
+
+function claimOf({ role, label, fields, inputs, priority, onRevoke, source }: Goal, owner: string): Claim {
+  const optional = { ...(label !== undefined && { label }), ...(onRevoke !== undefined && { onRevoke }) };
+  return { owner, role, fields, inputs, priority, source: { file: source.file, line: source.line }, ...optional };
+}
+
+/** A claim as a goal, to plan with or to compare with. */
+export function goalOf({ system, key }: Address, claim: Claim): Goal {
+  const { role, label, fields, inputs, priority, source } = claim;
+  return { system, key, role, label, fields, inputs, priority, source, requires: [] };
+}
+
+/**
+ * What old claims hold beyond the fresh ones. A unit passes on without being released when its own role declares it
+ * again, or another role newly does: a renamed role, a moved goal. A role that held it all along takes nothing over.
+ */
+function remainders(old: readonly Claim[], fresh: readonly Claim[], system: System | undefined): Claim[] {
+  const unitsOfRole = (claims: readonly Claim[], role: string): string[] =>
+    claims.flatMap((claim) => (claim.role === role ? unitsOf(claim.fields, system) : []));
+  return old.flatMap((claim) => {
+    const heirs = fresh.filter((heir) => heir.role === claim.role || !old.some((other) => other.role === heir.role));
+    if (heirs.some((heir) => heir.fields.exists !== claim.fields.exists)) return [];
+    const passed = new Set(
+      fresh.flatMap((heir) => {
+        const held = new Set(heir.role === claim.role ? [] : unitsOfRole(old, heir.role));
+        return unitsOf(heir.fields, system).filter((unit) => !held.has(unit));
+      }),
+    );
+    const units = unitsOf(claim.fields, system);
+    const left = new Set(units.filter((unit) => !covers(passed, unit)));
+    if (left.size === 0) return [];
+    return [
+      left.size === units.length
+        ? claim
+        : { ...claim, fields: pickUnits(claim.fields, system, (unit) => left.has(unit)) },
+    ];
+  });
+}
+
+/** Of the roles that are no longer declared: those that still claim something, and those that include one. */
+function withIncluders(
+  former: readonly RoleRecord[],
+  claiming: ReadonlySet<string>,
+  declaration: Declaration,
+  ledger: Ledger,
+  owner: string,
+): RoleRecord[] {
+  const staying = new Set(claiming);
+  const byId = new Map(former.map((role) => [role.id, role]));
+  for (const id of staying) for (const includer of byId.get(id)?.includedBy ?? []) staying.add(includer);
+  // A role that only includes others is gone, not renamed, when no role has taken its place.
+  const known = new Set(ledger.roles.filter((role) => role.owner === owner).map((role) => role.id));
+  const renaming = declaration.roles.some((role) => !known.has(role.id));
+  return former.filter((role) => staying.has(role.id) || !renaming);
+}
+
+function rolesAfter(
+  ledger: Ledger,
+  owner: string,
+  declaration: Declaration,
+  lingering: readonly RoleRecord[],
+): RoleRecord[] {
+  const old = new Map(ledger.roles.map((role) => [roleKey(role.owner, role.id), role]));
+  const standing = new Set(lingering.map((role) => role.id));
+  const declared = declaration.roles.map(({ id, name, args, assignedAt, includedBy }): RoleRecord => {
+    const before = old.get(roleKey(owner, id));
+    const includers = [...includedBy, ...(before?.includedBy.filter((includer) => standing.has(includer)) ?? [])];
+    const assigned = assignedAt.length > 0 || includedBy.length === 0;
+    return { owner, id, name, args, assigned, includedBy: includers, ...(before?.stamp && { stamp: before.stamp }) };
+  });
+  const all = [...ledger.roles.filter((role) => role.owner !== owner), ...declared, ...lingering];
+  return all.sort((a, b) => (roleKey(a.owner, a.id) < roleKey(b.owner, b.id) ? -1 : 1));
+}
+
+/** The ledger without the chosen roles, and without the roles that only they included. */
+export function withoutRoles(ledger: Ledger, chosen: ReadonlySet<RoleRecord>): { ledger: Ledger; gone: RoleRecord[] } {
+  const keyOf = (role: RoleRecord): string => roleKey(role.owner, role.id);
+  const live = new Set(ledger.roles.filter((role) => role.assigned && !chosen.has(role)).map(keyOf));
+  for (let size = -1; size < live.size; ) {
+    size = live.size;
+    for (const role of ledger.roles) {
+      const orphan = !chosen.has(role) && !role.assigned && role.includedBy.length === 0;
+      if (orphan || role.includedBy.some((id) => live.has(roleKey(role.owner, id)))) live.add(keyOf(role));
+    }
+  }
+  const roles = ledger.roles
+    .filter((role) => live.has(keyOf(role)))
+    .map((role) => ({
+      ...role,
+      assigned: role.assigned && !chosen.has(role),
+      includedBy: role.includedBy.filter((id) => live.has(roleKey(role.owner, id))),
+    }));
+  const gone = ledger.roles.filter((role) => !live.has(keyOf(role)));
+  const goneKeys = new Set(gone.map(keyOf));
+  return {
+    ledger: { ...withoutClaims(ledger, (claim) => goneKeys.has(roleKey(claim.owner, claim.role))), roles },
+    gone,
+  };
+}
+
+export function withoutClaims(ledger: Ledger, drop: (claim: Claim, entry: Entry) => boolean): Ledger {
+  const entries = new Map(ledger.entries);
+  for (const [address, entry] of entries) {
+    const claims = entry.claims.filter((claim) => !drop(claim, entry));
+    if (claims.length < entry.claims.length) entries.set(address, { ...entry, claims });
+  }
+  return { ...ledger, entries };
+}
+
+/** The entries that are claimed or needed, and all that those rely on. */
+export function liveAddresses(entries: ReadonlyMap<string, Entry>, needed: Iterable<string> = []): Set<string> {
+  const live = new Set(needed);
+  for (const [address, entry] of entries) if (entry.claims.length > 0) live.add(address);
+  for (const address of live) for (const relied of entries.get(address)?.relies ?? []) live.add(relied);
+  return live;
+}

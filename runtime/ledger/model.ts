@@ -1,0 +1,74 @@
+import type { Source } from '../../core/diagnostics.ts';
+import type { Json } from '../../core/json.ts';
+import type { Address, Fields } from '../../core/state.ts';
+import type { Stamp } from '../stamp.ts';
+
+/** What one role declared about one resource. It holds all that revoking needs, so it outlives the role's files. */
+export interface Claim {
+  readonly owner: string;
+  readonly role: string;
+  readonly label?: string;
+  readonly fields: Fields;
+  readonly inputs: Fields;
+  readonly priority: number;
+  readonly onRevoke?: 'keep' | Fields;
+  readonly source: Source;
+}
+
+/** For each watch field, the digest of each watched resource when the watcher last acted. */
+export type WatchRecord = { readonly [field: string]: { readonly [address: string]: string } };
+
+/**
+ * One resource. Without claims, it was made or changed on the way to another, and stays while one relies on it.
+ * A unit is a field, or one element of a set field; see units.ts.
+ */
+export interface Entry extends Address {
+  readonly claims: readonly Claim[];
+  /** What it was last observed with. */
+  readonly inputs: Fields;
+  /** Further inputs for the goal that restores it, from the action that first wrote it. */
+  readonly remembered?: Fields;
+  readonly prior: { readonly [unit: string]: Json };
+  /** The units that Ordain changed. The others were already as declared, and revoking leaves them alone. */
+  readonly written: readonly string[];
+  /** The content fields as Ordain last wrote them. */
+  readonly left?: Fields;
+  /** The entries that its steps needed, by address. */
+  readonly relies?: readonly string[];
+  readonly watched?: WatchRecord;
+}
+
+export interface RoleRecord {
+  readonly owner: string;
+  readonly id: string;
+  readonly name: string;
+  readonly args: Fields;
+  /** By the inventory or the command line, rather than only included. */
+  readonly assigned: boolean;
+  readonly includedBy: readonly string[];
+  readonly stamp?: Stamp;
+}
+
+export interface Ledger {
+  readonly salt: string;
+  readonly roles: readonly RoleRecord[];
+  /** By address, oldest first. */
+  readonly entries: ReadonlyMap<string, Entry>;
+  /** The digests of the contents that the host keeps for it. */
+  readonly stored: readonly string[];
+  /** The last change by each owner. */
+  readonly changed: { readonly [owner: string]: Stamp };
+}
+
+export function wasCreated(entry: Entry): boolean {
+  return entry.prior.exists === false && entry.written.includes('exists');
+}
+
+export function wasRemoved(entry: Entry): boolean {
+  return entry.prior.exists === true && entry.written.includes('exists');
+}
+
+/** Names a role among those of every owner. */
+export function roleKey(owner: string, id: string): string {
+  return `${owner} ${id}`;
+}

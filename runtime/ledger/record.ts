@@ -1,0 +1,144 @@
+import { filterEntries } from '../../core/collections.ts';
+import { canonical, equal, type Json } from '../../core/json.ts';
+import { formatAddress } from '../../core/state.ts';
+import type { System, Systems } from '../../core/system.ts';
+import type { Aim } from '../intent.ts';
+import type { HostState } from '../observe/state.ts';
+import { reliedOnBy } from '../stages.ts';
+import type { Write } from '../transaction/records.ts';
+import type { WatchRecords } from '../watches.ts';
+import { blankEntry, liveAddresses } from './claims.ts';
+import { type Entry, wasCreated } from './model.ts';
+import { changedUnits, covers, isRestorable, parseUnit, unitsOf, unitValue } from './units.ts';
+
+/** Enters a run's writes: the prior value of each unit that is written for the first time, and what each relied on. */
+export function withWrites(
+  entries: ReadonlyMap<string, Entry>,
+  writes: readonly Write[],
+  systems: Systems,
+  hasContent: (digest: string) => boolean,
+): Map<string, Entry> {
+  const result = new Map(entries);
+  for (const write of writes) {
+    const address = formatAddress(write);
+    const old = result.get(address) ?? blankEntry(write);
+    // Entries stand in the order in which they were first written, which is the order in which they were made.
+    if (old.written.length === 0) result.delete(address);
+    result.set(address, withWrite(old, write, systems.get(write.system) as System, hasContent));
+  }
+  const rely = (address: string, relied: readonly string[]): void => {
+    const entry = result.get(address);
+    const fresh = relied.filter((other) => other !== address && !entry?.relies?.includes(other));
+    if (entry && fresh.length > 0)
+      result.set(address, { ...entry, relies: [...(entry.relies ?? []), ...new Set(fresh)] });
+  };
+  for (const write of writes) {
+    const address = formatAddress(write);
+    const made = reliedOnBy(write.invocation).filter((other) => isOrdains(result.get(other)));
+    if (write.after.exists) rely(address, made);
+    if (result.get(address)?.claims.length !== 0) continue;
+    for (const goal of [write.step.subject, ...write.step.serves]) rely(formatAddress(goal), [address]);
+  }
+  return result;
+}
+
+function isOrdains(entry: Entry | undefined): boolean {
+  return entry !== undefined && (wasCreated(entry) || (entry.claims.length === 0 && entry.written.length > 0));
+}
+
+function withWrite(entry: Entry, write: Write, system: System, hasContent: (digest: string) => boolean): Entry {
+  const { before, after } = write;
+  const isContent = (unit: string): boolean => system.fields.get(unit)?.content ?? false;
+  // A part's step changes the content of its whole without saving it: the part's own entry answers for that.
+  const own = (unit: string): boolean => !isContent(unit) || write.fields.includes(unit) || after[unit] === undefined;
+  const made = !before.exists && entry.prior.exists !== true;
+  const known = (unit: string): boolean => before.exists || unit in entry.prior;
+  const units = changedUnits(before, after, system).filter((unit) =>
+    made ? unit === 'exists' : own(unit) && known(unit),
+  );
+  const prior = { ...entry.prior };
+  for (const unit of units.filter((candidate) => !entry.written.includes(candidate))) {
+    const adopted = prior[unit];
+    const usable =
+      adopted !== undefined &&
+      !(isContent(unit) && !hasContent(String(adopted))) &&
+      !(prior.exists === false && before.exists && !wasCreated(entry));
+    if (!usable) prior[unit] = unitValue(before, unit);
+  }
+  if (units.includes('exists') && before.exists && !entry.written.includes('exists')) prior.exists = true;
+  const left = { ...entry.left, ...filterEntries(after, (field) => isContent(field) && write.fields.includes(field)) };
+  const remembered = entry.remembered ?? write.remembered;
+  const optional = { ...(Object.keys(left).length > 0 && { left }), ...(remembered && { remembered }) };
+  return { ...entry, inputs: write.inputs, prior, written: [...new Set([...entry.written, ...units])], ...optional };
+}
+
+/** The entries to commit: without what was released, and with a prior value for each unit that is claimed. */
+export function concluded(
+  entries: ReadonlyMap<string, Entry>,
+  aim: Aim,
+  state: HostState,
+  watches: WatchRecords,
+): Map<string, Entry> {
+  const live = liveAddresses(entries);
+  const enforced = new Set(aim.goals.map(formatAddress));
+  const result = new Map<string, Entry>();
+  for (const [address, entry] of entries) {
+    const released = aim.releasing.get(address) ?? [];
+    if (released === 'all' || !live.has(address)) continue;
+    const system = state.systems.get(entry.system);
+    const now = state.resource(entry);
+    const claimed = new Set(entry.claims.flatMap((claim) => unitsOf(claim.fields, system)));
+    // A detour that was made good, such as a stop and a start, leaves nothing to remember.
+    const moot = (unit: string): boolean =>
+      !covers(claimed, unit) &&
+      (released.includes(unit) || (now?.exists === true && equal(unitValue(now, unit), entry.prior[unit] ?? null)));
+    const written = entry.written.filter((unit) => !moot(unit));
+    const prior: Record<string, Json> = filterEntries(
+      entry.prior,
+      (unit) => written.includes(unit) || covers(claimed, unit),
+    );
+    if (now && enforced.has(address) && !wasCreated(entry)) {
+      for (const unit of claimed) {
+        const field = system?.fields.get(parseUnit(unit).field);
+        if (field && isRestorable(field) && !(unit in prior)) prior[unit] = unitValue(now, unit);
+      }
+    }
+    if (entry.claims.length === 0 && written.length === 0) continue;
+    const inputs = enforced.has(address) ? state.interestIn(entry).inputs : entry.inputs;
+    const watched = watches.of(address);
+    result.set(address, { ...entry, inputs, prior, written, ...(watched && { watched }) });
+  }
+  for (const [address, entry] of result) {
+    if (entry.relies?.some((relied) => !result.has(relied))) {
+      result.set(address, { ...entry, relies: entry.relies.filter((relied) => result.has(relied)) });
+    }
+  }
+  return result;
+}
+
+/** The contents that revoking may need: prior values, `on_revoke`, and claims that may have to take over. */
+export function contentsNeeded(entries: Iterable<Entry>, systems: Systems): Set<string> {
+  const needed = new Set<string>();
+  for (const entry of entries) {
+    const fields = systems.get(entry.system)?.fields;
+    const priors = wasCreated(entry) ? {} : filterEntries(entry.prior, (unit) => entry.written.includes(unit));
+    const ordered = entry.claims.map((claim) => (typeof claim.onRevoke === 'object' ? claim.onRevoke : {}));
+    const rivals = entry.claims.filter((claim) => entry.claims.some((other) => other.priority > claim.priority));
+    for (const values of [priors, ...ordered, ...rivals.map((claim) => claim.fields)]) {
+      // With the system out of reach, any text may be a digest.
+      for (const [field, value] of Object.entries(values))
+        if ((!fields || fields.get(field)?.content) && typeof value === 'string') needed.add(value);
+    }
+  }
+  return needed;
+}
+
+/** A line that moved in a role's file is no change worth a transaction. */
+export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  const text = (entry: Entry | undefined): string =>
+    canonical(
+      entry &&
+        ({ ...entry, claims: entry.claims.map(({ source: _, ...claim }) => canonical(claim as Json)).sort() } as Json),
+    );
+  return a === b || text(a) === text(b);
+}

@@ -1,0 +1,55 @@
+import type { System, Systems } from '../../core/system.ts';
+import { liveAddresses } from './claims.ts';
+import type { Claim, Entry, Ledger } from './model.ts';
+import { covers, unitsOf } from './units.ts';
+
+/** What leaves the ledger of one resource. */
+export interface Release {
+  readonly address: string;
+  /** As it was. */
+  readonly entry: Entry;
+  /** Nothing claims or needs it any more. */
+  readonly whole: boolean;
+  /** The units whose last claim goes. */
+  readonly units: readonly string[];
+  /** The claims that go, in whole or in part. */
+  readonly leaving: readonly Claim[];
+  /** The claims that stay, and the units in which they may take over from one that goes. */
+  readonly staying: readonly Claim[];
+  readonly shared: ReadonlySet<string>;
+}
+
+/** The difference between two ledgers' claims. */
+export function releasesBetween(
+  before: Ledger,
+  after: Ledger,
+  needed: ReadonlySet<string>,
+  systems: Systems,
+): Release[] {
+  const live = liveAddresses(after.entries, needed);
+  const releases: Release[] = [];
+  for (const [address, entry] of before.entries) {
+    const system = systems.get(entry.system);
+    const staying = after.entries.get(address)?.claims ?? [];
+    const lost = entry.claims
+      .map((claim) => ({ claim, units: lostUnits(claim, staying, system) }))
+      .filter(({ units }) => units.length > 0);
+    const whole = !live.has(address);
+    if (lost.length === 0 && !whole) continue;
+    const held = new Set(staying.flatMap((claim) => unitsOf(claim.fields, system)));
+    const given = new Set(lost.flatMap(({ units }) => units));
+    const candidates = new Set([...given, ...entry.written.filter((unit) => whole || covers(given, unit))]);
+    const units = [...candidates].filter((unit) => !covers(held, unit) && (whole || unit !== 'exists'));
+    const shared = new Set([...candidates].filter((unit) => covers(held, unit)));
+    releases.push({ address, entry, whole, units, leaving: lost.map(({ claim }) => claim), staying, shared });
+  }
+  return releases;
+}
+
+/** The units of a claim that its role no longer claims. */
+function lostUnits(claim: Claim, staying: readonly Claim[], system: System | undefined): string[] {
+  if (staying.includes(claim)) return [];
+  const own = staying.filter((other) => other.owner === claim.owner && other.role === claim.role);
+  const kept = new Set(own.flatMap((other) => unitsOf(other.fields, system)));
+  return unitsOf(claim.fields, system).filter((unit) => !kept.has(unit));
+}

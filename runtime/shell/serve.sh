@@ -1,0 +1,135 @@
+# shellcheck shell=sh disable=SC2154
+# The loop that serves the controller. It only reads: jobs run in the background and own standard output,
+# so that heartbeats are heard during a long step. The bootstrap sets ordain_mark and ordain_blocks.
+
+PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
+export PATH
+umask 077
+cd / || exit
+ordain_job='' ordain_scratch='' ordain_beat=0 ordain_upload_error=''
+
+# Ends a section of output.
+ordain_say() { printf '\n%s %s\n' "$ordain_mark" "$*"; }
+
+# Copies exactly $1 bytes of standard input, and reads no further.
+ordain_take() {
+  if [ -n "$ordain_blocks" ]; then dd bs="$1" count=1 iflag=fullblock; else dd bs=1 count="$1"; fi 2>/dev/null
+}
+
+# A frame that was cut off lacks its last line, and is never run.
+ordain_read_frame() {
+  ordain_frame=$(ordain_take "$1")
+  case $ordain_frame in *"#$ordain_mark") ;; *) ordain_leave ;; esac
+}
+
+ordain_children() {
+  if [ -d /proc/1 ]; then
+    grep -ls "^PPid:[[:space:]]*$1\$" /proc/[0-9]*/status | cut -d/ -f3
+  else
+    ps -A -o pid= -o ppid= | awk -v parent="$1" '$2 == parent { print $1 }'
+  fi
+}
+
+# Stops a process and all below it, so that none can start another, and prints their ids.
+ordain_freeze() {
+  kill -STOP "$1" 2>/dev/null || return 0
+  echo "$1"
+  for ordain_child in $(ordain_children "$1"); do ordain_freeze "$ordain_child"; done
+}
+
+ordain_kill_tree() {
+  # shellcheck disable=SC2046
+  kill -KILL $(ordain_freeze "$1") 2>/dev/null
+}
+
+# The controller is gone. Where a guardian holds the lock, it sees this shell end and takes over.
+ordain_leave() {
+  [ -n "$ordain_scratch" ] || [ -z "$ordain_job" ] || ordain_kill_tree "$ordain_job"
+  exit 1
+}
+
+# Runs the text $2 as the user $1. The text travels in the environment, which other users cannot read.
+ordain_as_user() {
+  ORDAIN_SCRIPT="unset ORDAIN_SCRIPT; $2"
+  export ORDAIN_SCRIPT
+  # shellcheck disable=SC2016
+  set -- "$1" 'set -eu; eval "$ORDAIN_SCRIPT"'
+  ordain_wanted=$(PATH=$ordain_path id -u -- "$1")
+  if [ "$ordain_wanted" = "$ordain_uid" ]; then
+    exec /bin/sh -c "$2"
+  elif [ "$ordain_uid" != 0 ]; then
+    echo "Only root can run a script as $1: pass -b." >&2
+    exit 1
+  elif ordain_switch=$(PATH=$ordain_path command -v runuser); then
+    exec "$ordain_switch" -u "$1" -- /bin/sh -c "$2"
+  fi
+  exec "$(PATH=$ordain_path command -v su)" -s /bin/sh -c "$2" -- "$1"
+}
+
+# Runs ordain_script, which only reads, with no file of its own: section "out", then section "err" with its status.
+ordain_look() {
+  {
+    ordain_errors=$(
+      exec 2>&1 >&3 3>&- 9>&-
+      set -eu
+      umask 022
+      export ORDAIN_STATE="${ordain_state-}"
+      ordain_script
+    )
+    ordain_status=$?
+  } 3>&1
+  ordain_say out "$1"
+  printf %s "$ordain_errors"
+  ordain_say err "$1" "$ordain_status"
+}
+
+# dd takes the whole block before it writes, so a full disk does not leave part of it in the stream.
+ordain_append() {
+  [ -n "$ordain_upload_error" ] && ordain_upload=/dev/null
+  if [ -n "$ordain_blocks" ]; then
+    ordain_errors=$(dd bs="$1" count=1 iflag=fullblock 2>&1 >&4)
+  else
+    ordain_errors=$(ordain_take "$1" | { cat 2>&1 >&4 || { cat >/dev/null && false; }; })
+  fi 4>>"$ordain_upload" || ordain_upload_error="$ordain_upload: $ordain_errors"
+}
+
+# Standard error carries the answers to heartbeats, with what the running step has printed past offset $2.
+ordain_answer() {
+  if [ -n "$1" ] && [ -s "$ordain_scratch/out.$1" ]; then
+    tail -c "+$(($2 + 1))" "$ordain_scratch/out.$1" | head -c 16384
+  fi
+  ordain_say pong "$1" "$2"
+} >&2
+
+ordain_serve() {
+  ordain_path=$PATH
+  ordain_uid=$(id -u)
+  while read -r ordain_verb ordain_size ordain_offset; do
+    ordain_beat=$((ordain_beat + 1))
+    [ -z "$ordain_scratch" ] || echo "$ordain_beat" 2>/dev/null >"$ordain_scratch/beat"
+    case $ordain_verb in
+      ping) ordain_answer "$ordain_size" "$ordain_offset" ;;
+      append) ordain_append "$ordain_size" ;;
+      set)
+        ordain_read_frame "$ordain_size"
+        eval "$ordain_frame"
+        ;;
+      job)
+        ordain_read_frame "$ordain_size"
+        [ -z "$ordain_job" ] || wait "$ordain_job"
+        {
+          (eval "$ordain_frame") 2>&1
+          ordain_say 'done' "$?"
+        } </dev/null &
+        ordain_job=$!
+        [ -z "$ordain_scratch" ] || echo "$ordain_job" 2>/dev/null >"$ordain_scratch/job"
+        ;;
+      bye)
+        [ -z "$ordain_scratch" ] || ordain_unlock
+        exit 0
+        ;;
+      *) ordain_leave ;;
+    esac
+  done
+  ordain_leave
+}

@@ -1,0 +1,247 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import type { Writable } from 'node:stream';
+import type { Problem } from '../../core/diagnostics.ts';
+import type { Target } from '../../core/target.ts';
+import { type LaunchOptions, launchOf, SUDO_PROMPT } from '../channels/launch.ts';
+import { LinkLost, lastLines } from '../failure.ts';
+import guardian from './guardian.sh';
+import journal from './journal.sh';
+import { describeSections, type Section, SectionReader } from './sections.ts';
+import serve from './serve.sh';
+import store from './store.sh';
+
+const READY = 'ordain-is-ready';
+
+/** One line with no backslash or `!`, so that any login shell passes it on unchanged. It reads the library. */
+const BOOTSTRAP = [
+  `echo ${READY}`,
+  'read -r n ordain_mark',
+  'ordain_blocks=yes',
+  's=$(dd bs=$n count=1 iflag=fullblock 2>/dev/null) || { ordain_blocks=; s=$(dd bs=1 count=$n 2>/dev/null); }',
+  'case $s in *"#$ordain_mark") eval "unset n s; $s";; esac',
+].join('; ');
+
+const LIBRARY = [serve, store, guardian, journal, 'ordain_serve'].join('\n').replace(/^\s*(#.*)?\n/gm, '');
+
+/** Seconds without a heartbeat after which each side takes the other for gone. */
+export function silenceLimit(): number {
+  const given = Number(process.env.ORDAIN_SILENCE);
+  return Number.isInteger(given) && given >= 3 ? given : 60;
+}
+
+export interface SessionOptions extends LaunchOptions {
+  readonly trace?: (direction: 'sent' | 'received', text: string) => void;
+}
+
+export interface JobOptions {
+  readonly onSection?: (section: Section) => void;
+  /** Seconds after which the connection is given up. */
+  readonly limit?: number;
+  /** Replies that may hold secrets which this run does not know, and so cannot mask: a trace leaves them out. */
+  readonly conceal?: (section: Section) => boolean;
+}
+
+interface Job extends JobOptions {
+  readonly sections: Section[];
+  resolve(sections: Section[]): void;
+  reject(error: Error): void;
+}
+
+/** One shell on a host, and the frames, heartbeats and replies that pass to and from it. */
+export class Session {
+  private readonly mark = `ordain-${randomBytes(12).toString('hex')}`;
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly errors = new SectionReader(this.mark, (section) => this.onPong(section));
+  private readonly heartbeat = setInterval(() => this.beat(), 1000);
+  private readonly exited: Promise<void>;
+  /** Frames that wait until sudo can no longer take them for the password. */
+  private held: (string | Uint8Array)[] | undefined;
+  private untraced: string[] = [];
+  private ready = false;
+  private prompts = 0;
+  private unanswered = 0;
+  private current: Job | undefined;
+  private lost: LinkLost | undefined;
+  private followed: { call: string; offset: number; onOutput: (chunk: Buffer) => void } | undefined;
+
+  constructor(
+    private readonly target: Target,
+    private readonly options: SessionOptions = {},
+  ) {
+    const { argv, detached, password } = launchOf(target, BOOTSTRAP, options);
+    const stdio = Array<'pipe'>(password === undefined ? 3 : 4).fill('pipe');
+    this.child = spawn(argv[0] ?? '', argv.slice(1), { stdio, detached });
+    if (password !== undefined) (this.child.stdio[3] as Writable).on('error', () => {}).end(`${password}\n`);
+    this.held = target.become?.password === undefined ? undefined : [];
+    this.exited = this.listen();
+    const library = `${LIBRARY}\n#${this.mark}`;
+    this.write(`${Buffer.byteLength(library)} ${this.mark}\n${library}`);
+  }
+
+  get open(): boolean {
+    return this.lost === undefined;
+  }
+
+  /** Runs text in the serving shell itself, so that what it sets lasts. It must be quick, and prints nothing. */
+  set(text: string): void {
+    this.frame('set', text);
+  }
+
+  /** Runs text in the background of that shell: one round trip. */
+  job(text: string, options: JobOptions = {}): Promise<Section[]> {
+    if (this.lost) return Promise.reject(this.lost);
+    const message = `The host did not answer within ${options.limit} seconds.`;
+    const timer = options.limit && setTimeout(() => this.lose({ kind: 'timeout', message }), options.limit * 1000);
+    return new Promise<Section[]>((resolve, reject) => {
+      this.current = { ...options, sections: [], resolve, reject };
+      this.frame('job', text);
+      this.options.trace?.('sent', this.untraced.splice(0).join('\n'));
+    }).finally(() => clearTimeout(timer));
+  }
+
+  /** Writes the file that the shell word `path` names. It waits only for room; the next job hears of failure. */
+  async upload(path: string, chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): Promise<void> {
+    this.set(
+      `ordain_upload=${path}\ntrue 2>/dev/null >"$ordain_upload" || ordain_upload_error="$ordain_upload: no space is left"`,
+    );
+    for await (const chunk of chunks) {
+      if (this.lost) throw this.lost;
+      this.write(`append ${chunk.length}\n`);
+      await new Promise((resolve) => this.child.stdin.write(chunk, resolve));
+    }
+  }
+
+  /** Hands on what a running call prints, as heartbeats bring it. */
+  follow(call: string, onOutput: (chunk: Buffer) => void): void {
+    this.followed = { call, offset: 0, onOutput };
+  }
+
+  /** Adds to what the trace shows with the next job. */
+  trace(text: string): void {
+    if (this.options.trace) this.untraced.push(text);
+  }
+
+  /** Releases the lock, and waits until the host has. */
+  async close(): Promise<void> {
+    const idle = this.open && this.ready && !this.current;
+    if (idle) {
+      this.child.stdin.end('bye\n');
+      await this.exited;
+    }
+    this.lose({ kind: 'closed', message: 'The connection was closed.' });
+  }
+
+  private frame(verb: string, text: string): void {
+    const frame = `${text}\n#${this.mark}`;
+    this.trace(text);
+    this.write(`${verb} ${Buffer.byteLength(frame)}\n${frame}`);
+  }
+
+  private write(data: string | Uint8Array): void {
+    if (this.held) this.held.push(data);
+    else if (this.child.stdin.writable) this.child.stdin.write(data);
+  }
+
+  private listen(): Promise<void> {
+    const { child } = this;
+    const output = new SectionReader(this.mark, (section) => this.onSection(section));
+    let greeting = Buffer.alloc(0);
+    child.stdin.on('error', () => {});
+    child.stdout.on('data', (chunk: Buffer) => {
+      this.unanswered = 0;
+      if (this.ready) return output.push(chunk);
+      // What a login script prints comes before the greeting, and is dropped.
+      greeting = Buffer.concat([greeting, chunk]);
+      const at = greeting.indexOf(`${READY}\n`);
+      if (at < 0) return;
+      this.onReady();
+      output.push(greeting.subarray(at + READY.length + 1));
+    });
+    child.stderr.on('data', (chunk: Buffer) => {
+      this.errors.push(chunk);
+      if (!this.ready) this.answerSudo();
+    });
+    return new Promise((resolve) => {
+      const ended = (error?: unknown): void => {
+        this.lose(this.explainEnd(error instanceof Error ? error.message : ''));
+        resolve();
+      };
+      child.on('error', ended).on('close', ended);
+      // A shared connection's master, or a step's daemon, may hold the pipes open.
+      child.on('exit', () => setTimeout(ended, 200).unref());
+    });
+  }
+
+  private onReady(): void {
+    const held = this.held ?? [];
+    this.ready = true;
+    this.held = undefined;
+    for (const data of held) this.write(data);
+  }
+
+  private answerSudo(): void {
+    const prompts = this.errors.rest().split(SUDO_PROMPT).length - 1;
+    if (prompts === this.prompts) return;
+    this.prompts = prompts;
+    if (prompts === 1) this.child.stdin.write(`${this.target.become?.password}\n`);
+    else
+      this.lose({
+        kind: 'become_failed',
+        message: 'sudo did not accept the password.',
+        hint: 'Check it, and pass -K.',
+      });
+  }
+
+  private onSection(section: Section): void {
+    const job = this.current;
+    if (!job) return;
+    job.sections.push(section);
+    job.onSection?.(section);
+    if (section.tag !== 'done') return;
+    this.current = undefined;
+    this.followed = undefined;
+    this.options.trace?.('received', describeSections(job.sections, job.conceal));
+    job.resolve(job.sections);
+  }
+
+  private onPong({ words, data }: Section): void {
+    this.unanswered = 0;
+    const { followed } = this;
+    if (!followed || words[0] !== followed.call || Number(words[1]) !== followed.offset) return;
+    followed.offset += data.length;
+    followed.onOutput(data);
+  }
+
+  /** Beats are counted, not timed: a controller that was busy has not been waiting. */
+  private beat(): void {
+    // Before the greeting, ssh may be asking a person for a passphrase.
+    const limit = this.ready ? silenceLimit() : process.stdin.isTTY ? 300 : 60;
+    if (++this.unanswered > limit) this.lose({ kind: 'silent', message: `The host was silent for ${limit} seconds.` });
+    else if (this.ready) this.write(this.followed ? `ping ${this.followed.call} ${this.followed.offset}\n` : 'ping\n');
+  }
+
+  private explainEnd(failure: string): Omit<Problem, 'sources'> {
+    const said = `${this.errors.rest().replaceAll(SUDO_PROMPT, '')}\n${failure}`;
+    const details = lastLines(said);
+    if (this.ready) return { kind: 'connection_lost', message: 'The connection to the host was lost.', details };
+    if (/^sudo: |sudoers|sudo: (command )?not found|spawn sudo/m.test(said)) {
+      const hint = /password is required/.test(said) ? 'Pass -K, or set ansible_become_password.' : undefined;
+      return { kind: 'become_failed', message: `sudo could not become ${this.target.become?.user}.`, details, hint };
+    }
+    const hint = /sshpass.*not found/.test(said) ? 'Logging in with a password needs sshpass: install it.' : undefined;
+    return { kind: 'unreachable', message: `Could not log in to ${this.target.address}.`, details, hint };
+  }
+
+  /** Closing its input is what tells the host to settle by itself. */
+  private lose(problem: Omit<Problem, 'sources'>): void {
+    if (this.lost) return;
+    this.lost = new LinkLost(problem);
+    clearInterval(this.heartbeat);
+    for (const stream of this.child.stdio) stream?.destroy();
+    if (this.target.channel !== 'local') this.child.kill();
+    this.child.unref();
+    this.current?.reject(this.lost);
+    this.current = undefined;
+  }
+}

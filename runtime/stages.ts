@@ -1,0 +1,145 @@
+import type { Problem } from '../core/diagnostics.ts';
+import type { Goal } from '../core/goal.ts';
+import type { Plan, Step, Task, Verdict } from '../core/plan.ts';
+import { formatAddress } from '../core/state.ts';
+import { mergeGoals, plan } from '../planner/index.ts';
+import type { Aim, Host, Intent, Restoration } from './intent.ts';
+import type { HostReport } from './report.ts';
+import { findWatches, type Watch, WatchRecords, watching, withoutWatches } from './watches.ts';
+
+export type Answer = Exclude<Verdict, { status: 'unobserved' }>;
+
+/** One planning of a host: all of a run, or the part that can be decided before some step has run. */
+export interface Stage {
+  readonly aim: Aim;
+  readonly task: Task;
+  readonly verdict: Answer;
+  /** One for each resource, without watches. */
+  readonly goals: readonly Goal[];
+  readonly watches: readonly Watch[];
+  readonly staleBecause: ReadonlyMap<string, readonly string[]>;
+}
+
+export function planOf({ verdict }: Stage): Plan {
+  return verdict.status === 'planned' ? verdict.plan : { steps: [], deferred: [], forecast: [], warnings: [] };
+}
+
+/** Plans a host stage after stage, and remembers what each one settled. */
+export class Stages {
+  readonly records: WatchRecords;
+  private readonly needed = new Set<string>();
+  /** Restorations that an earlier stage carried out. A later step may undo them: a package takes its files along. */
+  private readonly restored = new Set<string>();
+  private readonly failures = new Map<string, string[]>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly intent: Intent,
+  ) {
+    this.records = new WatchRecords(host.ledger, host.state);
+  }
+
+  /** With `goals`, those stand in for what rendering would give now. */
+  async next(goals?: readonly Goal[]): Promise<Stage> {
+    this.failures.clear();
+    for (;;) {
+      const aim = await this.intent.aim(this.host, this.needed);
+      const stage = await this.planAim(goals ? { ...aim, goals } : aim);
+      if (!(stage.verdict.status === 'planned' ? this.spareWhatIsNeeded(stage) : this.relax(stage))) return stage;
+    }
+  }
+
+  /** Call once the stage's steps have run and been observed. */
+  finish(stage: Stage): void {
+    const { steps, deferred } = planOf(stage);
+    const later = new Set(deferred.map(({ goal }) => formatAddress(goal)));
+    for (const { address } of stage.aim.restorations)
+      if (!later.has(address) && !this.failures.has(address)) this.restored.add(address);
+    const written = new Set(
+      steps.flatMap((step) => step.post.flatMap((c) => Object.keys(c.fields).map((f) => `${f} ${formatAddress(c)}`))),
+    );
+    for (const watch of stage.watches)
+      if (written.has(`${watch.field} ${formatAddress(watch.goal)}`)) this.records.catchUp(watch);
+  }
+
+  /** What could not be taken back, and why. */
+  kept(aim: Aim): HostReport['kept'] {
+    return [...aim.kept, ...[...this.failures].map(([what, [why = '']]) => ({ what, why }))];
+  }
+
+  private async planAim(aim: Aim): Promise<Stage> {
+    const { state, options } = this.host;
+    const declared = [...aim.goals, ...this.restoringGoals(aim.restorations)];
+    const plain = declared.map((goal) => withoutWatches(goal, state.systems));
+    const { goals } = mergeGoals(plain, state.systems);
+    state.takeInterest(goals);
+    const watches = findWatches(declared, aim.bystanders, state);
+    const addressed = new Set(goals.map(formatAddress));
+    const idle = watches
+      .map((watch) => withoutWatches(watch.goal, state.systems))
+      .filter((goal) => !addressed.has(formatAddress(goal)));
+    state.takeInterest(idle);
+    await state.observe([...goals, ...idle, ...watches.flatMap((watch) => watch.watched)]);
+    const watched = watching(watches, goals, this.records, state);
+    const task = {
+      systems: state.systems,
+      view: watched.view,
+      goals: [...plain, ...watched.goals],
+      invariants: aim.invariants,
+      budget: options.budget,
+    };
+    for (;;) {
+      const verdict = plan(task);
+      if (verdict.status !== 'unobserved') return { aim, task, verdict, goals, watches, staleBecause: watched.reasons };
+      if (!(await state.observe(verdict.needs))) throw new Error('the planner asked again for what has been observed');
+    }
+  }
+
+  private restoringGoals(restorations: readonly Restoration[]): Goal[] {
+    const goals = restorations.flatMap(({ address, attempts }) =>
+      this.restored.has(address) ? [] : (attempts[this.failures.get(address)?.length ?? 0] ?? []),
+    );
+    const present = new Set(goals.map(formatAddress));
+    return goals.map((goal) => ({
+      ...goal,
+      requires: goal.requires.filter((required) => present.has(formatAddress(required))),
+    }));
+  }
+
+  /** Moves the restorations that have no plan on to their next attempt. */
+  private relax({ aim, verdict }: Stage): boolean {
+    if (verdict.status !== 'impossible') return false;
+    const blamed = new Map<string, Problem>();
+    for (const problem of verdict.problems) for (const address of problem.goals ?? []) blamed.set(address, problem);
+    const failing = this.restoringGoals(aim.restorations).filter((goal) => blamed.has(formatAddress(goal)));
+    // One that only waits for another that fails may be fine without it.
+    const atFault = failing.filter((goal) => !goal.requires.some((required) => blamed.has(formatAddress(required))));
+    for (const address of new Set((atFault.length > 0 ? atFault : failing).map(formatAddress))) {
+      this.failures.set(address, [...(this.failures.get(address) ?? []), blamed.get(address)?.message ?? '']);
+    }
+    return failing.length > 0;
+  }
+
+  /** A folder or a user that is being released stays, if a step for a declared goal turns out to need it. */
+  private spareWhatIsNeeded(stage: Stage): boolean {
+    const { aim } = stage;
+    if (aim.restorations.length === 0 || aim.goals.length === 0) return false;
+    const declared = new Set(aim.goals.map(formatAddress));
+    const { steps, forecast } = planOf(stage);
+    const before = this.needed.size;
+    for (const step of [...steps, ...forecast]) {
+      if (!declared.has(formatAddress(step.subject)) && !step.serves.some((goal) => declared.has(formatAddress(goal))))
+        continue;
+      for (const address of reliedOnBy(step)) if (aim.releasing.get(address) === 'all') this.needed.add(address);
+    }
+    return this.needed.size > before;
+  }
+}
+
+/** The other resources that a step needs to exist. */
+export function reliedOnBy({ pre, subject }: Pick<Step, 'pre' | 'subject'>): string[] {
+  return pre
+    .filter((clause) => clause.fields.exists !== false)
+    .map(formatAddress)
+    .filter((address) => address !== formatAddress(subject));
+}

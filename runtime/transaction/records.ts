@@ -1,0 +1,86 @@
+import type { Problem } from '../../core/diagnostics.ts';
+import type { Invocation, Step } from '../../core/plan.ts';
+import type { Address, Fields, Resource } from '../../core/state.ts';
+import type { Entry, RoleRecord } from '../ledger/model.ts';
+import { fieldsFrom, unitValue } from '../ledger/units.ts';
+import type { Interest } from '../observe/state.ts';
+import type { StepReport } from '../report.ts';
+import type { Stamp } from '../stamp.ts';
+
+export const RECORD_FORMAT = 1;
+
+/** A resource as it was, with what it must be observed with to compare. */
+export interface Found extends Interest {
+  readonly resource: Resource;
+}
+
+export interface CallRecord {
+  readonly id: number;
+  readonly action: string;
+  readonly steps: readonly number[];
+  /** The names of its undo scripts; none where it is irreversible. */
+  readonly undos: readonly string[];
+  /** Its whole effect can be observed, so observing can vouch for an undo that complains. */
+  readonly observable: boolean;
+  readonly disturbs: readonly string[];
+  /** What it writes, just before it does, and which fields. */
+  readonly touches: readonly (Found & { readonly writes: readonly string[] })[];
+}
+
+/** What the journal holds of a wave, so that any controller can verify a rollback. */
+export interface WaveRecord {
+  readonly calls: readonly CallRecord[];
+  /** With the first wave: every resource that has a goal. */
+  readonly found?: readonly Found[];
+}
+
+/** One resource that one step has written. */
+export interface Write extends Address {
+  readonly step: Step;
+  readonly invocation: Invocation;
+  readonly fields: readonly string[];
+  readonly inputs: Fields;
+  readonly before: Resource;
+  readonly after: Resource;
+  /** The folder, within the journal, in which its `save` left the old contents. */
+  readonly saved?: string;
+  /** What its action wants the goal that restores it to be told. */
+  readonly remembered?: Fields;
+}
+
+export type Change = Entry & { readonly after: Resource };
+
+/** A transaction, as the journal and then the history hold it. */
+export interface TransactionRecord {
+  readonly format: number;
+  readonly id: string;
+  readonly why: string;
+  readonly owner: string;
+  readonly stamp: Stamp;
+  readonly steps: readonly StepReport[];
+  readonly problems?: readonly Problem[];
+  /** What it changed, as the entries of a ledger that knew nothing else; each with the resource as it was left. */
+  readonly changes?: readonly Change[];
+  /** Where the contents that it replaced lie, by digest, within its folder. */
+  readonly contents?: { readonly [digest: string]: string };
+  readonly entries?: readonly { readonly address: string; readonly before?: Entry; readonly after?: Entry }[];
+  readonly roles?: readonly { readonly before?: RoleRecord; readonly after?: RoleRecord }[];
+}
+
+/** What a transaction left a resource as, in the units that it wrote. */
+export function changeAsClause({ system, key, inputs, written, after }: Change): Interest {
+  const fields = after.exists ? fieldsFrom(written.map((unit) => [unit, unitValue(after, unit)])) : {};
+  return { system, key, inputs, fields: { ...fields, exists: after.exists } };
+}
+
+const NUMBER_WIDTH = 6;
+
+/** The next transaction's name: its number on this host, and a random part that no other attempt shares. */
+export function nextName(last: string, random: string): string {
+  return `${String((Number.parseInt(last, 10) || 0) + 1).padStart(NUMBER_WIDTH, '0')}-${random}`;
+}
+
+/** The id that people see. */
+export function idOf(name: string): string {
+  return String(Number.parseInt(name, 10));
+}

@@ -1,0 +1,107 @@
+import type { Problem } from '../../core/diagnostics.ts';
+import { formatAddress } from '../../core/state.ts';
+import type { Connection } from '../connection.ts';
+import type { StepReport } from '../report.ts';
+import { packSealed, unpackSealed } from '../sealed.ts';
+import { type Section, sectionOf, textOf } from '../shell/sections.ts';
+import { Remarks } from './output.ts';
+import { changeAsClause, type TransactionRecord, type WaveRecord } from './records.ts';
+import { journalPath, Staging } from './staging.ts';
+import { type Verification, verifyRollback } from './verify.ts';
+
+export interface Settlement extends Omit<Verification, 'undone'> {
+  readonly outcome: 'committed' | 'rolled_back' | 'damaged';
+  readonly name: string;
+  readonly record?: TransactionRecord;
+  readonly steps: readonly StepReport[];
+  readonly remarks: Remarks;
+}
+
+export interface Settling {
+  /** What the run that made the journal knows. Another run reads it from the host. */
+  readonly known?: { readonly waves: readonly WaveRecord[]; readonly record: TransactionRecord };
+  /** Give up on undos that fail, and close the journal all the same. */
+  readonly accept?: boolean;
+}
+
+/** Ends the host's open journal as the ledger decides, verifies the result, and moves it to the history. */
+export async function settle(host: Connection, { known, accept }: Settling = {}): Promise<Settlement> {
+  const { session, site, state } = host;
+  session.set("ordain_upload_error=''");
+  const conceal = ({ tag }: Section): boolean => tag === 'wave' || tag === 'record';
+  const sections = await session.job('ordain_settle\nordain_report', { conceal });
+  const marks = new Set(textOf(sections, 'marks')?.split('\n'));
+  const name = [...marks].find((mark) => /^id-\d+-\w+$/.test(mark))?.slice('id-'.length) ?? '';
+  const stored = unpackSealed<TransactionRecord>(sectionOf(sections, 'record')?.data, site.secrets);
+  const remarks = new Remarks();
+
+  if (sectionOf(sections, 'committed')) {
+    const damage = await verifyCommit(host, stored);
+    await session.job(`ordain_archive ${name} committed`);
+    const outcome = damage.length > 0 ? 'damaged' : 'committed';
+    return {
+      outcome,
+      name,
+      record: stored,
+      steps: stored?.steps ?? [],
+      damage,
+      retryable: false,
+      restored: [],
+      remarks,
+    };
+  }
+
+  const read = sections
+    .filter(({ tag }) => tag === 'wave')
+    .map(({ data }) => unpackSealed<WaveRecord>(data, site.secrets));
+  const waves =
+    known?.waves ?? read.flatMap((wave) => wave ?? []).sort((a, b) => (a.calls[0]?.id ?? 0) - (b.calls[0]?.id ?? 0));
+  const said = new Map(
+    sections.filter(({ tag }) => tag === 'said').map(({ words, data }) => [words[0] ?? '', `${data}`]),
+  );
+  const { undone, ...verified } = await verifyRollback(state, { waves, marks, said }, remarks);
+  const damage = [...verified.damage, ...(known ? [] : unaccounted(waves, marks))];
+  const outcome = damage.length > 0 ? 'damaged' : 'rolled_back';
+  const record = known?.record ?? stored;
+  const steps = (record?.steps ?? []).map((step) => withOutcome(step, undone.get(step.id)));
+
+  if (![...marks].some((mark) => mark.startsWith('armed.'))) await session.job('ordain_discard');
+  else if (!verified.retryable || accept) {
+    const closing = record && { ...record, steps, changes: undefined, entries: undefined, roles: undefined };
+    await session.job(`${closing ? await replaceRecord(host, closing) : ''}\nordain_archive ${name} ${outcome}`);
+  }
+  return { ...verified, outcome, name, record, steps, damage, retryable: verified.retryable && !accept, remarks };
+}
+
+/** Shell that puts a new record in the journal, and leaves the old one where there is no room. */
+async function replaceRecord({ session, site }: Connection, record: TransactionRecord): Promise<string> {
+  const staging = new Staging();
+  staging.add(journalPath('record.new'), { bytes: packSealed(record, site.secrets, record.id) });
+  return `(${await staging.send(session)}\nmv ${journalPath('record.new')} ${journalPath('record')}) >/dev/null 2>&1`;
+}
+
+function withOutcome(step: StepReport, undone: boolean | undefined): StepReport {
+  if (undone === undefined || step.outcome === 'failed') return step;
+  return { ...step, outcome: undone ? 'undone' : 'not_undone' };
+}
+
+/** Steps that started, and of which the journal's record cannot be read. */
+function unaccounted(waves: readonly WaveRecord[], marks: ReadonlySet<string>): Problem[] {
+  const recorded = new Set(waves.flatMap((wave) => wave.calls.map((call) => `started.${call.id}`)));
+  const count = [...marks].filter((mark) => mark.startsWith('started.') && !recorded.has(mark)).length;
+  const message = `The journal's record of ${count} started steps cannot be read, so their undo cannot be verified.`;
+  return count > 0
+    ? [{ kind: 'journal_damaged', message, sources: [], hint: 'Run ordain check to see how the host stands.' }]
+    : [];
+}
+
+async function verifyCommit({ state }: Connection, record: TransactionRecord | undefined): Promise<Problem[]> {
+  const expected = (record?.changes ?? []).map(changeAsClause);
+  state.takeInterest(expected);
+  await state.refresh(expected);
+  return expected.flatMap((clause) => {
+    const unmet = state.unmet(clause) ?? [];
+    const message = `${formatAddress(clause)} is not as the committed transaction left it, in: ${unmet.join(', ')}.`;
+    return unmet.length > 0 ? [{ kind: 'not_as_committed', message, sources: [], hint: 'Apply the role again.' }] : [];
+  });
+}

@@ -1,0 +1,286 @@
+import { randomBytes } from 'node:crypto';
+import { messageOf, type Problem } from '../../core/diagnostics.ts';
+import type { Step } from '../../core/plan.ts';
+import { quote } from '../../core/script.ts';
+import { formatAddress } from '../../core/state.ts';
+import type { Connection } from '../connection.ts';
+import { isIrreversible, StageDescription } from '../describe.ts';
+import { diffsOf } from '../diffs.ts';
+import { LinkLost, RunFailure } from '../failure.ts';
+import type { Intent } from '../intent.ts';
+import type { HostReport, StepReport } from '../report.ts';
+import { packSealed } from '../sealed.ts';
+import { planOf, type Stage, type Stages } from '../stages.ts';
+import type { Stamp } from '../stamp.ts';
+import { contentParams } from './bodies.ts';
+import { proveLogin, runChecks } from './checks.ts';
+import { LedgerChange } from './commit.ts';
+import { Remarks } from './output.ts';
+import { idOf, nextName, RECORD_FORMAT, type TransactionRecord } from './records.ts';
+import { interruption, Runner, throwIfFaulty } from './runner.ts';
+import { type Settlement, settle } from './settle.ts';
+import { journalPath, sizeOf, slices } from './staging.ts';
+import type { WaveContext } from './wave-script.ts';
+
+/** Room for the journal's own files, in KiB. */
+const JOURNAL_ROOM = 1024;
+/** From this size on, a content's own destination is asked for room too. */
+const LARGE_CONTENT = 1 << 20;
+const MOST_STAGES = 100;
+
+export interface Planned {
+  readonly intent: Intent;
+  readonly stages: Stages;
+  readonly stage: Stage;
+  readonly description: StageDescription;
+}
+
+/** Changes one host wholly, or leaves it as it was found. */
+export class Transaction {
+  readonly name: string;
+  private readonly remarks = new Remarks();
+  private readonly context: WaveContext;
+  private readonly runner: Runner;
+  private readonly reports: StepReport[] = [];
+  private readonly rescued = new Set<string>();
+  private committed: Partial<HostReport> | undefined;
+
+  constructor(
+    private readonly host: Connection,
+    private readonly planned: Planned,
+    private readonly stamp: Stamp,
+  ) {
+    const { state, site, ledger } = host;
+    const token = randomBytes(6).toString('hex');
+    this.name = nextName(host.store.last, token);
+    const stored = [
+      ...ledger.stored.map((digest) => [digest, `contents/${digest}`] as const),
+      ...(planned.stage.aim.contents ?? []),
+    ];
+    const onHost = new Map(stored.map(([digest, path]) => [digest, `"$ordain_state"/${quote(path)}`]));
+    this.context = { state, token, contents: site.contents, onHost };
+    const found = planned.stage.goals.flatMap((goal) => {
+      const resource = state.resource(goal);
+      return resource ? [{ ...state.interestIn(goal), resource }] : [];
+    });
+    this.runner = new Runner(host, this.context, this.remarks, found);
+  }
+
+  /** What the steps came to, as far as is known. */
+  get steps(): StepReport[] {
+    return this.reports.map((step) => {
+      const outcome = this.runner.outcomes.get(step.id);
+      return outcome ? { ...step, outcome } : step;
+    });
+  }
+
+  /** Throws `LinkLost` if the host went away before it told the outcome. */
+  async run(): Promise<Partial<HostReport> & Pick<HostReport, 'status'>> {
+    const { session, options } = this.host;
+    const abort = (): void => session.set('true >"$ordain_scratch/abort"');
+    options.signal?.addEventListener('abort', abort);
+    try {
+      await this.begin();
+      await this.commit(await this.runStages());
+    } catch (error) {
+      if (!this.committed && error instanceof LinkLost) throw error;
+      if (!this.committed) return await this.rollBack(problemsOf(error));
+    } finally {
+      options.signal?.removeEventListener('abort', abort);
+    }
+    return {
+      status: this.reports.length > 0 ? 'changed' : 'unchanged',
+      transaction: idOf(this.name),
+      steps: this.steps,
+      ...this.committed,
+    };
+  }
+
+  private get record(): TransactionRecord {
+    const why = this.planned.stage.aim.why ?? this.planned.intent.why;
+    return {
+      format: RECORD_FORMAT,
+      id: idOf(this.name),
+      why,
+      owner: this.host.site.owner,
+      stamp: this.stamp,
+      steps: this.steps,
+    };
+  }
+
+  private async begin(): Promise<void> {
+    const { session, site, target } = this.host;
+    const { steps, forecast } = planOf(this.planned.stage);
+    if (steps.length > 0) session.set(`ordain_leave_cgroup ${this.name} ${quote(target.channel)}`);
+    throwIfFaulty(
+      await session.job(`${this.spaceChecks([...steps, ...forecast])}\nordain_begin ${this.name}`),
+      this.host,
+    );
+    const record = {
+      ...this.record,
+      steps: [...this.planned.description.steps.values()].map(({ diff: _, ...step }) => step),
+    };
+    await session.upload(journalPath('record'), slices(packSealed(record, site.secrets, this.name)));
+  }
+
+  private spaceChecks(steps: readonly Step[]): string {
+    const { site, state } = this.host;
+    const kib = (bytes: number): number => Math.ceil(bytes / 4096) * 4;
+    const lines: string[] = [];
+    let total = JOURNAL_ROOM;
+    for (const { action, args, subject } of steps) {
+      for (const [param] of contentParams(action, state.systems)) {
+        const content = site.contents.get(String(args[param]));
+        const size = content ? sizeOf(content) : 0;
+        total += kib(size);
+        if (size >= LARGE_CONTENT && subject.key.startsWith('/'))
+          lines.push(`ordain_need_space ${quote(subject.key)} ${kib(size)}`);
+      }
+    }
+    return [`ordain_need_space "$ordain_state" ${total}`, ...lines].join('\n');
+  }
+
+  private async runStages(): Promise<Stage> {
+    const { host } = this;
+    const { stages } = this.planned;
+    let { stage, description } = this.planned;
+    for (let count = 1; ; count++) {
+      const { steps, deferred } = planOf(stage);
+      for (const { address, rescue } of stage.aim.restorations) if (rescue) this.rescued.add(address);
+      if (steps.length > 0) await this.runStage(stage, description);
+      stages.finish(stage);
+      // What could not be taken back may be free to go now: a folder that has been emptied.
+      const retry = stage.aim.restorations.length > 0 && stages.kept(stage.aim).length > 0;
+      if (steps.length === 0 || (deferred.length === 0 && !retry)) return stage;
+      if (count === MOST_STAGES)
+        throw new RunFailure({
+          kind: 'no_progress',
+          message: `The host is still not as declared after ${count} stages.`,
+        });
+
+      host.emit({ type: 'phase', phase: 'planning' });
+      await host.describe();
+      stage = await stages.next(deferred.length === 0 ? stage.aim.goals : undefined);
+      this.refuseSurprises(stage);
+      description = new StageDescription(host, stage, await diffsOf(host, stage, host.session), this.reports.length);
+      if (description.steps.size > 0) host.emit({ type: 'stage', steps: [...description.steps.values()] });
+    }
+  }
+
+  private async runStage(stage: Stage, description: StageDescription): Promise<void> {
+    this.host.emit({ type: 'phase', phase: 'running' });
+    for (const report of description.steps.values()) this.reports.push(report);
+    const { steps, deferred } = planOf(stage);
+    const lasting = deferred.length === 0 ? stage.goals : [];
+    await this.runner.run({
+      steps,
+      reportOf: (step) => description.steps.get(step) as StepReport,
+      sourcesOf: (step) => description.sourcesOf(step),
+      watches: stage.watches,
+      goals: [...lasting, ...stage.watches.flatMap((watch) => watch.watched)],
+    });
+    const broken = lasting.filter((goal) => !goal.restores && this.host.state.unmet(goal)?.length);
+    if (broken.length === 0) return;
+    throw new RunFailure(
+      broken.map((goal) => ({
+        kind: 'goal_broken',
+        message: `Every step has run, but ${formatAddress(goal)} is not as declared, in: ${this.host.state.unmet(goal)?.join(', ')}.`,
+        sources: [goal.source],
+        hint: 'A step has changed it without its contract saying so. Order the goal after that one with "requires".',
+      })),
+    );
+  }
+
+  /** A later stage may not fail to plan, nor do for good what nobody was shown. */
+  private refuseSurprises(stage: Stage): void {
+    if (stage.verdict.status !== 'planned') throw new RunFailure(stage.verdict.problems);
+    const { forecast, deferred } = planOf(this.planned.stage);
+    const shown = new Set([
+      ...forecast.filter((step) => isIrreversible(step, this.host)).map((step) => formatAddress(step.subject)),
+      ...deferred.filter(({ irreversible }) => irreversible).map(({ goal }) => formatAddress(goal)),
+    ]);
+    const surprise = stage.verdict.plan.steps.find(
+      (step) => isIrreversible(step, this.host) && !shown.has(formatAddress(step.subject)),
+    );
+    if (!surprise) return;
+    throw new RunFailure({
+      kind: 'irreversible_not_shown',
+      message: `${surprise.action.id} on ${formatAddress(surprise.subject)} turns out to be needed. It cannot be undone, and the plan did not show it.`,
+      hint: 'Give it an undo, or apply the earlier steps by themselves first.',
+    });
+  }
+
+  private async commit(stage: Stage): Promise<void> {
+    const { host, remarks } = this;
+    const { aim } = stage;
+    if (this.reports.length > 0) {
+      host.emit({ type: 'phase', phase: 'checking' });
+      await runChecks(host, aim.checks);
+      await proveLogin(host, aim.login);
+    }
+    if (host.options.signal?.aborted) throw interruption();
+    host.emit({ type: 'phase', phase: 'committing' });
+    const change = new LedgerChange(host, aim, this.runner.writes, this.planned.stages.records);
+    const { commit, rescues } = await change.stage(host, this.record, this.name, this.rescued);
+    const saved = [...rescues].map(([address, path]) => `What ${address} held is saved as ${host.store.dir}/${path}.`);
+    const moved = Object.entries(aim.login ?? {}).filter(
+      ([name, value]) => host.target[name as 'port' | 'user'] !== value,
+    );
+    const login = moved.map(
+      ([name, value]) => `Log in with ansible_${name}=${value} from now on: put that in the inventory.`,
+    );
+    const result = {
+      notes: [...remarks.notes, ...saved, ...login],
+      kept: [...this.planned.stages.kept(aim), ...remarks.kept],
+    };
+    const sections = await host.session.job(commit, {
+      onSection: ({ tag }) => {
+        if (tag === 'committed') this.committed = result;
+      },
+    });
+    if (!this.committed) throwIfFaulty(sections, host);
+  }
+
+  private async rollBack(problems: readonly Problem[]): Promise<Partial<HostReport> & Pick<HostReport, 'status'>> {
+    this.host.emit({ type: 'phase', phase: 'rolling_back' });
+    const settlement = await settle(this.host, {
+      known: { waves: this.runner.waves, record: { ...this.record, problems } },
+    });
+    return { ...reportOfSettlement(settlement, problems), released: [] };
+  }
+}
+
+export function reportOfSettlement(
+  settlement: Settlement,
+  causes: readonly Problem[],
+): Partial<HostReport> & Pick<HostReport, 'status'> {
+  const { outcome, damage, retryable, steps, restored, remarks, name } = settlement;
+  const retry = {
+    kind: 'journal_kept',
+    message: 'The journal is kept, and no other change is made to this host until it is settled.',
+    hint: 'Mend the cause and run ordain recover. To close the journal as things stand, run ordain recover --accept.',
+    sources: [],
+  };
+  return {
+    status: outcome === 'committed' ? 'changed' : outcome,
+    ...(name && { transaction: idOf(name) }),
+    problems: [...causes, ...damage, ...(retryable ? [retry] : [])],
+    steps,
+    restored,
+    notes: remarks.notes,
+    kept: remarks.kept,
+  };
+}
+
+/** Whatever goes wrong inside a transaction, a fault of our own included, ends in a rollback. */
+function problemsOf(error: unknown): readonly Problem[] {
+  if (error instanceof Error && 'problems' in error) return error.problems as readonly Problem[];
+  return [
+    {
+      kind: 'internal',
+      message: `Ordain itself failed: ${messageOf(error)}`,
+      sources: [],
+      hint: 'Please report this.',
+    },
+  ];
+}
