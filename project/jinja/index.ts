@@ -4,11 +4,12 @@ import { newRun, parseAt, runTemplate } from './execute.ts';
 import { type Environment, Frame, type TemplateText } from './frame.ts';
 import { Output } from './output.ts';
 import type { Py } from './python/types.ts';
-import { FILE_DIALECT, parseLoneExpression } from './syntax/index.ts';
+import { FILE_DIALECT, hasTags, parseLoneExpression } from './syntax/index.ts';
 import type { Dialect } from './syntax/lexer.ts';
 
 /** The value of a template: None if it writes nothing, one value as it is, or else text. Call it within `metered`. */
 export function renderTemplate(template: TemplateText, dialect: Dialect, environment: Environment): Py {
+  if (!hasTags(template.text, dialect)) return template.text;
   const parsed = parseAt(template, dialect, false);
   const output = new Output(true);
   runTemplate(parsed, new Frame(newRun(environment, parsed.dialect, environment.variables), template.origin), output);

@@ -1,7 +1,8 @@
 import type { Scalar } from '../values.ts';
 import { allowText, LIMITS, nested, spend } from './meter.ts';
+import { Bytes } from './python/bytes.ts';
 import { str } from './python/print.ts';
-import { defined, isMapping, OMIT, type Py } from './python/types.ts';
+import { defined, isMapping, OMIT, type Py, Tuple } from './python/types.ts';
 
 /** What a body writes. As in Ansible, None is left out, and a value that stands alone keeps its type. */
 export class Output {
@@ -29,12 +30,14 @@ export class Output {
 }
 
 export function printed(value: Py): string {
+  if (value instanceof Bytes) return value.decode('utf-8');
   return typeof value === 'string' ? value : value === OMIT ? '' : str(finalized(value));
 }
 
 /** As a value leaves a template: tuples are lists, `omit` is dropped, and nothing in it may be undefined. */
 export function finalized(value: Py): Py {
   spend();
+  if (value instanceof Tuple && value.fields) return value;
   if (Array.isArray(value)) return nested(() => value.filter((item) => item !== OMIT).map(finalized));
   if (!isMapping(value)) return defined(value);
   const kept = [...value].filter(([, item]) => item !== OMIT);

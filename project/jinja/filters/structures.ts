@@ -1,8 +1,9 @@
 import { fail } from '../errors.ts';
 import { allowItems, nested, spend } from '../meter.ts';
 import { getItem } from '../python/access.ts';
-import { contains, identity } from '../python/compare.ts';
+import { contains, equals, identity } from '../python/compare.ts';
 import { type Builtin, type Builtins, define, variadic } from '../python/functions.ts';
+import { IntegerSet } from '../python/integer-set.ts';
 import { described } from '../python/print.ts';
 import {
   asInteger,
@@ -13,6 +14,7 @@ import {
   dictOf,
   isMapping,
   itemsOf,
+  orUndefined,
   type Py,
   type PyDict,
   truthy,
@@ -43,6 +45,8 @@ export function flatten(items: readonly Py[], levels: number | null, skipNulls: 
 
 function merge(low: PyDict, high: PyDict, recursive: boolean, mergeLists: (low: Py[], high: Py[]) => Py[]): PyDict {
   allowItems(low.size + high.size);
+  // Ansible returns early, so equal mappings keep the later one's order and no list is doubled.
+  if (orUndefined(() => equals(low, high)) === true) return new Map(high);
   const merged = new Map(low);
   for (const [key, value] of high) {
     const old = merged.get(key);
@@ -74,11 +78,21 @@ export function distinct(items: readonly Py[], keyOf: (item: Py) => Py = (item) 
   return items.filter((item) => seen.size < seen.add(identity(keyOf(item))).size);
 }
 
-/** Ansible's order for these is that of Python's hashes, which for text changes from run to run. Here it is as given. */
-function setOperation(keep: (inFirst: boolean, inSecond: boolean) => boolean): Builtin {
+function areSmallIntegers(items: readonly Py[]): items is readonly number[] {
+  return items.every((item) => typeof item === 'number' && item >= 0 && item < 2 ** 48);
+}
+
+/** Ansible's order is that of Python's hashes. For text it changes from run to run, so there the given order is kept. */
+function setOperation(
+  name: Exclude<keyof IntegerSet, 'items'>,
+  keep: (inFirst: boolean, inSecond: boolean) => boolean,
+): Builtin {
   return define('a b', (a, b) => {
-    const [first, second] = [new Set(itemsOf(a).map(identity)), new Set(itemsOf(b).map(identity))];
-    const all = distinct([...itemsOf(a), ...itemsOf(b)]);
+    const [left, right] = [itemsOf(a), itemsOf(b)];
+    if (areSmallIntegers(left) && areSmallIntegers(right))
+      return new IntegerSet(left)[name](new IntegerSet(right)).items;
+    const [first, second] = [new Set(left.map(identity)), new Set(right.map(identity))];
+    const all = distinct([...left, ...right]);
     return all.filter((item) => keep(first.has(identity(item)), second.has(identity(item))));
   });
 }
@@ -127,8 +141,8 @@ export const STRUCTURE_FILTERS: Builtins = {
     [key, ...(more === null ? [] : Array.isArray(more) ? more : [more])].reduce(getItem, container),
   ),
   subelements: define('obj subelements skip_missing?', subelements),
-  union: setOperation(() => true),
-  intersect: setOperation((inFirst, inSecond) => inFirst && inSecond),
-  difference: setOperation((_, inSecond) => !inSecond),
-  symmetric_difference: setOperation((inFirst, inSecond) => inFirst !== inSecond),
+  union: setOperation('union', () => true),
+  intersect: setOperation('intersect', (inFirst, inSecond) => inFirst && inSecond),
+  difference: setOperation('difference', (_, inSecond) => !inSecond),
+  symmetric_difference: setOperation('symmetric_difference', (inFirst, inSecond) => inFirst !== inSecond),
 };

@@ -1,10 +1,10 @@
-import { fail } from '../errors.ts';
+import { fail, unsupported } from '../errors.ts';
 import { isUndefined } from '../globals.ts';
 import { allowItems } from '../meter.ts';
 import { regexFlags } from '../predicates.ts';
 import { percentFormat } from '../python/format.ts';
 import { type Builtins, define, variadic } from '../python/functions.ts';
-import { described, joinEach, str } from '../python/print.ts';
+import { described, joinEach, repr, str } from '../python/print.ts';
 import { capitalize, center, optionalText, replace, split } from '../python/string-methods.ts';
 import { codePoints, joinText, repeat, SPACE, sliceText, splitLines, strip, stripEnd } from '../python/text.ts';
 import { asInteger, asMapping, asText, type Py, truthy, tuple } from '../python/types.ts';
@@ -18,6 +18,7 @@ const ENTITIES: Readonly<Record<string, string>> = {
   "'": '&#39;',
   '"': '&#34;',
 };
+const NAMED_ENTITIES = new Map(Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\xa0' }));
 const COMMENT_STYLES: ReadonlyMap<Py, readonly string[]> = new Map([
   ['plain', ['# ']],
   ['erlang', ['% ']],
@@ -32,6 +33,23 @@ const CHUNK =
 
 function escapeHtml(value: Py): string {
   return str(value).replace(/[&<>'"]/g, (character) => ENTITIES[character] ?? character);
+}
+
+function stripTags(value: Py): string {
+  const cut = (text: string, open: string, close: string): string => {
+    const end = text.lastIndexOf(close) + close.length;
+    return end < close.length
+      ? text
+      : text.slice(0, end).replace(new RegExp(`${open}[^]*?${close}`, 'g'), '') + text.slice(end);
+  };
+  const text = split(cut(cut(str(value), '<!--', '-->'), '<', '>')).join(' ');
+  return text.replace(
+    /&(?:#(\d{1,6})|#x([\da-f]{1,5})|(\w{1,32}));/gi,
+    (whole, decimal?: string, hex?: string, name?: string) => {
+      if (name === undefined) return String.fromCodePoint(Number(decimal ?? `0x${hex}`));
+      return NAMED_ENTITIES.get(name) ?? unsupported(`The entity ${described(whole)}`);
+    },
+  );
 }
 
 function indent(value: Py, width: Py = 4, first: Py = false, blank: Py = false): string {
@@ -68,8 +86,8 @@ function wrapLine(text: string, width: number, breakWords: boolean, atHyphens: b
       room -= next.length;
     }
     allowItems(next?.length ?? 1);
-    if (next && next.length > width && breakWords) {
-      const hyphen = atHyphens && room > 0 ? next.lastIndexOf('-', room - 1) : -1;
+    if (next && next.length > width && breakWords && room > 0) {
+      const hyphen = atHyphens ? next.lastIndexOf('-', room - 1) : -1;
       line.push(next.splice(0, hyphen > 0 && next.slice(0, hyphen).some((c) => c !== '-') ? hyphen + 1 : room));
     } else if (next && line.length === 0) [line[0], next] = [next, undefined];
     if (next) chunks.push(next);
@@ -139,7 +157,7 @@ export const TEXT_FILTERS: Builtins = {
   upper: define('s', (value) => str(value).toUpperCase()),
   lower: define('s', (value) => str(value).toLowerCase()),
   capitalize: define('s', (value) => capitalize(str(value))),
-  title: define('s', (value) => asText(value).replace(TITLE_WORD, capitalize)),
+  title: define('s', (value) => str(value).replace(TITLE_WORD, capitalize)),
   trim: define('value chars?', (value, characters = null) => strip(str(value), optionalText(characters))),
   center: define('value width?', (value, width = 80) => center(str(value), asInteger(width))),
   replace: define('s old new count?', (value, old, by, count = null) =>
@@ -166,6 +184,8 @@ export const TEXT_FILTERS: Builtins = {
   e: define('s', escapeHtml),
   forceescape: define('value', escapeHtml),
   safe: define('value', str),
+  striptags: define('value', stripTags),
+  pprint: define('value', repr),
   xmlattr: define('d autospace?', (attributes, space = true) => {
     const given = [...asMapping(attributes)].filter(([, value]) => value !== null && !isUndefined(value));
     if (given.some(([name]) => /[\s/>=]/.test(asText(name))))

@@ -38,7 +38,13 @@ const dialects = new Map<string, Dialect>();
 
 /** Whether Ansible would take this string for a template. */
 export function isTemplate(text: string): boolean {
-  return (text.includes('{') && /\{[{%#]/.test(text)) || text.startsWith(HEADER);
+  return text.includes('{') ? hasTags(text, FILE_DIALECT) : text.startsWith(HEADER);
+}
+
+/** Text without any is left exactly as it is, line endings included. */
+export function hasTags(text: string, dialect: Dialect): boolean {
+  const { variable_start_string: variable, block_start_string: block, comment_start_string: comment } = dialect;
+  return text.includes(variable) || text.includes(block) || text.includes(comment) || text.startsWith(HEADER);
 }
 
 /** One object for each distinct dialect, since parsed templates are cached by it. */
