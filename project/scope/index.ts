@@ -17,7 +17,8 @@ import { RenderError, type Rendered, type ScopeOptions, Session } from './sessio
 export { queryNamed } from './queries.ts';
 export { RenderError, type Rendered, type RoleScope, type ScopeOptions };
 
-type Locate = (path: readonly (string | number)[]) => Source;
+/** `line` counts within the text at `path`. */
+type Locate = (path: readonly (string | number)[], line?: number) => Source;
 
 export function createScope(options: ScopeOptions): Scope {
   return new Scope(options, {});
@@ -52,7 +53,11 @@ export class Scope {
         return new Map(entries.filter((pair): pair is [Scalar, Value] => pair[1] !== undefined));
       }
       if (!(part instanceof Secret) && !(typeof part === 'string' && isTemplate(part))) return part;
-      const source = (): Source => locate(path.map((key) => (typeof key === 'number' ? key : String(key))));
+      const source = (line?: number): Source =>
+        locate(
+          path.map((key) => (typeof key === 'number' ? key : String(key))),
+          line,
+        );
       const expand = (resolver: Resolver): Py =>
         fromValue(part, { expand: (text) => resolver.renderText(text, source), revealed: () => {} });
       return outcome.add(() => this.run(source, expand));
