@@ -7,6 +7,21 @@ type CommandLoader = () => Promise<{ register(program: Command): void }>;
 
 /** In the order of `--help`. */
 const COMMANDS = new Map<string, CommandLoader>([
+  ['init', () => import('./commands/init.ts')],
+  ['plan', () => import('./commands/plan.ts')],
+  ['apply', () => import('./commands/apply.ts')],
+  ['check', () => import('./commands/check.ts')],
+  ['why', () => import('./commands/why.ts')],
+  ['revoke', () => import('./commands/revoke.ts')],
+  ['forget', () => import('./commands/forget.ts')],
+  ['status', () => import('./commands/status.ts')],
+  ['history', () => import('./commands/history.ts')],
+  ['undo', () => import('./commands/undo.ts')],
+  ['recover', () => import('./commands/recover.ts')],
+  ['query', () => import('./commands/query.ts')],
+  ['graph', () => import('./commands/graph.ts')],
+  ['render', () => import('./commands/render.ts')],
+  ['snapshot', () => import('./commands/snapshot.ts')],
   ['inventory', () => import('./commands/inventory.ts')],
   ['vault', () => import('./commands/vault.ts')],
 ]);

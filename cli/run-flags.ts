@@ -24,9 +24,18 @@ export interface ChangeFlags extends PlanFlags {
 
 const OUTPUT = 'Output:';
 
+export interface PruneFlags {
+  readonly prune?: boolean;
+  readonly purge?: boolean;
+}
+
 export const ROLE_FILE = ['[role-file]', 'one role for all the hosts, instead of what the inventory assigns'] as const;
 
 export const PRUNE = ['--prune', 'release the roles and goals that are no longer declared'] as const;
+
+export const PURGE = ['--purge', 'also delete the configuration and data of the packages that go'] as const;
+
+export const PREVIEW = ['-C, --check', 'show the plan, and change nothing'] as const;
 
 export const STATE = ['--state <file>', "read the hosts' state from a snapshot, and contact none"] as const;
 
@@ -56,8 +65,8 @@ export function addSearchFlags(command: Command): Command {
 /** For every command that shows a plan. */
 export function addPlanFlags(command: Command): Command {
   return addSearchFlags(command)
-    .addOption(new Option('-D, --diff').hideHelp())
-    .addOption(new Option('--no-diff', 'do not fetch or show the diffs of files').helpGroup(OUTPUT));
+    .addOption(new Option('--no-diff', 'do not show the diffs of files').helpGroup(OUTPUT))
+    .addOption(new Option('-D, --diff', 'the default; accepted as in Ansible').hideHelp());
 }
 
 export function addLockFlag(command: Command): Command {

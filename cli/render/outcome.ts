@@ -14,6 +14,17 @@ export function outcomeLines(report: Report, shown: Report | undefined, look: Lo
   return paragraphs([sections, [`${look.style.bold(good ? 'Done' : 'Not done')}: ${tally(hosts)}.`]]);
 }
 
+export function recoveryLines(report: Report, look: Look): string[] {
+  const describe = (host: HostReport): HostText => {
+    const blocks = [...remarks(host, look), aftermath(host, look), keptLines(host, look)];
+    if (host.status !== 'unchanged' && host.status !== 'changed')
+      return { caption: statusLabel(host.status, look.style), blocks };
+    const idle = blocks.every((block) => block.length === 0);
+    return { caption: look.style.green(idle ? 'nothing to recover' : 'recovered'), blocks };
+  };
+  return hostSections(report.hosts, describe, look);
+}
+
 function outcomeText(host: HostReport, shown: HostReport | undefined, look: Look): HostText | undefined {
   if (host.status === shown?.status) return undefined;
   if (!['changed', 'rolled_back', 'damaged', 'unknown'].includes(host.status)) return planText(host, look);

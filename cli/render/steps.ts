@@ -40,13 +40,17 @@ function effectOf(step: StepReport): 'created' | 'removed' | 'changed' {
   return existence.to === true ? 'created' : 'removed';
 }
 
+export function reasonLines({ because }: StepReport, look: Look): string[] {
+  const reasons = because.map((reason, i) => look.style.dim(`${i === 0 ? 'because' : 'and'} ${printable(reason)}`));
+  return shortened(reasons, REASONS, look);
+}
+
 function stepBody(step: StepReport, look: Look): string[] {
   const { style, verbose } = look;
-  const reasons = step.because.map((reason, i) => style.dim(`${i === 0 ? 'because' : 'and'} ${printable(reason)}`));
   const order = verbose && step.after.length > 0 ? [style.dim(`after step ${series(step.after)}`)] : [];
   const changes = step.changes.filter((change) => !isToldElsewhere(change, step));
   return [
-    ...shortened(reasons, REASONS, look),
+    ...reasonLines(step, look),
     ...order,
     ...changes.map((change) => changeLine(change, step, look)),
     ...(step.diff
@@ -94,7 +98,7 @@ function isDigest(value: Json): value is string {
   return typeof value === 'string' && DIGEST.test(value);
 }
 
-export function diffLines(diff: NonNullable<StepReport['diff']>, limit: number, look: Look): string[] {
+function diffLines(diff: NonNullable<StepReport['diff']>, limit: number, look: Look): string[] {
   const { style } = look;
   if ('hidden' in diff) return [style.dim(`(no diff: ${printable(diff.hidden)})`)];
   if (diff.hunks === '') return [];

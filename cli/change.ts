@@ -1,0 +1,59 @@
+import { exitCode, type Problem, type Report } from '../index.ts';
+import { interruptible } from './interrupt.ts';
+import { print, printError, printJson, printLines, setExitStatus } from './output.ts';
+import { askYesNo } from './prompt.ts';
+import { lookFor } from './render/look.ts';
+import { outcomeLines } from './render/outcome.ts';
+import { planLines } from './render/plan.ts';
+import { problemLines } from './render/problems.ts';
+import { styleFor } from './render/style.ts';
+import type { ChangeFlags } from './run-flags.ts';
+import { type Subject, type Work, withProject } from './session.ts';
+
+const NEEDS_YES: Problem = {
+  kind: 'not_confirmed',
+  message: 'There is no terminal to ask on, so nothing was changed.',
+  sources: [],
+  hint: 'Pass --yes to run the plan.',
+};
+
+const DECLINED: Problem = { kind: 'declined', message: 'Nothing was changed.', sources: [] };
+
+/** Runs a command that changes hosts: shows the plans, asks, shows progress, and tells how each host ended. */
+export async function change(flags: ChangeFlags, subject: Subject, work: Work<Report>): Promise<void> {
+  let shown: Report | undefined;
+  let refusal: Problem | undefined;
+  const report = await withProject(flags, subject, (project, options, display) =>
+    interruptible(display, (signal) => {
+      const confirm = async (plans: Report): Promise<boolean> => {
+        display.pause();
+        shown = plans;
+        refusal = await obtainConsent(plans, flags, signal);
+        return refusal === undefined;
+      };
+      const unattended = flags.yes && flags.json;
+      return work(project, { ...options, signal, confirm: unattended ? undefined : confirm }, display);
+    }),
+  );
+  if (flags.json) printJson(refusal ? { ...report, problems: [refusal] } : report);
+  if (refusal) {
+    printLines(refusal === DECLINED ? [refusal.message] : problemLines(refusal, styleFor(process.stderr)), printError);
+  } else if (!flags.json) {
+    const look = lookFor(process.stdout, flags);
+    const nothingRan = Object.values(report.hosts).every(({ status }) => WITHOUT_PLAN.has(status));
+    printLines(nothingRan && !shown ? planLines(report, look) : outcomeLines(report, shown, look));
+  }
+  setExitStatus(refusal ? 1 : exitCode(report));
+}
+
+const WITHOUT_PLAN = new Set(['unchanged', 'impossible', 'undecided', 'unreachable', 'locked']);
+
+/** Why the plans may not run, if they may not. */
+async function obtainConsent(plans: Report, flags: ChangeFlags, signal: AbortSignal): Promise<Problem | undefined> {
+  const canAsk = process.stdin.isTTY === true;
+  if (!flags.json) printLines([...planLines(plans, lookFor(process.stdout, flags)), ''], print);
+  else if (canAsk) printLines([...planLines(plans, lookFor(process.stderr, flags)), ''], printError);
+  if (flags.yes) return undefined;
+  if (!canAsk) return NEEDS_YES;
+  return (await askYesNo('Go ahead?', signal)) ? undefined : DECLINED;
+}

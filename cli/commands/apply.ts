@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { change } from '../change.ts';
+import { addExamples } from '../flags.ts';
+import { preview } from '../preview.ts';
+import { addChangeFlags, type ChangeFlags, PREVIEW, PRUNE, type PruneFlags, PURGE, ROLE_FILE } from '../run-flags.ts';
+
+interface Flags extends ChangeFlags, PruneFlags {
+  readonly plan?: string;
+  readonly check?: boolean;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('apply')
+    .description('show the plan, ask, and run it as one transaction on each host')
+    .argument(...ROLE_FILE)
+    .option(...PRUNE)
+    .option(...PURGE)
+    .addOption(program.createOption(...PREVIEW).conflicts('plan'))
+    .option('--plan <file>', 'run what "plan --out" saved, or refuse if the hosts have changed since')
+    .action(run);
+  addExamples(addChangeFlags(command), 'apply -i hosts.ini -l web -b', 'apply motd.yaml --yes');
+}
+
+async function run(roleFile: string | undefined, flags: Flags): Promise<void> {
+  const { prune, purge, plan } = flags;
+  const subject = { roleFile, withoutRoles: plan !== undefined };
+  if (flags.check) await preview(flags, subject, (project, options) => project.plan({ ...options, prune, purge }));
+  else await change(flags, subject, (project, options) => project.apply({ ...options, prune, purge, plan }));
+}

@@ -1,0 +1,72 @@
+import type { GoalAnswer, HostReport, ReportWith } from '../../index.ts';
+import { type HostText, hostSections } from './hosts.ts';
+import { type Look, shortened } from './look.ts';
+import { captionOf, listLines, planLines, planText, remarks } from './plan.ts';
+import { placeOf } from './problems.ts';
+import { reasonLines, stepName } from './steps.ts';
+import { count, indent, paragraphs, printable } from './text.ts';
+
+type Answers = { readonly goals: readonly GoalAnswer[] };
+
+/** When a host has many goals, each shows the last steps of its chain. */
+const STEPS_AMONG_MANY = 8;
+
+/** Where there is no plan, the answer is the very text of `plan`. */
+export function whyLines(report: ReportWith<Answers>, look: Look): string[] {
+  if (!Object.values(report.hosts).some(hasPlan)) return planLines(report, look);
+  return hostSections(report.hosts, (host) => (hasPlan(host) ? whyText(host, look) : planText(host, look)), look);
+}
+
+function hasPlan({ status }: HostReport): boolean {
+  return status === 'planned' || status === 'unchanged';
+}
+
+function whyText(host: HostReport & Partial<Answers>, look: Look): HostText {
+  const goals = host.goals ?? [];
+  const holding = goals.filter((goal) => goal.verdict === 'holds' && goals.length > 1);
+  const open = goals.filter((goal) => goal.verdict !== 'holds' || goals.length === 1);
+  const alone = { ...look, verbose: look.verbose || goals.length === 1 };
+  const answers = paragraphs([
+    ...open.map((goal) => answerLines(goal, host, alone)),
+    listLines(
+      `${count(holding.length, 'goal holds', 'goals hold')} already:`,
+      holding.map((goal) => `${printable(goal.address)}  ${placesOf(goal, look)}`),
+      look,
+    ),
+    goals.length === 0 ? ['No role declares anything for this host.'] : [],
+  ]);
+  return { caption: captionOf({ ...host, status: 'planned' }, look), blocks: [answers, ...remarks(host, look)] };
+}
+
+function answerLines(goal: GoalAnswer, host: HostReport, look: Look): string[] {
+  const headline = `${look.style.bold(printable(goal.address))} ${verdictWords(goal, host)}  ${placesOf(goal, look)}`;
+  const steps = goal.steps.flatMap((id) => host.steps[id - 1] ?? []);
+  const shown = look.verbose ? steps : steps.slice(-STEPS_AMONG_MANY);
+  const earlier = steps.length - shown.length;
+  const lines = shown.flatMap((step) => [
+    `${step.id}. ${stepName(step)}${step.irreversible ? look.style.red('  irreversible') : ''}`,
+    ...indent(reasonLines(step, look), String(step.id).length + 2),
+  ]);
+  return [
+    headline,
+    ...indent([
+      ...(earlier > 0 ? [look.style.dim(`${count(earlier, 'earlier step')}; --goal shows all`)] : []),
+      ...lines,
+    ]),
+  ];
+}
+
+function verdictWords(goal: GoalAnswer, host: HostReport): string {
+  if (goal.verdict === 'holds') return 'holds already.';
+  if (goal.steps.length > 0 && goal.verdict === 'reachable')
+    return `will be reached in ${count(goal.steps.length, 'step')}.`;
+  const deferred = host.deferred.find(({ address }) => address === goal.address);
+  if (!deferred)
+    return 'has nothing in its own way, but other goals leave this host without a plan; ask without --goal.';
+  const now = deferred.holds ? 'holds now, and is looked at again' : 'is decided';
+  return `${now} after step ${deferred.after}, as ${printable(deferred.reason)}.`;
+}
+
+function placesOf({ sources }: GoalAnswer, look: Look): string {
+  return look.style.dim(shortened(sources.map(placeOf), 3, look).join(', '));
+}
