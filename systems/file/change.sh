@@ -151,7 +151,7 @@ validate_draft() {
     # A validator may hand its argument to another shell, so it gets no character that means anything there.
     case $PWD in *[!A-Za-z0-9._/-]*) argument=./$shown ;; *) argument=${PWD%/}/$shown ;; esac
     status=0
-    sh -euc 'eval "unset validator; $validator"' validate "$argument" 2>&1 || status=$?
+    validator=$validator sh -euc 'eval "unset validator; $validator"' validate "$argument" 2>&1 || status=$?
     rm -f "./$shown"
     [ "$status" = 0 ] || fail "The new content of $path did not pass validation (exit $status), so the file is left as it was."
   )

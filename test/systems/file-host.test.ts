@@ -123,7 +123,7 @@ describeLab('files, lines and commands on a real host', { init: 'sshd' }, (lab) 
       run('apply', { file, command, line: { x: { path: '/home/plain/.profile', line: '# x' } } }, '-u', 'plain'),
       0,
     );
-    exits(run('apply', { line: { x: { path: '/home/plain/own/ro', line: 'y' } } }, '-u', 'plain'), 3);
+    expect(sh('cd /home/plain; stat -c "%U %a" own/ro; ls mark; tail -n 1 .profile')).toBe('plain 400\nmark\n# x');
   });
 
   test.each<[object, RegExp]>([
