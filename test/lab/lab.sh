@@ -11,6 +11,7 @@
 #   link HOST up|down       restore or cut HOST's link
 #   down                    stop and delete every host
 # ORDAIN_LAB names the lab, so that several run side by side. ORDAIN_LAB_CACHE holds the tree.
+# ORDAIN_LAB_DISK, such as 64m, gives each host a disk of that size in memory, which a test can fill.
 set -eu
 self=$(realpath "$0")
 here=${self%/*}
@@ -60,6 +61,7 @@ make_network() {
 }
 
 make_host() {
+  [ -z "${ORDAIN_LAB_DISK:-}" ] || mount --mkdir -t tmpfs -o "size=$ORDAIN_LAB_DISK" disk "$run/$1"
   mkdir -p "$run/$1/upper/etc" "$run/$1/work" "$run/$1/root"
   echo "$2" >"$run/$1/init"
   echo "$1" >"$run/$1/upper/etc/hostname"
@@ -117,10 +119,15 @@ crash() {
 
 boot() { start "$1" && await "$1"; }
 
+drop_disk() {
+  ! mountpoint -q "$run/$1" || umount --lazy "$run/$1"
+  rm -rf --one-file-system "${run:?}/$1"
+}
+
 replace() {
   init=$(cat "$run/$1/init")
   crash "$1"
-  rm -rf --one-file-system "${run:?}/$1"
+  drop_disk "$1"
   make_host "$1" "$init"
   boot "$1"
 }
@@ -137,6 +144,7 @@ enter() {
 down() {
   [ ! -s "$run/cgroup" ] || empty_cgroup "$(cat "$run/cgroup")"
   for name in "$run"/h* ""; do
+    [ ! -d "$name" ] || drop_disk "${name##*/}"
     name=$lab${name:+-${name##*/}}
     [ ! -e "/run/netns/$name" ] || ip netns del "$name"
   done
@@ -147,5 +155,5 @@ case ${1:-} in
   check | build | up | enter | crash | boot | replace | link | down) "$@" ;;
   ctl) shift && exec nsenter --net="/run/netns/$lab" "$@" ;;
   ssh) shift && ctl ssh -F "$run/ssh_config" "$@" ;;
-  *) sed -n '2,12s/^# //p' "$self" >&2 && exit 2 ;;
+  *) sed -n '2,13s/^# //p' "$self" >&2 && exit 2 ;;
 esac

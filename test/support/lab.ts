@@ -21,6 +21,8 @@ export interface LabOptions {
   readonly hosts?: number;
   /** Hosts that run only sshd start faster, and have no service manager. */
   readonly init?: 'systemd' | 'sshd';
+  /** The size of each host's disk, such as `64m`, so that a test can fill it. */
+  readonly disk?: string;
 }
 
 /** Real Debian hosts h1..hN, and a scratch folder whose `hosts.ini` names them. */
@@ -146,7 +148,7 @@ export class Lab {
   }
 
   private environment(): NodeJS.ProcessEnv {
-    return { ...process.env, ORDAIN_LAB: this.name };
+    return { ...process.env, ORDAIN_LAB: this.name, ORDAIN_LAB_DISK: this.options.disk };
   }
 
   private async control(...args: string[]): Promise<void> {
