@@ -57,7 +57,7 @@ function quotingHint({ hint }: SchemaIssue, written: Written): string | undefine
   if (isTyped) return `Write ${written.quoted()}, with the quotes.`;
   return typeof toJson(written.value) === 'number'
     ? 'It comes from a variable, and how it was spelt cannot be guessed: YAML reads 0644 as 420, and 1.10 as 1.1. ' +
-        'Put it in quotes where the variable is set, or add "| string" if the number is what you mean.'
+        'Put it in quotes where the variable is set.'
     : 'It comes from a variable, where YAML reads yes, no, on and off as true or false. Put it in quotes there.';
 }
 

@@ -34,6 +34,15 @@ export class Written {
     return this.concealed.has(source.line) ? { file: source.file, line: source.line } : source;
   }
 
+  /** The source of one line of this text, where the file holds its lines as they are, as in a `|` block. */
+  sourceOfLine(line = 1): Source {
+    const first = this.source();
+    const wanted = typeof this.value === 'string' && line > 1 ? this.value.split('\n')[line - 1]?.trim() : undefined;
+    const text = wanted && this.rawText()?.split(/\r\n?|\n/)[line - 1];
+    if (!text || text.trim() !== wanted) return first;
+    return { file: first.file, line: first.line + line - 1, ...(first.text !== undefined && { text }) };
+  }
+
   /** From now on no source quotes the line that holds this value. */
   conceal(): void {
     this.concealed.add(this.source('key').line).add(this.source().line);

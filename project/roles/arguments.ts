@@ -4,12 +4,12 @@ import { suggest } from '../../core/schema/index.ts';
 import { type Fields, Unobserved } from '../../core/state.ts';
 import { checked } from '../checked.ts';
 import type { Scope } from '../scope/index.ts';
-import { Secret, toJson, type Value } from '../values.ts';
+import { Secret, type Value } from '../values.ts';
 import type { Written } from '../written.ts';
 import type { Assignment } from './assignments.ts';
 import type { Parameter, Role } from './model.ts';
-import { Rendering, sealed } from './rendering.ts';
-import { concealSecret } from './secrecy.ts';
+import { isLiteral, Rendering } from './rendering.ts';
+import { concealSecretParts, withSecretsMarked } from './secrecy.ts';
 
 export interface Arguments {
   /** As templates see them. */
@@ -33,13 +33,13 @@ export function bindArguments(
   checkNames(role, assignment, giver);
   const values = new Map<string, Value>();
   const params: Record<string, Json> = {};
-  const bind = (name: string, { schema, secret }: Parameter, written: Written, rendering: Rendering): void => {
+  const bind = (name: string, { schema }: Parameter, written: Written, rendering: Rendering): void => {
     try {
       const value = rendering.capture(written);
       if (value === undefined) return;
-      if (secret) context.secrets.add(toJson(value));
-      params[name] = checked(written.holding(value), schema, name);
-      values.set(name, sealed(value, secret));
+      const marked = withSecretsMarked(value, schema, context.secrets);
+      params[name] = checked(written.holding(marked), schema, name);
+      values.set(name, marked);
     } catch (error) {
       findings.record(error);
       values.set(name, UNDECIDED);
@@ -49,8 +49,13 @@ export function bindArguments(
     const written = assignment.args.get(name);
     if (written) bind(name, param, written, giver);
   }
-  for (const [name, param] of [...role.params].filter(([name]) => !values.has(name))) {
-    const own = new Rendering(ownScope(new Map(values)), context);
+  const unset = [...role.params].filter(([name]) => !values.has(name));
+  const isComputed = ([, param]: [string, Parameter]): number => Number(!isLiteral(param.default?.value ?? null));
+  for (const [name, param] of unset.sort((a, b) => isComputed(a) - isComputed(b))) {
+    // Otherwise a variable of the inventory would stand in for a param that is still to come.
+    const later = unset.filter(([other]) => other !== name && !values.has(other));
+    const barred = later.map(([other]): [string, Value] => [other, tooEarly(other, param)]);
+    const own = new Rendering(ownScope(new Map([...values, ...barred])), context);
     if (param.default) bind(name, param, param.default, own);
     giver.addReads(own.reads);
     if (values.has(name)) continue;
@@ -60,11 +65,22 @@ export function bindArguments(
   return { values, params };
 }
 
+function tooEarly(name: string, reader: Parameter): Secret {
+  return new Secret(() => {
+    throw reader.written.error(
+      'invalid_role',
+      `This default uses "${name}", whose own comes later.`,
+      `Move "${name}" above it.`,
+    );
+  });
+}
+
 function checkNames({ name: role, params }: Role, { args }: Assignment, { context, findings }: Rendering): void {
   const unknown = [...args].filter(([name]) => !params.has(name));
-  for (const [name, written] of args) if (params.get(name)?.secret) concealSecret(written, context.secrets);
+  for (const [name, written] of args) concealSecretParts(written, params.get(name)?.schema, context.secrets);
   // The slip may be in the name of a password.
-  if ([...params.values()].some(({ secret }) => secret)) for (const [, written] of unknown) written.conceal();
+  if ([...params.values()].some(({ schema }) => schema['x-secret']))
+    for (const [, written] of unknown) written.conceal();
   for (const [name, written] of unknown) {
     const hint = suggest(name, params.keys(), 'params');
     findings.add([written.problem('unknown_key', `The role "${role}" has no param "${name}".`, hint, 'key')]);

@@ -14,7 +14,7 @@ import { declareCheck, declareLogin } from './checks.ts';
 import { Expansion } from './expansion.ts';
 import { Instances } from './instances.ts';
 import type { Library } from './library.ts';
-import { Links } from './links.ts';
+import { Links, unread } from './links.ts';
 import type { ActiveRole, Context, GoalSpec, Role } from './model.ts';
 import { Rendering } from './rendering.ts';
 import { withoutSecretLines } from './secrecy.ts';
@@ -82,7 +82,8 @@ export class HostRoles {
     const { findings } = rendering;
     const instances = new Instances(rendering.scope, library, context, findings);
     const roles = findings.attempt(() => instances.expand(this.assigned(rendering), rendering.reads)) ?? [];
-    const complete = findings.count === 0 && !roles.some(({ partial }) => partial);
+    const missed = findings.count > 0 ? [unread()] : roles.flatMap((role) => role.unread);
+    findings.include(instances.argumentFindings);
     const active = roles.length > 0 ? instances.active : [];
     for (const role of roles) findings.add(role.problems);
     const expansions = active.flatMap((role) => {
@@ -93,14 +94,11 @@ export class HostRoles {
     });
     context.store.markSecrets();
     const drafts = expansions.flatMap((expansion) => expansion.drafts);
-    const links = new Links(
-      drafts,
-      expansions.flatMap(({ dormant }) => dormant),
-      context.systems,
-    );
+    const links = new Links(drafts, [...missed, ...expansions.flatMap(({ dormant }) => dormant)], context.systems);
+    for (const pattern of expansions.flatMap(({ looseEnds }) => looseEnds)) links.named(pattern, findings);
     const declaration = {
       roles: active.map(({ instance }) => instance),
-      goals: links.goals(complete ? findings : undefined).map((goal) => withoutSecretLines(goal, context.secrets)),
+      goals: links.goals(findings).map((goal) => withoutSecretLines(goal, context.secrets)),
       ...safeguardsOf(active, context, findings),
     };
     return { declaration, findings };

@@ -5,7 +5,7 @@ import { isDict, isValueList, toJson, type Value } from '../values.ts';
 import type { Written } from '../written.ts';
 import { filledBy } from './fields.ts';
 import { GoalBuilder } from './goals.ts';
-import type { Dormant, Draft } from './links.ts';
+import { type Dormant, type Draft, globOf, type Pattern } from './links.ts';
 import type { ActiveRole, Context, GoalSpec } from './model.ts';
 import { isBraced, isLiteral, Rendering } from './rendering.ts';
 import { normalized, renderState } from './state.ts';
@@ -17,6 +17,8 @@ export class Expansion {
   readonly findings = new Findings();
   readonly drafts: Draft[] = [];
   readonly dormant: Dormant[] = [];
+  /** The `requires` of its faulty goals, which are checked all the same. */
+  readonly looseEnds: Pattern[] = [];
   /** What each `when` read of the host. */
   readonly tests: { readonly reads: readonly Read[]; readonly written: Written }[] = [];
 
@@ -51,7 +53,10 @@ export class Expansion {
       this.handOnDoubts(builder, rendering);
     }
     if (draft) this.drafts.push(draft);
-    else this.sleep(builder.key, builder.declared);
+    else {
+      this.sleep(builder.key, builder.declared);
+      this.looseEnds.push(...builder.requires);
+    }
     this.findings.include(rendering.findings);
   }
 
@@ -74,7 +79,7 @@ export class Expansion {
 
   private sleep(key: string | undefined, declared?: Declared): void {
     const { system, state } = this.spec;
-    const label = key ?? String(this.spec.key.value).replace(/\{[{%#].*[}%#]\}/s, '*');
+    const label = key ?? globOf(String(this.spec.key.value));
     const canonical = (declared ?? (key === undefined ? undefined : this.withLiterals(key)))?.key;
     const fields = ['exists', ...(state.template ? [] : state.fields.map(({ field }) => filledBy(field)))];
     this.dormant.push({ system: system.name, key: canonical ?? label, label, known: key !== undefined, fields });

@@ -4,6 +4,7 @@ import type { Json } from '../../core/json.ts';
 import { validate } from '../../core/schema/index.ts';
 import type { Field } from '../../core/system.ts';
 import { checked, problemOf } from '../checked.ts';
+import { isTemplate } from '../jinja/syntax/index.ts';
 import { toJson } from '../values.ts';
 import type { Written } from '../written.ts';
 import { conditionOf } from './conditions.ts';
@@ -59,8 +60,13 @@ function contentOf(field: Field, written: Written): string {
   const text = toJson(written.value);
   const issues = validate(typeof text === 'string' ? field.schema : TEXT, text, field.name);
   if (issues.length === 0) return String(text);
-  const hint =
-    typeof text === 'object' && text !== null ? 'To write data, add "| to_nice_json" or "| to_yaml".' : undefined;
+  const isData = typeof text === 'object' && text !== null;
+  const isComputed = typeof text === 'number' && isTemplate(written.rawText() ?? '');
+  const hint = isData
+    ? 'To write data, add "| to_nice_json" or "| to_yaml".'
+    : isComputed
+      ? 'Add "| string".'
+      : undefined;
   throw new InputError(issues.map((issue) => problemOf({ ...issue, hint: hint ?? issue.hint }, written)));
 }
 

@@ -7,7 +7,7 @@ import { ABSENT } from '../../core/state.ts';
 import { checked } from '../checked.ts';
 import { distinctNeeds, quietly } from '../findings.ts';
 import type { Written } from '../written.ts';
-import { type Draft, patternsOf } from './links.ts';
+import { type Draft, type Pattern, patternsOf } from './links.ts';
 import type { ActiveRole, GoalSpec, StateSpec } from './model.ts';
 import { PRIORITY_SCHEMA, parseOnRevoke, parseState, type Reader } from './parse-goal.ts';
 import type { Rendering } from './rendering.ts';
@@ -20,6 +20,7 @@ export class GoalBuilder {
   /** As written, once it is rendered. */
   key: string | undefined;
   declared: Declared | undefined;
+  requires: readonly Pattern[] = [];
   private state: State | undefined;
   private keyIsSecret = false;
 
@@ -37,11 +38,11 @@ export class GoalBuilder {
     const given = this.resolve(spec.state, (written, reader) => parseState(spec.system, written, reader));
     if (!given && this.isWhole()) return undefined;
     if (given) this.declare(renderState(given, this.active.role.directory, rendering), since);
-    const requires = this.part(spec.requires, (final) => patternsOf(final, 'requires', rendering.context.systems));
+    this.requires = this.part(spec.requires, (final) => patternsOf(final, 'requires', rendering.context.systems)) ?? [];
     const priority = this.part(spec.priority, (final) => checked(final, PRIORITY_SCHEMA, 'priority'));
     const onRevoke = this.renderOnRevoke();
     if (spec.broken || rendering.findings.count > 0) return undefined;
-    return { goal: this.goal(Number(priority ?? 0), onRevoke), requires: requires ?? [] };
+    return { goal: this.goal(Number(priority ?? 0), onRevoke), requires: this.requires };
   }
 
   renderKey(): void {

@@ -2,7 +2,7 @@ import { entry } from '../../core/collections.ts';
 import type { Source } from '../../core/diagnostics.ts';
 import { canonical, isObject } from '../../core/json.ts';
 import type { Read } from '../../core/query.ts';
-import { type Findings, withoutSecrets } from '../findings.ts';
+import { Findings, withoutSecrets } from '../findings.ts';
 import type { Scope } from '../scope/index.ts';
 import type { Value } from '../values.ts';
 import { type Arguments, bindArguments } from './arguments.ts';
@@ -26,6 +26,8 @@ type Bound = Request & Arguments;
 /** Works out the role instances of one host. */
 export class Instances {
   readonly active: ActiveRole[] = [];
+  /** Kept apart, because an instance whose argument fails is still there. */
+  readonly argumentFindings = new Findings();
   private readonly requests = new Map<string, Request[]>();
 
   constructor(
@@ -54,7 +56,7 @@ export class Instances {
     const { assignment, includer } = request;
     const giver = new Rendering(includer?.scope ?? this.scope, this.context, includer?.reads);
     const bound = bindArguments(role, assignment, giver, (params) => this.scopeFor(role, params));
-    this.findings.include(giver.findings);
+    this.argumentFindings.include(giver.findings);
     return { ...request, ...bound, reads: [...request.reads, ...giver.reads] };
   }
 

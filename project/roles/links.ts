@@ -34,6 +34,16 @@ export interface Dormant extends Address {
   readonly fields: readonly string[];
 }
 
+/** Stands for goals that could not be read, so that whatever requires them is not blamed as well. */
+export function unread(system = '*', key = '*'): Dormant {
+  return { system, key: globOf(key), label: globOf(key), known: false, fields: [] };
+}
+
+/** Whatever a key may render to. */
+export function globOf(template: string): string {
+  return template.replace(/\{[{%#].*[}%#]\}/s, '*');
+}
+
 /** The address patterns in a final value, each of a system that there is. */
 export function patternsOf(written: Written, name: string, systems: Systems): Pattern[] {
   const findings = new Findings();
@@ -68,8 +78,7 @@ export class Links {
     private readonly systems: Systems,
   ) {}
 
-  /** With `findings`, a requirement that names nothing is a problem. */
-  goals(findings: Findings | undefined): Goal[] {
+  goals(findings: Findings): Goal[] {
     const watchFields = new Map(
       Array.from(this.systems, ([name, { fields }]) => [name, [...fields.values()].filter(({ watch }) => watch)]),
     );
@@ -86,17 +95,28 @@ export class Links {
     });
   }
 
-  private required({ text, written }: Pattern, goal: Goal, findings: Findings | undefined): Address[] {
+  /** A pattern that names nothing is a problem, unless it names a goal that is switched off. */
+  named({ text, written }: Pattern, findings: Findings): readonly Address[] {
     const found = this.resolve(text);
+    if (found.length > 0 || this.namesDormant(text) || this.mayNameLater(text)) return found;
+    const near = this.suggestions++ < MOST_SUGGESTIONS ? didYouMean(text, this.writtenAddresses()) : undefined;
+    const hint = near ?? 'Declare it in this role, or include the role that does under "roles".';
+    findings.add([written.problem('unknown_address', `"requires" names ${text}, which no role declares.`, hint)]);
+    return [];
+  }
+
+  private required(pattern: Pattern, goal: Goal, findings: Findings): Address[] {
+    const found = this.named(pattern, findings);
     const others = found.filter(({ system, key }) => system !== goal.system || key !== goal.key);
-    if (found.length > 0 && others.length === 0 && !isGlob(text)) {
-      findings?.add([written.problem('invalid_goal', `${text} requires itself.`)]);
-    } else if (found.length === 0 && findings && !this.namesDormant(text) && !this.mayNameLater(text)) {
-      const near = this.suggestions++ < MOST_SUGGESTIONS ? didYouMean(text, this.addresses().keys()) : undefined;
-      const hint = near ?? 'Declare it in this role, or include the role that does under "roles".';
-      findings.add([written.problem('unknown_address', `"requires" names ${text}, which no role declares.`, hint)]);
+    if (found.length > 0 && others.length === 0 && !isGlob(pattern.text)) {
+      findings.add([pattern.written.problem('invalid_goal', `${pattern.text} requires itself.`)]);
     }
     return others;
+  }
+
+  private writtenAddresses(): string[] {
+    const sleeping = this.dormant.filter(({ known }) => known).map(({ system, label }) => `${system}:${label}`);
+    return [...this.addresses().keys(), ...sleeping];
   }
 
   private withWatched(fields: Fields, system: System | undefined): Fields {

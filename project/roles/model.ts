@@ -10,6 +10,7 @@ import type { Variables } from '../inventory/model.ts';
 import type { Scope } from '../scope/index.ts';
 import type { Written } from '../written.ts';
 import type { ContentStore } from './contents.ts';
+import type { Dormant } from './links.ts';
 
 /** What all roles of a run share. */
 export interface Context {
@@ -31,13 +32,12 @@ export interface Role {
   readonly checks: readonly (readonly [name: string, check: Written])[];
   readonly login: Written | undefined;
   readonly problems: readonly Problem[];
-  /** Some of its goals or roles could not be read at all, so what it declares is not fully known. */
-  readonly partial: boolean;
+  /** What the parts that could not be read may declare. */
+  readonly unread: readonly Dormant[];
 }
 
 export interface Parameter {
   readonly schema: Schema;
-  readonly secret: boolean;
   readonly default: Written | undefined;
   readonly written: Written;
 }

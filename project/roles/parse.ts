@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { InputError } from '../../core/diagnostics.ts';
+import { didYouMean, InputError } from '../../core/diagnostics.ts';
 import { isObject } from '../../core/json.ts';
 import { checkSchema, conforms, suggest } from '../../core/schema/index.ts';
 import roleSchema from '../../schemas/role.schema.json' with { type: 'json' };
@@ -9,9 +9,10 @@ import type { Variable } from '../inventory/model.ts';
 import { isDict, toJson } from '../values.ts';
 import type { Written } from '../written.ts';
 import { parseCheck, parseInvariant, parseLogin } from './checks.ts';
+import { type Dormant, unread } from './links.ts';
 import type { Context, GoalSpec, Parameter, Role, Use } from './model.ts';
 import { checkValue, parseGoal, type Reader } from './parse-goal.ts';
-import { concealSecret } from './secrecy.ts';
+import { concealSecretParts } from './secrecy.ts';
 import { checkTemplates, checkVariable } from './syntax.ts';
 
 const SCHEMAS = roleSchema.properties;
@@ -31,14 +32,19 @@ export function parseRole(written: Written, path: string, folderName: string | u
   }
   const findings = new Findings();
   const reader: Reader = { context, directory: dirname(path), findings };
-  let partial = false;
-  const entriesOf = (parent: Written | undefined, name: string, expected?: string): [string, Written][] => {
-    const entries = findings.attempt(() => parent?.entries(name, expected) ?? []);
-    partial ||= !entries;
+  const missed: Dormant[] = [];
+  const entriesOf = (
+    parent: Written | undefined,
+    name: string,
+    expected?: string,
+    ifFaulty?: Dormant,
+  ): [string, Written][] => {
+    const entries = findings.attempt(() => parent?.entries(`"${name}"`, expected) ?? []);
+    if (!entries && ifFaulty) missed.push(ifFaulty);
     return entries ?? [];
   };
-  const section = (key: string, expected?: string): [string, Written][] =>
-    entriesOf(written.get(key), `"${key}"`, expected);
+  const section = (key: string, expected?: string, ifFaulty?: Dormant): [string, Written][] =>
+    entriesOf(written.get(key), key, expected, ifFaulty);
   const each = <T>(entries: [string, Written][], parse: (name: string, value: Written) => T): T[] =>
     entries.flatMap(([name, value]) => findings.attempt(() => [parse(name, value)]) ?? []);
 
@@ -46,20 +52,20 @@ export function parseRole(written: Written, path: string, folderName: string | u
     const problem = value.unknownKey(key, ROLE_KEYS, 'the role');
     const isGoals = context.systems.has(key) || ANSIBLE_KEYS.includes(key);
     findings.add([isGoals ? { ...problem, hint: 'Goals go under "state", by system and key.' } : problem]);
-    partial = true;
+    if (isGoals || didYouMean(key, ['state', 'roles'])) missed.push(unread());
   }
   const description = written.get('description');
   if (description) findings.attempt(() => checked(description, SCHEMAS.description, 'description'));
   const params = new Map(section('params').map(([name, value]) => [name, parseParameter(name, value, reader)]));
-  const goals = section('state', 'a map of systems').flatMap(([name, resources]): GoalSpec[] => {
+  const goals = section('state', 'a map of systems', unread()).flatMap(([name, resources]): GoalSpec[] => {
     const system = context.systems.get(name);
     if (!system) {
       const hint = suggest(name, context.systems.keys(), 'systems');
       findings.add([resources.problem('unknown_system', `There is no system "${name}".`, hint, 'key')]);
-      partial = true;
+      for (const key of isDict(resources.value) ? resources.value.keys() : []) missed.push(unread('*', String(key)));
       return [];
     }
-    return entriesOf(resources, `"${name}"`, 'a map from each key to its goal').flatMap(([, goals]) =>
+    return entriesOf(resources, name, 'a map from each key to its goal', unread(name)).flatMap(([, goals]) =>
       goals.items().map((goal) => parseGoal(system, goals.key(), goal, reader)),
     );
   });
@@ -70,7 +76,7 @@ export function parseRole(written: Written, path: string, folderName: string | u
     written,
     params,
     defaults: new Map(section('defaults').map(([name, value]) => [name, parseDefault(value, findings)])),
-    includes: each(section('roles', 'a map from each role to its arguments, as in base: {}'), parseInclude),
+    includes: each(section('roles', 'a map from each role to its arguments, as in base: {}', unread()), parseInclude),
     goals,
     invariants: each(section('always', 'a map from a name to a jq test'), (name, test) => ({
       name,
@@ -83,7 +89,7 @@ export function parseRole(written: Written, path: string, folderName: string | u
     ),
     login: login && findings.attempt(() => parseLogin(login, findings)),
     problems: findings.problems,
-    partial,
+    unread: missed,
   };
 }
 
@@ -125,18 +131,18 @@ function parseParameter(name: string, written: Written, { context, findings }: R
   if (value !== null && !isDict(value)) {
     const hint = `Write ${name}: {type: string}, or ${name}: {default: ...}.`;
     findings.add([written.problem('invalid_role', `The param "${name}" must be a JSON Schema.`, hint)]);
-    return { schema: {}, secret: false, default: written, written };
+    return { schema: {}, default: written, written };
   }
-  const secret = written.get('x-secret')?.value === true;
   const fallback = written.get('default');
-  if (fallback && secret) concealSecret(fallback, context.secrets);
   // The default is left out: it may be a template, or wait in a vault.
   const json = toJson(new Map([...(value ?? [])].filter(([key]) => key !== 'default')));
+  if (fallback) concealSecretParts(fallback, json, context.secrets);
+  const secret = isObject(json) && json['x-secret'] === true;
   const issues = checkSchema(json, name);
   findings.add(issues.map((issue) => problemOf(issue, written)));
-  const schema = issues.length === 0 && isObject(json) ? json : {};
+  const schema = issues.length === 0 && isObject(json) ? json : { 'x-secret': secret };
   if (fallback) checkValue(fallback, findings, () => checked(fallback, schema, name));
-  return { schema, secret, default: fallback, written };
+  return { schema, default: fallback, written };
 }
 
 function parseDefault(written: Written, findings: Findings): Variable {

@@ -44,7 +44,9 @@ export class Rendering {
   /** Undefined for `omit`. */
   render(written: Written): Written | undefined {
     if (isLiteral(written.value)) return written;
-    const { value } = this.note(() => this.scope.render(written.value, (path) => written.below(path).source()));
+    const { value } = this.note(() =>
+      this.scope.render(written.value, (path, line) => written.below(path).sourceOfLine(line)),
+    );
     return value === undefined ? undefined : written.holding(value);
   }
 

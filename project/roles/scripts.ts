@@ -1,5 +1,5 @@
 import { mapValues } from '../../core/collections.ts';
-import { InputError } from '../../core/diagnostics.ts';
+import { InputError, type Problem, type Source } from '../../core/diagnostics.ts';
 import type { Json } from '../../core/json.ts';
 import type { Fields } from '../../core/state.ts';
 import { isValueList } from '../values.ts';
@@ -14,19 +14,25 @@ export function scriptOf(written: Written, rendering: Rendering): Written {
   const { value } = written;
   if (isValueList(value)) return argumentsOf(written, rendering);
   if (typeof value !== 'string') return written;
-  const names = new Set(Array.from(value.matchAll(BRACED_NAME), ([, name = '']) => name));
-  const problems = [...names]
-    .filter((name) => rendering.scope.knows(name))
-    .map((name) =>
-      written.problem(
-        'template_in_script',
-        `Scripts are never rendered, so "{{ ${name} }}" would reach the shell as it is.`,
-        `Write "$${name}" for a param. Pass any other value through env, as in env: {${name}: "{{ ${name} }}"}. ` +
-          'If the braces are meant for the script, tag it !unsafe.',
-      ),
-    );
+  const problems = value.split('\n').flatMap((line, index) => {
+    const names = new Set(Array.from(line.matchAll(BRACED_NAME), ([, name = '']) => name));
+    return [...names]
+      .filter((name) => rendering.scope.knows(name))
+      .map((name) => unrendered(name, written.sourceOfLine(index + 1)));
+  });
   if (problems.length > 0) throw new InputError(problems);
   return written;
+}
+
+function unrendered(name: string, source: Source): Problem {
+  return {
+    kind: 'template_in_script',
+    message: `Scripts are never rendered, so "{{ ${name} }}" would reach the shell as it is.`,
+    sources: [source],
+    hint:
+      `Write "$${name}" for a param. Pass any other value through env, as in env: {${name}: "{{ ${name} }}"}. ` +
+      'If the braces are meant for the script, tag it !unsafe.',
+  };
 }
 
 function argumentsOf(written: Written, rendering: Rendering): Written {

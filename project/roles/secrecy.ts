@@ -1,11 +1,13 @@
 import { mapValues } from '../../core/collections.ts';
+import type { Schema } from '../../core/definition.ts';
 import type { Source } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
+import { isObject, type Json } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { withoutSecrets } from '../findings.ts';
-import { toJson } from '../values.ts';
+import { isDict, isValueList, type Scalar, toJson, type Value } from '../values.ts';
 import type { Written } from '../written.ts';
-import { isLiteral, LONE_VARIABLE } from './rendering.ts';
+import { isLiteral, LONE_VARIABLE, sealed } from './rendering.ts';
 
 /** For a value in a secret's place, before anything can quote it: hides its lines, and marks what is literal. */
 export function concealSecret(written: Written, secrets: Secrets): void {
@@ -17,6 +19,39 @@ export function concealSecret(written: Written, secrets: Secrets): void {
     const json = toJson(value);
     secrets.add(typeof json === 'number' ? [json, leaf.rawText() ?? null] : json);
   }
+}
+
+/** `concealSecret` for each part of an argument that its schema marks `x-secret`. */
+export function concealSecretParts(written: Written, schema: Json | undefined, secrets: Secrets): void {
+  const { value } = written;
+  if (!isObject(schema)) return;
+  if (schema['x-secret'] === true) concealSecret(written, secrets);
+  else if (isDict(value) || isValueList(value)) {
+    for (const key of value.keys()) concealSecretParts(written.below([key]), schemaOfPart(schema, value, key), secrets);
+  }
+}
+
+/** A final argument in which whatever its schema marks `x-secret` is secret. */
+export function withSecretsMarked(value: Value, schema: Json | undefined, secrets: Secrets): Value {
+  if (!isObject(schema)) return value;
+  if (schema['x-secret'] === true) {
+    secrets.add(toJson(value));
+    return sealed(value, true);
+  }
+  const mark = (part: Value, key: Scalar): Value => withSecretsMarked(part, schemaOfPart(schema, value, key), secrets);
+  if (isValueList(value)) return value.map(mark);
+  return isDict(value) ? new Map([...value].map(([key, part]) => [key, mark(part, key)])) : value;
+}
+
+function schemaOfPart(
+  { items, properties, additionalProperties }: Schema,
+  whole: Value,
+  key: Scalar,
+): Json | undefined {
+  if (isValueList(whole)) return items;
+  return isObject(properties) && Object.hasOwn(properties, String(key))
+    ? properties[String(key)]
+    : additionalProperties;
 }
 
 /** A line may also hold text that turned out to be secret elsewhere. */

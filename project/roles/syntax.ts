@@ -19,7 +19,7 @@ export function checkTemplates(written: Written): void {
     findings.attempt(() =>
       parsing(
         () => parseTemplate(value, INLINE_DIALECT),
-        () => leaf.source(),
+        (line) => leaf.sourceOfLine(line),
       ),
     );
   }

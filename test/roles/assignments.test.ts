@@ -35,6 +35,17 @@ describe('assignments', () => {
     expect(goalsOf(site, 'w1')['account:site9']?.fields.version).toBe('at 9');
   });
 
+  it("let a param's default use other params, and the inventory's variable of its own name", async () => {
+    const role = (params: string): Files => ({
+      'roles/r/role.yaml': `params: ${params}`,
+      'group_vars/web.yml': '{a: 5, b: 6}',
+    });
+    const site = await assigning('{r: "{{ a is defined }}"}', role('{a: {default: "{{ a + b }}"}, b: {default: 1}}'));
+    expect(argsOn(site)).toEqual({ r: { a: 6, b: 1 } });
+    const early = assigning('{r: {}}', role('{a: {default: "{{ b }}"}, b: {default: "{{ 1 }}"}}'));
+    expect(await refusals(early)).toEqual([expect.stringContaining('Move "b" above it')]);
+  });
+
   it('may hang on a template', async () => {
     const site = await assigning(`{site/a: "{{ facts.os == 'debian' }}", site/b: "{{ facts.os == 'alpine' }}"}`);
     expect(Object.keys(argsOn(site))).toEqual(['site/a']);

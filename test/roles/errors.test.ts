@@ -13,7 +13,7 @@ defaults: {admins: [ada]}
 state:
   acount: {a: present}
   doc:
-    /a: {mode: 0750, contents: x}
+    /a: {mode: 0750, contents: x, requires: ["account:a", "doc:/nothing"]}
     /b: {content: "{{ admin }}"}
     /c: {when: false, template: gone.j2}
     /d: {when: "facts.os == 'x'", owner: "{{ a b }}"}
@@ -32,6 +32,7 @@ always:
         '3 unknown_key',
         '6 unknown_system',
         '8 invalid_value',
+        '8 unknown_address',
         '8 unknown_key',
         '9 undefined_variable',
         '10 missing_file',
@@ -121,6 +122,14 @@ always:
     expect(await refusals(load({ 'role.yaml': text }, { roleFile: 'role.yaml' }))).toEqual([
       expect.stringContaining(expected),
     ]);
+  });
+
+  it.each([
+    [goal('doc', '/a:\n      content: |\n        one\n\n        {{ nope }}'), '{{ nope }}'],
+    [goal('doc', '/a:\n      content: |\n        one\n\n        {% fi %}'), '{% fi %}'],
+    [goal('job', 'a:\n      run: |\n        one\n\n        echo {{ groups }}'), 'echo {{ groups }}'],
+  ])('points at the line within a block: %j', async (body, text) => {
+    expect(await problemsOf(loadRole(body))).toMatchObject([{ sources: [{ line: 8, text: `        ${text}` }] }]);
   });
 
   it('reports a fault once for all hosts, and names the hosts if only some have it', async () => {

@@ -77,6 +77,15 @@ state: {account: {"{{ item.name }}": {for_each: people, password: "{{ item.passw
     expect(goalsOf(site)['account:alice']?.fields.password).toBe(SECRET);
   });
 
+  it('cover the marked parts of an argument', async () => {
+    const site = await loadRole('\nparams: {dbs: {items: {properties: {pw: {x-secret: true}}}}}', {
+      'group_vars/all.yml': `ordain_roles: {test: {dbs: [{name: shop, pw: ${SECRET}}]}}`,
+    });
+    const { roles } = declare(site);
+    expect(roles[0]?.args).toEqual({ dbs: [{ name: 'shop', pw: MASK }] });
+    expect(JSON.stringify(roles)).not.toContain(SECRET);
+  });
+
   it('are refused in an argument vector', async () => {
     const site = loadRole(
       '\nstate: {job: {a: {run: [login, "-p{{ token }}"]}}}\nchecks: {b: [login, "{{ token | b64encode }}"]}',
