@@ -2,6 +2,7 @@ import type { Project } from './api.ts';
 import type { InitResult } from './project/init.ts';
 import type { ProjectOptions } from './project/load.ts';
 
+export { groupBy } from './core/collections.ts';
 export { defineSystem, GoalError, type SystemDefinition } from './core/definition.ts';
 export { InputError, type Problem, type Source } from './core/diagnostics.ts';
 export type { Json } from './core/json.ts';

@@ -1,30 +1,39 @@
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../index.ts';
 import { reportFailure } from './failure.ts';
+import { addExamples } from './flags.ts';
 import { exit, print, printError } from './output.ts';
 
 type CommandLoader = () => Promise<{ register(program: Command): void }>;
 
-/** In the order of `--help`. */
-const COMMANDS = new Map<string, CommandLoader>([
-  ['init', () => import('./commands/init.ts')],
-  ['plan', () => import('./commands/plan.ts')],
-  ['apply', () => import('./commands/apply.ts')],
-  ['check', () => import('./commands/check.ts')],
-  ['why', () => import('./commands/why.ts')],
-  ['revoke', () => import('./commands/revoke.ts')],
-  ['forget', () => import('./commands/forget.ts')],
-  ['status', () => import('./commands/status.ts')],
-  ['history', () => import('./commands/history.ts')],
-  ['undo', () => import('./commands/undo.ts')],
-  ['recover', () => import('./commands/recover.ts')],
-  ['query', () => import('./commands/query.ts')],
-  ['graph', () => import('./commands/graph.ts')],
-  ['render', () => import('./commands/render.ts')],
-  ['snapshot', () => import('./commands/snapshot.ts')],
-  ['inventory', () => import('./commands/inventory.ts')],
-  ['vault', () => import('./commands/vault.ts')],
-]);
+/** By the headings of `--help`. */
+const COMMANDS: Readonly<Record<string, Readonly<Record<string, CommandLoader>>>> = {
+  'Plan and apply:': {
+    plan: () => import('./commands/plan.ts'),
+    apply: () => import('./commands/apply.ts'),
+    check: () => import('./commands/check.ts'),
+    why: () => import('./commands/why.ts'),
+    graph: () => import('./commands/graph.ts'),
+  },
+  'Take back:': {
+    revoke: () => import('./commands/revoke.ts'),
+    forget: () => import('./commands/forget.ts'),
+    undo: () => import('./commands/undo.ts'),
+    recover: () => import('./commands/recover.ts'),
+  },
+  'Look at hosts:': {
+    status: () => import('./commands/status.ts'),
+    history: () => import('./commands/history.ts'),
+    query: () => import('./commands/query.ts'),
+    snapshot: () => import('./commands/snapshot.ts'),
+  },
+  'Work on a project:': {
+    init: () => import('./commands/init.ts'),
+    render: () => import('./commands/render.ts'),
+    inventory: () => import('./commands/inventory.ts'),
+    vault: () => import('./commands/vault.ts'),
+  },
+};
 
 export async function main(args: readonly string[], version: string): Promise<void> {
   const fail = (error: unknown): Promise<never> => {
@@ -49,11 +58,20 @@ async function programFor(name: string, version: string): Promise<Command> {
     .description('Make hosts match a declaration, say why a goal cannot be met, and take a role off again.')
     .version(version, '--version', 'print the version')
     .enablePositionalOptions()
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .exitOverride()
     .configureOutput({ writeOut: print, writeErr: printError, outputError: () => {} });
-  const only = COMMANDS.get(name);
-  for (const load of only ? [only] : COMMANDS.values()) (await load()).register(program);
-  return program;
+  const only = loaderOf(name);
+  for (const [heading, loaders] of Object.entries(only ? { 'Commands:': { only } } : COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const load of Object.values(loaders)) (await load()).register(program);
+  }
+  program.helpCommand('help [command]', "show a command's flags and examples");
+  return addExamples(program, 'plan -i hosts.ini', 'apply -i hosts.ini -l web -b');
+}
+
+function loaderOf(name: string): CommandLoader | undefined {
+  return Object.values(COMMANDS).find((loaders) => Object.hasOwn(loaders, name))?.[name];
 }
 
 function usageError(error: CommanderError, name: string): InputError {
@@ -62,6 +80,6 @@ function usageError(error: CommanderError, name: string): InputError {
     kind: 'usage',
     message: `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`,
     sources: [],
-    hint: suggestion ?? `See "ordain ${COMMANDS.has(name) ? `${name} ` : ''}--help".`,
+    hint: suggestion ?? `See "ordain ${loaderOf(name) ? `${name} ` : ''}--help".`,
   });
 }

@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .description("list each host's transactions, newest first")
     .argument('[id]', 'show this one with its steps and diffs; -v shows all so')
     .action(run);
-  addExamples(addHostFlags(command), 'history -l web1 -b', 'history 3f2a9c1e -l web1 -b');
+  addExamples(addHostFlags(command), 'history -l web1 -b', 'history 12 -l web1 -b');
 }
 
 async function run(id: string | undefined, flags: HostFlags): Promise<void> {

@@ -37,7 +37,7 @@ function queryLines({ hosts }: ReportWith<{ outputs: readonly Json[] }>, raw: bo
   if (others.length === 0) return process.stdout.isTTY ? linesOf(only?.outputs).map(printable) : linesOf(only?.outputs);
   return hostSections(
     hosts,
-    ({ outputs }) => outputs && { caption: '', blocks: [linesOf(outputs).map(printable)] },
+    ({ outputs }) => outputs && { caption: '', literal: true, blocks: [linesOf(outputs).map(printable)] },
     look,
   );
 }

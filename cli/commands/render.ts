@@ -18,7 +18,11 @@ export function register(program: Command): void {
 async function run(roleFile: string | undefined, flags: HostFlags): Promise<void> {
   const report = await withProject(flags, { roleFile }, (project, options) => project.render(options));
   answer(report, flags, (look) =>
-    hostSections(report.hosts, ({ goals }) => goals && { caption: '', blocks: [goalLines(goals, look)] }, look),
+    hostSections(
+      report.hosts,
+      ({ goals }) => goals && { caption: '', literal: true, blocks: [goalLines(goals, look)] },
+      look,
+    ),
   );
   printTroubles(report, flags);
 }

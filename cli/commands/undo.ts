@@ -17,5 +17,5 @@ export function register(program: Command): void {
         project.undo(id, { ...options, check }),
       );
     });
-  addExamples(addChangeFlags(command), 'undo -l web1 --check', 'undo 3f2a9c1e -l web1');
+  addExamples(addChangeFlags(command), 'undo -l web1 --check', 'undo 12 -l web1');
 }

@@ -64,7 +64,8 @@ function nodesOf(host: HostReport, prefix: string): GraphNode[] {
   const idOf = (step: number): string => `${prefix}s${step}`;
   const stepNode = (step: StepReport): GraphNode => ({
     id: idOf(step.id),
-    label: `${step.id}. ${stepName(step)}${step.irreversible ? ' (irreversible)' : ''}`,
+    // Mermaid would take "1." for a Markdown list.
+    label: `(${step.id}) ${stepName(step)}${step.irreversible ? ' (irreversible)' : ''}`,
     kind: step.irreversible ? 'irreversible' : 'step',
     after: step.after.map(idOf),
   });

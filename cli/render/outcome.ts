@@ -29,8 +29,6 @@ function outcomeText(host: HostReport, shown: HostReport | undefined, look: Look
   if (host.status === shown?.status) return undefined;
   if (!['changed', 'rolled_back', 'damaged', 'unknown'].includes(host.status)) return planText(host, look);
   const { style } = look;
-  const unseen = host.steps.slice(shown?.steps.length ?? 0);
-  const later = unseen.length > 0 && shown ? ['Decided during the run:'] : [];
   const said = new Set(shown && remarks(shown, look).map((block) => block.join('\n')));
   const news = remarks(host, look).filter((block) => !said.has(block.join('\n')));
   const done = host.steps.filter((step) => step.outcome === 'done').length;
@@ -42,12 +40,28 @@ function outcomeText(host: HostReport, shown: HostReport | undefined, look: Look
   return {
     caption: `${statusLabel(host.status, style)}  ${style.dim(detail.filter(Boolean).join(', '))}`,
     blocks: [
-      [...later, ...stepLines(unseen, look)],
+      laterSteps(host, shown, look),
       ...news,
       host.status === 'changed' ? listLines('Released:', host.released.map(releaseName), look) : aftermath(host, look),
       keptLines(host, look),
     ],
   };
+}
+
+/** The steps that the plan did not show. One that it foresaw exactly takes a line. */
+function laterSteps(host: HostReport, shown: HostReport | undefined, look: Look): string[] {
+  const essence = ({ action, address, changes, diff }: StepReport): string =>
+    JSON.stringify([action, address, changes, diff]);
+  const foreseen = new Set(look.verbose ? [] : shown?.forecast.map(essence));
+  const steps = host.steps
+    .slice(shown?.steps.length ?? 0)
+    .map((step) => (foreseen.has(essence(step)) ? withoutDetail(step) : step));
+  return steps.length > 0 ? ['Decided during the run:', ...stepLines(steps, look)] : [];
+}
+
+function withoutDetail(step: StepReport): StepReport {
+  const existence = step.changes.filter(({ address, field }) => address === step.address && field === 'exists');
+  return { ...step, because: [], diff: undefined, changes: existence };
 }
 
 function aftermath(host: HostReport, look: Look): string[] {

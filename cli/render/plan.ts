@@ -1,4 +1,5 @@
-import type { DeferredReport, HostReport, HostStatus, ReleaseReport, Report } from '../../index.ts';
+import type { HostReport, HostStatus, ReleaseReport, Report } from '../../index.ts';
+import { deferredLines } from './deferred.ts';
 import { type HostText, hostSections } from './hosts.ts';
 import { type Look, shortened } from './look.ts';
 import { problemLines, warningLines } from './problems.ts';
@@ -60,35 +61,6 @@ export function listLines(title: string, items: readonly string[], look: Look): 
 
 export function releaseName({ role, address }: ReleaseReport): string {
   return printable(address === undefined ? `role ${role}` : `${address} of role ${role}`);
-}
-
-function deferredLines({ deferred, forecast }: HostReport, look: Look): string[] {
-  const { style } = look;
-  const titleOf = ({ after, reason }: DeferredReport): string =>
-    `${style.yellow(`Decided after step ${after}`)}, as ${printable(reason)}:`;
-  const groups = [...new Set(deferred.map(titleOf))].map((title) => {
-    const goals = deferred.filter((goal) => titleOf(goal) === title);
-    const risky = goals.filter((goal) => goal.irreversible);
-    const open = goals.filter((goal) => !goal.irreversible && (look.verbose || !goal.holds));
-    const holding = goals.length - risky.length - open.length;
-    return [
-      title,
-      ...indent([
-        ...risky.map((goal) => `${printable(goal.address)}  ${style.bold(style.red('may be irreversible'))}`),
-        ...shortened(
-          open.map((goal) => printable(goal.address) + (goal.holds ? style.dim('  holds now') : '')),
-          LISTED,
-          look,
-        ),
-        ...(holding > 0 ? [style.dim(count(holding, 'goal that holds now', 'goals that hold now'))] : []),
-      ]),
-    ];
-  });
-  const tentative = [
-    `${style.yellow('Tentative')}: as the host is now, those would take`,
-    ...stepLines(forecast, look, true),
-  ];
-  return paragraphs([...groups, forecast.length > 0 ? tentative : []]);
 }
 
 function planSummary(report: Report, { style }: Look, title: string): string {

@@ -1,12 +1,15 @@
 import type { FieldChange, Json, StepReport } from '../../index.ts';
 import { type Look, shortened } from './look.ts';
 import type { Style } from './style.ts';
-import { indent, printable, printableLines, series } from './text.ts';
+import { atMost, indent, printable, printableLines, series } from './text.ts';
 
 /** A new file's text was written by the reader, and needs less room than an edit. */
 const DIFF_LINES = { created: 12, changed: 200 };
 const REASONS = 3;
+const NEEDERS = 6;
 const VALUE_LENGTH = 100;
+const FROM_THE_TOP = /^@@ -[01],\d+ \+[01],/;
+const NEED = /^step (\d+) needs (.*)$/s;
 const DIGEST = /^[0-9a-f]{64}$/;
 
 /** Steps with their reasons, changes and diffs. Tentative ones have no number, as they may never run. */
@@ -29,9 +32,13 @@ export function stepName(step: StepReport): string {
   return printable(`${verbOf(step)} ${step.address}`);
 }
 
-function verbOf({ action, address }: StepReport): string {
-  const system = address.slice(0, address.indexOf(':'));
-  return action.startsWith(`${system}.`) ? action.slice(system.length + 1) : action;
+function systemOf({ address }: StepReport): string {
+  return address.slice(0, address.indexOf(':'));
+}
+
+function verbOf(step: StepReport): string {
+  const prefix = `${systemOf(step)}.`;
+  return step.action.startsWith(prefix) ? step.action.slice(prefix.length) : step.action;
 }
 
 function effectOf(step: StepReport): 'created' | 'removed' | 'changed' {
@@ -41,8 +48,25 @@ function effectOf(step: StepReport): 'created' | 'removed' | 'changed' {
 }
 
 export function reasonLines({ because }: StepReport, look: Look): string[] {
-  const reasons = because.map((reason, i) => look.style.dim(`${i === 0 ? 'because' : 'and'} ${printable(reason)}`));
+  const reasons = joinNeeds(because).map((reason, i) =>
+    look.style.dim(`${i === 0 ? 'because' : 'and'} ${printable(reason)}`),
+  );
   return shortened(reasons, REASONS, look);
+}
+
+/** Steps that need the same thing share a clause: "steps 2, 3 and 4 need ...". */
+function joinNeeds(because: readonly string[]): string[] {
+  const needers = new Map<string, string[]>();
+  for (const reason of because) {
+    const [, id, need = reason] = NEED.exec(reason) ?? [];
+    const ids = needers.get(need) ?? [];
+    needers.set(need, ids);
+    if (id) ids.push(id);
+  }
+  return [...needers].map(([need, ids]) => {
+    if (ids.length < 2) return ids.length === 0 ? need : `step ${ids[0]} needs ${need}`;
+    return `steps ${series(atMost(ids, NEEDERS, (left) => `${left} more`))} need ${need}`;
+  });
 }
 
 function stepBody(step: StepReport, look: Look): string[] {
@@ -62,7 +86,11 @@ function stepBody(step: StepReport, look: Look): string[] {
 /** The sign says that a thing comes or goes, and the diff says more than two digests. */
 function isToldElsewhere(change: FieldChange, step: StepReport): boolean {
   if (change.address !== step.address) return false;
-  return change.field === 'exists' || (step.diff !== undefined && (isDigest(change.to) || isDigest(change.from)));
+  if (change.field === 'exists') return true;
+  if (step.diff === undefined) return false;
+  const isAddedLine =
+    'hunks' in step.diff && change.field === systemOf(step) && step.diff.hunks.includes(`\n+${change.to}\n`);
+  return isAddedLine || isDigest(change.to) || isDigest(change.from);
 }
 
 function changeLine({ address, field, from, to }: FieldChange, step: StepReport, look: Look): string {
@@ -104,7 +132,7 @@ function diffLines(diff: NonNullable<StepReport['diff']>, limit: number, look: L
   if (diff.hunks === '') return [];
   const colours: Record<string, (text: string) => string> = { '+': style.green, '-': style.red, '@': style.cyan };
   const lines = printableLines(diff.hunks)
-    .filter((line) => !line.startsWith('@@ -0,0 '))
+    .filter((line) => !FROM_THE_TOP.test(line))
     .map((line) => `${style.dim('│')} ${(colours[line.charAt(0)] ?? style.dim)(line)}`);
   return shortened(lines, limit, look);
 }

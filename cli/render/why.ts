@@ -1,4 +1,5 @@
 import type { GoalAnswer, HostReport, ReportWith } from '../../index.ts';
+import { waitingLines } from './deferred.ts';
 import { type HostText, hostSections } from './hosts.ts';
 import { type Look, shortened } from './look.ts';
 import { captionOf, listLines, planLines, planText, remarks } from './plan.ts';
@@ -23,11 +24,14 @@ function hasPlan({ status }: HostReport): boolean {
 
 function whyText(host: HostReport & Partial<Answers>, look: Look): HostText {
   const goals = host.goals ?? [];
-  const holding = goals.filter((goal) => goal.verdict === 'holds' && goals.length > 1);
-  const open = goals.filter((goal) => goal.verdict !== 'holds' || goals.length === 1);
-  const alone = { ...look, verbose: look.verbose || goals.length === 1 };
+  const [only] = goals.length === 1 ? goals : [];
+  const holding = only ? [] : goals.filter((goal) => goal.verdict === 'holds');
+  const reachable = goals.filter((goal) => goal.verdict === 'reachable');
   const answers = paragraphs([
-    ...open.map((goal) => answerLines(goal, host, alone)),
+    ...(only
+      ? [answerLines(only, host, { ...look, verbose: true })]
+      : reachable.map((goal) => answerLines(goal, host, look))),
+    only ? [] : waitingLines(host.deferred, look),
     listLines(
       `${count(holding.length, 'goal holds', 'goals hold')} already:`,
       holding.map((goal) => `${printable(goal.address)}  ${placesOf(goal, look)}`),
@@ -68,5 +72,5 @@ function verdictWords(goal: GoalAnswer, host: HostReport): string {
 }
 
 function placesOf({ sources }: GoalAnswer, look: Look): string {
-  return look.style.dim(shortened(sources.map(placeOf), 3, look).join(', '));
+  return look.style.dim(shortened([...new Set(sources.map(placeOf))], 3, look).join(', '));
 }
