@@ -3,10 +3,13 @@ import type { InitResult } from './project/init.ts';
 import type { ProjectOptions } from './project/load.ts';
 
 export { groupBy } from './core/collections.ts';
+export { digestOf } from './core/contents.ts';
 export { defineSystem, GoalError, type SystemDefinition } from './core/definition.ts';
 export { InputError, type Problem, type Source } from './core/diagnostics.ts';
 export type { Json } from './core/json.ts';
+export { quote } from './core/script.ts';
 export { MASK, Secrets } from './core/secrets.ts';
+export { Unknown } from './core/state.ts';
 export * from './project/lazy.ts';
 export type { Transaction } from './runtime/commands/history.ts';
 export type { RenderedGoal } from './runtime/commands/render.ts';

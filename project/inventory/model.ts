@@ -36,6 +36,8 @@ export interface Inventory {
   /** The hosts that a pattern names; all without one. A term that names nothing is an error. */
   select(pattern?: string): readonly Host[];
   readonly extraVariables: Variables;
+  /** Every definition that `-e` gives, in order. */
+  readonly extraDefinitions: readonly (Variable & { readonly name: string })[];
   /** Connection settings from `ansible.cfg` and the environment, each under the name of its `ansible_*` variable. */
   readonly config: { readonly connection: Variables };
   /** What Ansible, too, would skip with a warning. */

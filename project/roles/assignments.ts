@@ -18,9 +18,9 @@ export interface Assignment extends Use {
 
 /** The entries of every `ordain_roles` that reaches a host, by role; the highest precedence comes first. */
 export function entriesFor(host: Host, inventory: Inventory, rendering: Rendering): Map<string, Written[]> {
-  const extra = inventory.extraVariables.get(VARIABLE);
+  const extra = inventory.extraDefinitions.filter(({ name }) => name === VARIABLE);
   const byId = new Map<string, Written[]>();
-  for (const variable of [...host.definitions(VARIABLE), ...(extra ? [extra] : [])]) {
+  for (const variable of [...host.definitions(VARIABLE), ...extra]) {
     const entries = rendering.findings.attempt(() =>
       opened(Written.of(variable), rendering).entries(
         `"${VARIABLE}"`,

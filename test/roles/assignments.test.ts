@@ -31,7 +31,9 @@ describe('assignments', () => {
 
   it('let -e outrank the inventory, and let no plain variable set a param', async () => {
     const files = { ...PROJECT, 'group_vars/all.yml': 'title: no\nordain_roles: {site: {port: 1}}' };
-    const site = await load(files, { extraVars: ['{"ordain_roles": {"site": {"port": 9}}}', 'title=x'] });
+    const site = await load(files, {
+      extraVars: ['{"ordain_roles": {"site": {"port": 9}}}', 'title=x', '{"ordain_roles": {"site/b": {}}}'],
+    });
     expect(goalsOf(site, 'w1')['account:site9']?.fields.version).toBe('at 9');
   });
 
