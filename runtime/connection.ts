@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bindSystems } from '../core/compile/index.ts';
+import type { SystemDefinition } from '../core/definition.ts';
 import { quote } from '../core/script.ts';
 import type { Site } from '../core/site.ts';
-import { Unknown } from '../core/state.ts';
-import { factsAddress } from '../core/system.ts';
+import { type Fields, Unknown } from '../core/state.ts';
+import { factsAddress, type Systems } from '../core/system.ts';
 import type { Target } from '../core/target.ts';
 import { HostFailure } from './failure.ts';
+import { withCarried } from './ledger/carried.ts';
 import { readLedger } from './ledger/file.ts';
 import type { Ledger } from './ledger/model.ts';
 import { HostState } from './observe/state.ts';
@@ -35,6 +37,9 @@ const LOCK_RETRY_MS = 300;
 export class Connection {
   readonly session: Session;
   readonly state: HostState;
+  /** Before implementations are chosen. */
+  unbound: Systems;
+  private facts: Fields = {};
   private described: Store | undefined;
   private parsed: Ledger | undefined;
 
@@ -46,6 +51,7 @@ export class Connection {
     const trace = (direction: 'sent' | 'received', text: string): void =>
       this.emit({ type: 'trace', direction, text: site.secrets.mask(text) });
     this.session = new Session(target, { trace: options.trace ? trace : undefined });
+    this.unbound = site.systems;
     this.state = new HostState(site.systems, site.secrets, this.session);
   }
 
@@ -93,13 +99,20 @@ export class Connection {
     const conceal = ({ tag }: Section): boolean => tag === 'secrets' || tag === 'ledger';
     const sections = await session.job(`ordain_describe\n${observation.text}`, { conceal, limit: GREETING_LIMIT });
     observation.absorb(sections);
+    if (textOf(sections, 'ledger') !== textOf(this.described?.sections ?? [], 'ledger')) this.parsed = undefined;
     this.described = storeOf(sections);
-    this.parsed = undefined;
     const observed = facts && state.get(facts.system, facts.key);
     if (observed instanceof Unknown) {
       throw new HostFailure('unreachable', { kind: 'no_facts', message: `The facts are unknown: ${observed.reason}.` });
     }
-    state.systems = bindSystems(site.systems, observed ?? {});
+    this.facts = observed ?? {};
+    await this.adopt(sectionOf(sections, 'ledger') ? quietly(() => this.ledger.systems) : []);
+  }
+
+  /** Chooses the implementations for this host, with carried definitions standing in for systems that are not here. */
+  async adopt(carried?: readonly SystemDefinition[]): Promise<void> {
+    this.unbound = await withCarried(this.unbound, carried);
+    this.state.systems = bindSystems(this.unbound, this.facts);
   }
 
   private async lock(): Promise<void> {
@@ -118,6 +131,15 @@ export class Connection {
       message: `Another run holds the lock: ${this.store.holder}.`,
       hint: 'Wait for it with --lock-wait SECONDS. The lock goes when that run ends, or when the host has rolled it back.',
     });
+  }
+}
+
+/** A damaged ledger is the concern of those who read it, and not of logging in. */
+function quietly<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
   }
 }
 

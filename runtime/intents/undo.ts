@@ -51,6 +51,7 @@ async function choose(host: Connection, id: string | undefined): Promise<Chosen 
       kind: 'history_damaged',
       message: `The record of transaction ${idOf(past.name)} cannot be read.`,
     });
+  await host.adopt(past.record.systems);
   const later = history.slice(history.indexOf(past) + 1).filter(open);
   const obstacles = await obstaclesTo(host, past.record, later);
   if (obstacles.length > 0) throw new HostFailure('impossible', obstacles);
@@ -123,7 +124,8 @@ async function reverse(host: Host, { name, record }: Chosen): Promise<Aim> {
       entry,
       whole: true,
       units: entry.written,
-      leaving: [claim],
+      reason: claim,
+      leaving: [],
       staying: [],
       shared: new Set(),
     }),

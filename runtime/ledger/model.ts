@@ -1,3 +1,4 @@
+import type { SystemDefinition } from '../../core/definition.ts';
 import type { Source } from '../../core/diagnostics.ts';
 import type { Json } from '../../core/json.ts';
 import type { Address, Fields } from '../../core/state.ts';
@@ -56,6 +57,8 @@ export interface Ledger {
   readonly entries: ReadonlyMap<string, Entry>;
   /** The digests of the contents that the host keeps for it. */
   readonly stored: readonly string[];
+  /** See carried.ts. */
+  readonly systems?: readonly SystemDefinition[];
   /** The last change by each owner. */
   readonly changed: { readonly [owner: string]: Stamp };
 }

@@ -14,6 +14,8 @@ export interface Release {
   readonly units: readonly string[];
   /** The claims that go, in whole or in part. */
   readonly leaving: readonly Claim[];
+  /** The claim to name as the reason: one that goes, or that of what it was made for. */
+  readonly reason?: Claim;
   /** The claims that stay, and the units in which they may take over from one that goes. */
   readonly staying: readonly Claim[];
   readonly shared: ReadonlySet<string>;
@@ -27,6 +29,7 @@ export function releasesBetween(
   systems: Systems,
 ): Release[] {
   const live = liveAddresses(after.entries, needed);
+  const reasons = reasonsIn(before);
   const releases: Release[] = [];
   for (const [address, entry] of before.entries) {
     const system = systems.get(entry.system);
@@ -41,9 +44,19 @@ export function releasesBetween(
     const candidates = new Set([...given, ...entry.written.filter((unit) => whole || covers(given, unit))]);
     const units = [...candidates].filter((unit) => !covers(held, unit) && (whole || unit !== 'exists'));
     const shared = new Set([...candidates].filter((unit) => covers(held, unit)));
-    releases.push({ address, entry, whole, units, leaving: lost.map(({ claim }) => claim), staying, shared });
+    const reason = lost[0]?.claim ?? reasons.get(address);
+    releases.push({ reason, address, entry, whole, units, leaving: lost.map(({ claim }) => claim), staying, shared });
   }
   return releases;
+}
+
+function reasonsIn({ entries }: Ledger): Map<string, Claim> {
+  const reasons = new Map<string, Claim>();
+  for (const [address, { claims }] of entries) if (claims[0]) reasons.set(address, claims[0]);
+  for (const [address, claim] of reasons) {
+    for (const relied of entries.get(address)?.relies ?? []) if (!reasons.has(relied)) reasons.set(relied, claim);
+  }
+  return reasons;
 }
 
 /** The units of a claim that its role no longer claims. */

@@ -189,14 +189,13 @@ class Draft {
   }
 
   private goal(fields: Fields): Goal {
-    const { entry, leaving, staying } = this.release;
-    const claim = leaving[0] ?? entry.claims[0];
+    const { entry, leaving, staying, reason: claim } = this.release;
     const purge: Fields = this.options.purge && this.system?.fields.get('purge')?.input ? { purge: true } : {};
     const inputs =
       staying.length > 0 ? (staying[0] as Claim).inputs : { ...entry.inputs, ...entry.remembered, ...purge };
     const origin = {
       role: claim?.role ?? '',
-      label: claim?.label,
+      label: (leaving[0] ?? entry.claims[0])?.label,
       source: claim?.source ?? { file: 'the ledger', line: 1 },
     };
     return {

@@ -14,7 +14,8 @@ ordain_fail() {
   exit 1
 }
 
-ordain_boot() { cat /proc/sys/kernel/random/boot_id 2>/dev/null; }
+# A container keeps its kernel's boot id, so the start time of its first process counts too.
+ordain_boot() { cat /proc/sys/kernel/random/boot_id && cut -d' ' -f22 /proc/1/stat; } 2>/dev/null
 
 ordain_flush() { sync -f "$ordain_state" 2>/dev/null || sync; }
 

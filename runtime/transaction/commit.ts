@@ -4,6 +4,7 @@ import { quote } from '../../core/script.ts';
 import { formatAddress } from '../../core/state.ts';
 import type { Connection } from '../connection.ts';
 import type { Aim, Host } from '../intent.ts';
+import { carriedFor } from '../ledger/carried.ts';
 import { writeLedger } from '../ledger/file.ts';
 import { type Ledger, type RoleRecord, roleKey } from '../ledger/model.ts';
 import { concluded, contentsNeeded, sameEntry, withWrites } from '../ledger/record.ts';
@@ -70,7 +71,11 @@ export class LedgerChange {
         rescues.set(formatAddress(write), target);
       }
     }
-    const ledger = this.ledgerWith(record.stamp, stored);
+    const systems = carriedFor(
+      [...this.entries.values()].map((entry) => entry.system),
+      host.unbound,
+    );
+    const ledger = { ...this.ledgerWith(record.stamp, stored), systems };
     const files = writeLedger(ledger, name, site.secrets);
     staging.add(journalPath('ledger'), { bytes: files.ledger });
     if (files.secrets) staging.add(`"$ordain_state"/contents/secrets-${name}`, { bytes: files.secrets });

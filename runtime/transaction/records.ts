@@ -1,3 +1,4 @@
+import type { SystemDefinition } from '../../core/definition.ts';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Invocation, Step } from '../../core/plan.ts';
 import type { Address, Fields, Resource } from '../../core/state.ts';
@@ -58,6 +59,8 @@ export interface TransactionRecord {
   readonly owner: string;
   readonly stamp: Stamp;
   readonly steps: readonly StepReport[];
+  /** The users' systems that verifying or undoing it needs. */
+  readonly systems?: readonly SystemDefinition[];
   readonly problems?: readonly Problem[];
   /** What it changed, as the entries of a ledger that knew nothing else; each with the resource as it was left. */
   readonly changes?: readonly Change[];

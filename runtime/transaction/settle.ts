@@ -34,6 +34,7 @@ export async function settle(host: Connection, { known, accept }: Settling = {})
   const name = [...marks].find((mark) => /^id-\d+-\w+$/.test(mark))?.slice('id-'.length) ?? '';
   const stored = unpackSealed<TransactionRecord>(sectionOf(sections, 'record')?.data, site.secrets);
   const remarks = new Remarks();
+  await host.adopt(stored?.systems);
 
   if (sectionOf(sections, 'committed')) {
     const damage = await verifyCommit(host, stored);

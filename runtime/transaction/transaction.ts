@@ -8,6 +8,7 @@ import { isIrreversible, StageDescription } from '../describe.ts';
 import { diffsOf } from '../diffs.ts';
 import { LinkLost, RunFailure } from '../failure.ts';
 import type { Intent } from '../intent.ts';
+import { carriedFor } from '../ledger/carried.ts';
 import type { HostReport, StepReport } from '../report.ts';
 import { packSealed } from '../sealed.ts';
 import { planOf, type Stage, type Stages } from '../stages.ts';
@@ -97,12 +98,17 @@ export class Transaction {
   }
 
   private get record(): TransactionRecord {
+    const systems = carriedFor(
+      this.planned.stage.goals.map((goal) => goal.system),
+      this.host.unbound,
+    );
     const why = this.planned.stage.aim.why ?? this.planned.intent.why;
     return {
       format: RECORD_FORMAT,
       id: idOf(this.name),
       why,
       owner: this.host.site.owner,
+      systems,
       stamp: this.stamp,
       steps: this.steps,
     };
