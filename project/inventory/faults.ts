@@ -23,9 +23,10 @@ export function pastLimit(what: string, limit: number, unit: string): Fault {
 
 /** Gathers problems, so that a user sees them all at once. It gives up at a limit, or when there are too many. */
 export class Problems {
-  private readonly found = new Map<string, Problem>();
+  private found: Map<string, Problem> | undefined;
 
   add(problem: Problem): void {
+    this.found ??= new Map();
     this.found.set(JSON.stringify([problem.message, problem.sources]), problem);
     if (problem.kind === 'limit' || this.found.size >= MOST_PROBLEMS) this.raise();
   }
@@ -43,6 +44,6 @@ export class Problems {
   }
 
   raise(): void {
-    if (this.found.size > 0) throw new InputError([...this.found.values()]);
+    if (this.found) throw new InputError([...this.found.values()]);
   }
 }

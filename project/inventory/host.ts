@@ -10,6 +10,8 @@ import { PLACE_VARIABLES, placesOf } from './places.ts';
 import type { Level, Precedence } from './precedence.ts';
 import { refuseUnreadTags, TAGS_VARIABLE } from './tags.ts';
 
+const NONE: Variables = new Map();
+
 /** A host whose variables are worked out when they are first asked for. */
 export class ResolvedHost implements Host {
   readonly name: string;
@@ -92,11 +94,11 @@ export class ResolvedHost implements Host {
 
   /** `organization`, `site` and the like. */
   places(variables: Variables): Variables {
-    if (![...PLACE_VARIABLES].some((name) => variables.has(name))) return new Map();
+    if (!PLACE_VARIABLES.some((name) => variables.has(name))) return NONE;
     const places = placesOf(
       this.levels().flatMap(({ group, layer }) =>
         layer
-          .filter(({ name }) => PLACE_VARIABLES.has(name))
+          .filter(({ name }) => PLACE_VARIABLES.includes(name))
           .map((definition) => {
             if (group) return { group, definition };
             const message = `${definition.name} describes a group, and "${this.name}" is a host.`;

@@ -101,7 +101,10 @@ class IniReader {
     const { graph, file, warnings } = this.reading;
     const [pattern = '', ...assignments] = splitWords(line, true);
     if (pattern === '---' || (pattern.endsWith(':') && !pattern.endsWith('::'))) {
-      throw new Fault('This looks like YAML, but the file is read as INI.', 'A YAML inventory ends in .yml or .yaml.');
+      throw new Fault(
+        'This line is YAML, but the file is read as INI.',
+        'In INI, a colon after a host begins its port.',
+      );
     }
     if (assignments.some((word) => !word.includes('='))) {
       const hint = 'Leave no space around "=", quote a value that holds spaces, and begin a comment with "#".';

@@ -38,5 +38,6 @@ export function enclose(brackets: '[]' | '{}', items: readonly string[], margin?
 
 /** JSON leaves DEL and the C1 controls raw, and a terminal would act on them. */
 export function quote(text: string): string {
+  if (/^[ !#-[\]-~]*$/.test(text)) return `"${text}"`;
   return JSON.stringify(text).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
 }

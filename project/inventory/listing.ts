@@ -1,4 +1,3 @@
-import { entry } from '../../core/collections.ts';
 import { didYouMean, InputError } from '../../core/diagnostics.ts';
 import type { Value } from '../values.ts';
 import { Problems, pastLimit } from './faults.ts';
@@ -6,7 +5,6 @@ import { BUILT_IN, type GroupNode } from './graph.ts';
 import type { ResolvedHost } from './host.ts';
 import type { LoadedInventory } from './index.ts';
 import { enclose, member, quote } from './json.ts';
-import type { Variable } from './model.ts';
 
 /** A group is drawn under each of its parents, so a small inventory can have a huge tree. */
 export const MAX_GRAPH_LINES = 1_000_000;
@@ -21,22 +19,33 @@ const RESERVED = new Set(
   role_uuid`.split(/\s+/),
 );
 
+/** A larger listing is worked out twice, to check it and to print it, and is never held whole. */
+const MOST_HELD_CHARACTERS = 100_000_000;
+const MEMBER_OVERHEAD = 50;
+
 /** What `ansible-inventory --list` prints, in pieces. Every problem is found before the first piece. */
 export function* listJson(inventory: LoadedInventory, pattern?: string): Generator<string> {
-  const hosts = inventory.select(pattern);
-  const texts = new Map<Variable, string>();
+  // The implicit localhost is not part of the inventory.
+  const hosts = inventory
+    .select(pattern)
+    .filter(({ name }) => inventory.hosts.has(name))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  const printer = new VariablePrinter(inventory, ' '.repeat(16));
   const problems = new Problems();
-  const rows = hosts.map((host) => ({
-    name: host.name,
-    members: problems.attempt(() => membersOf(host, inventory, ' '.repeat(16), texts)) ?? [],
-  }));
+  let size = 0;
+  const held = hosts.map((host) => {
+    const members = problems.attempt(() => printer.membersOf(host));
+    for (const text of members ?? []) size += text.length + MEMBER_OVERHEAD;
+    return size <= MOST_HELD_CHARACTERS ? members : undefined;
+  });
   problems.raise();
 
   let separator = '';
   yield '{\n    "_meta": {\n        "hostvars": {';
-  for (const { name, members } of rows.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+  for (const [index, host] of hosts.entries()) {
+    const members = held[index] ?? printer.membersOf(host);
     if (members.length === 0) continue;
-    yield `${separator}\n            ${quote(name)}: ${enclose('{}', members, ' '.repeat(12))}`;
+    yield `${separator}\n            ${quote(host.name)}: ${enclose('{}', members, ' '.repeat(12))}`;
     separator = ',';
   }
   yield `${separator && '\n        '}},\n        "profile": "inventory_legacy"\n    }`;
@@ -57,7 +66,7 @@ export function hostJson(inventory: LoadedInventory, pattern: string): string {
     throw new InputError({ kind: 'usage', message, sources: [], hint: 'For several, use --list with -l.' });
   }
   const places = Array.from(host.places(host.variables()), ([name, { value }]) => member(name, value, '    '));
-  return `${enclose('{}', [...membersOf(host, inventory, '    ', new Map()), ...places].sort(), '')}\n`;
+  return `${enclose('{}', [...new VariablePrinter(inventory, '    ').membersOf(host), ...places].sort(), '')}\n`;
 }
 
 /** The tree that `ansible-inventory --graph` draws. */
@@ -91,19 +100,28 @@ function ownHosts(group: GroupNode, listed: ReadonlySet<string>): string[] {
   return group.name === 'all' ? [] : Array.from(group.hosts, ({ name }) => name).filter((name) => listed.has(name));
 }
 
-/** Most variables come from groups, so `texts` keeps what each one prints as. */
-function membersOf(
-  host: ResolvedHost,
-  inventory: LoadedInventory,
-  margin: string,
-  texts: Map<Variable, string>,
-): string[] {
-  const variables = host.resolve();
-  host.places(variables);
-  for (const [name, extra] of inventory.extraVariables) variables.set(name, extra);
-  const members: string[] = [];
-  for (const [name, variable] of variables) {
-    if (!RESERVED.has(name)) members.push(entry(texts, variable, () => member(name, variable.value, margin)));
+class VariablePrinter {
+  /** What each name last printed as. Most variables come from groups, so the next host often has the same one. */
+  private readonly last = new Map<string, { value: Value; text: string }>();
+
+  constructor(
+    private readonly inventory: LoadedInventory,
+    private readonly margin: string,
+  ) {}
+
+  membersOf(host: ResolvedHost): string[] {
+    const variables = host.resolve();
+    host.places(variables);
+    for (const [name, extra] of this.inventory.extraVariables) variables.set(name, extra);
+    const names = [...variables.keys()].filter((name) => !RESERVED.has(name));
+    return names.sort().map((name) => this.textOf(name, variables.get(name)?.value ?? null));
   }
-  return members.sort();
+
+  private textOf(name: string, value: Value): string {
+    const last = this.last.get(name);
+    if (last?.value === value) return last.text;
+    const text = member(name, value, this.margin);
+    this.last.set(name, { value, text });
+    return text;
+  }
 }

@@ -16,6 +16,7 @@ const NOT_A_LITERAL = new Error('not a literal');
 
 /** An INI value: a Python literal (`5`, `True`, `['a']`) if it is one, and otherwise the text itself. */
 export function parseLiteral(text: string): Value {
+  if (/^(?:0|[1-9]\d{0,14})$/.test(text)) return Number(text);
   if (!/^[ \t]*(?:[-+.\d'"([{]|[rRbBuU]{1,2}['"]|True|False|None|set\()/.test(text)) return text;
   if (/^(?:\{[{%]|\d+\.\d+\.\d)/.test(text)) return text;
   try {

@@ -9,7 +9,7 @@ import { type Definition, type GroupNode, withAncestors } from './graph.ts';
 import { mergeDeep } from './merge.ts';
 import type { Variable } from './model.ts';
 
-export const PLACE_VARIABLES: ReadonlySet<string> = new Set(Object.keys(schema.properties));
+export const PLACE_VARIABLES: readonly string[] = Object.keys(schema.properties);
 
 /** Stands for a template or a secret, whose value is not known yet. */
 const UNKNOWN = '{{ }}';

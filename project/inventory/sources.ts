@@ -20,6 +20,9 @@ import type { Reading } from './reading.ts';
 import { isListing, readListing, readScript } from './script.ts';
 import { readYamlInventory } from './yaml.ts';
 
+/** No line of an INI inventory begins like this. */
+const YAML_LINE = /^[ \t]*(?:---|%YAML|\{|\[ *(?:["{]|$)|- |[^\s=#;]*[^\s=:]:(?:\s|$))/m;
+
 const IGNORED_ENDINGS = '.pyc .pyo .swp .bak ~ .rpm .md .txt .rst .orig .cfg .retry'.split(' ');
 
 export function isHostList(source: string): boolean {
@@ -93,9 +96,12 @@ function readFile(plain: Reading, vault: Vault): void {
   const { bytes, secret } = vault.readFile(file);
   const reading = secret ? { ...plain, secret, conceal: (value: Value) => vault.conceal(value) } : plain;
   const text = decodeText(withoutLegacyComments(bytes), file);
-  const firstLine = /^[^\S\r\n]*([^\s#;].*)/m.exec(text)?.[1] ?? '';
-  const looksLikeYaml = /^(?:---|%YAML|\{|\[\s*(?:["{]|$)|- |[^\s=]+:(?:\s|$))/.test(firstLine);
-  if (YAML_EXTENSIONS.includes(extname(file)) || (looksLikeYaml && /^plugin:/m.test(text))) {
+  const extension = extname(file).toLowerCase();
+  const mayBeYaml = YAML_EXTENSIONS.includes(extension);
+  // A file that is named as YAML gets YAML's errors, even if its first line is the broken one.
+  const sample = mayBeYaml && extension !== '' ? text : (/^[^\S\r\n]*[^\s#;].*/m.exec(text)?.[0] ?? '');
+  const looksLikeYaml = YAML_LINE.test(sample);
+  if (mayBeYaml || (looksLikeYaml && /^plugin:/m.test(text))) {
     let document: YamlDocument | undefined;
     try {
       document = parseYaml(text, file, { dialect: 'ansible', vault, secret });
@@ -115,6 +121,10 @@ function readFile(plain: Reading, vault: Vault): void {
       sources: [{ file, line: 1 }],
       hint: `Run "chmod +x ${file}".`,
     });
+  }
+  if (looksLikeYaml) {
+    const message = 'This looks like YAML, but a file with this ending is read as INI.';
+    throw new InputError({ kind: 'syntax', message, sources: [{ file, line: 1 }], hint: 'Rename it to end in .yml.' });
   }
   readIni(text, reading);
 }

@@ -2,6 +2,7 @@ import { Fault } from './faults.ts';
 
 /** Splits as Python's `shlex` does. With `comments`, an unquoted `#` ends the text, even inside a word. */
 export function splitWords(text: string, comments = false): string[] {
+  if (!/["'\\#]/.test(text)) return text.match(/[^ \t\r\n]+/g) ?? [];
   const words: string[] = [];
   let word: string | undefined;
   let quote = '';

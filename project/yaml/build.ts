@@ -16,6 +16,9 @@ export const MAX_DEPTH = 100;
 /** How many values aliases may add to a document. Text counts as one value for every 16 characters. */
 export const MAX_ALIASED_VALUES = 2_000_000;
 
+/** Text pasted from a web page: it looks indented, or like a list or a map, and would be read as one word. */
+const FALSE_SPACE = /^(?:-|[\w.-]+:)?[\u00A0\u2000-\u200B\u202F\u3000]/;
+
 export type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent | AliasEvent;
 
 /** Where one item of a list or a map was written. */
@@ -119,6 +122,14 @@ export class Builder {
   private scalar(event: ScalarEvent, tag: string, unsafe: boolean): Value {
     const text = getScalarValue(this.text, event);
     this.weight += text.length >> 4;
+    if (event.style === SCALAR_STYLE.PLAIN && FALSE_SPACE.test(text)) {
+      this.fault(
+        'syntax',
+        'A no-break or other special space stands where YAML needs a plain one.',
+        event,
+        'Retype it.',
+      );
+    }
     const value = tag ? this.tagged(text, tag, event) : event.style === SCALAR_STYLE.PLAIN ? this.resolve(text) : text;
     return typeof value === 'string' && (unsafe || tag === '!unsafe') ? new Unsafe(value) : value;
   }

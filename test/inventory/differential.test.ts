@@ -46,6 +46,7 @@ describe.skipIf(!hasAnsible)('against ansible-inventory', { timeout: 120_000 + C
       expect(parseExact([...listJson(inventory)].join('')), `case ${index}`).toEqual(parseExact(list?.stdout ?? ''));
       expect(`${graphLines(inventory, 'all').join('\n')}\n`).toBe(graph?.stdout);
       const ours = (): unknown => parseExact([...listJson(inventory, pattern)].join(''));
+      // Among grandchildren, Ansible's order of hosts varies from run to run, so positions are not compared.
       if (!limited?.ok || limited.stderr.includes('Could not match')) expect(ours, pattern).toThrow(InputError);
       else if (!/all\[/.test(pattern)) expect(ours(), pattern).toEqual(parseExact(limited.stdout));
     }

@@ -149,6 +149,7 @@ describe('sources', () => {
   test('the implicit localhost has the variables of "all", and is in no group', () => {
     const inventory = load({ hosts: 'a\n[all:vars]\nx=1\n[ungrouped:vars]\ny=1' });
     expect(names(inventory.select('all'))).toEqual(['a']);
+    expect([...listJson(inventory, 'localhost')].join('')).not.toContain('localhost');
     expect(varsOf(inventory, 'localhost')).toEqual({ x: 1, ansible_connection: 'local' });
   });
 });

@@ -74,6 +74,8 @@ describe('faults', () => {
     ['a:\n\tb: 1', /^f:2 .*tab/],
     ['a: 1\nb: {{ c }}', /^f:2 .*needs quotes/],
     ['a: {{ c }}/d', /^f:1 .*needs quotes/],
+    ['a:\n\u00A0\u00A0b: 1', /^f:2 .*no-break/],
+    ['a:\n  -\u00A0b', /^f:2 .*no-break/],
     ['a: b: c', /^f:1 .*needs quotes/],
     ['a: 1\n---\nb: 2', /more than one YAML document/],
     ['a: &list [*list]', /No anchor/],
