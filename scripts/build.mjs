@@ -3,25 +3,26 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { buildCommand } from './lib/command.mjs';
 import { licencesOf } from './lib/licences.mjs';
 import { precompileSchemas } from './lib/precompile.mjs';
 import { BUNDLE_OPTIONS, ROOT } from './lib/source.mjs';
 
-const NAMED_BY_HASH = /^(chunk-\w+\.js|validators\/\w+\.cjs)$/;
+const NAMED_BY_HASH = /^(chunk-\w+\.js|program-\w+\.cjs(\.cache)?|validators\/\w+\.cjs)$/;
 const outdir = resolve(ROOT, process.env.ORDAIN_DIST ?? 'dist');
 
 const validators = await precompileSchemas();
-const { metafile, outputFiles } = await build({
+const command = await buildCommand();
+const { outputFiles } = await build({
   ...BUNDLE_OPTIONS,
-  entryPoints: { ordain: 'cli/main.ts', index: 'index.ts' },
+  entryPoints: ['index.ts'],
   outdir,
   splitting: true,
   chunkNames: 'chunk-[hash]',
-  metafile: true,
   write: false,
 });
-const code = outputFiles.map(({ path, text }) => [relative(outdir, path), text]);
-write(new Map([...validators, ...code, ['LICENSES.txt', licencesOf(metafile)]]));
+const library = outputFiles.map(({ path, text }) => [relative(outdir, path), text]);
+write(new Map([...validators, ...library, ...command.files, ['LICENSES.txt', licencesOf(command.metafile)]]));
 if (process.argv.includes('--types')) writeDeclarations(join(outdir, 'types'));
 
 /** Only files that an earlier build made are removed: the folder may be anybody's. */

@@ -101,7 +101,7 @@ function digestParams({ params, pre, post }: ActionDefinition, catalogue: Catalo
 }
 
 function withParts(systems: readonly string[], catalogue: Catalogue): string[] {
-  const all = new Set(systems);
+  const all = new Set(systems.map((text) => text.replace(/:.*/s, '')));
   for (const whole of all) {
     for (const [name, { definition }] of catalogue) if (definition.part_of?.system === whole) all.add(name);
   }

@@ -38,7 +38,7 @@ export function checkAction(action: ActionDefinition, context: ActionContext, pl
     checkJq(action.guard, { systems: catalogue, variables: seeing(lets) }, place.at('guard'));
   for (const part of ['reads', 'disturbs'] as const) {
     for (const [index, text] of (action[part] ?? []).entries()) {
-      lookUp(catalogue, part === 'reads' ? text.replace(/:.*/s, '') : text, place.at(part, index));
+      lookUp(catalogue, text.replace(/:.*/s, ''), place.at(part, index));
     }
   }
   checkBodies(action, known, place);
@@ -86,7 +86,7 @@ function checkParams(action: ActionDefinition, place: Place): void {
 }
 
 function checkBodies(action: ActionDefinition, known: ReadonlyMap<string, Schema>, place: Place): void {
-  for (const part of ['run', 'save', 'undo'] as const) {
+  for (const part of ['run', 'save', 'undo', 'settle'] as const) {
     const script = action[part];
     if (typeof script !== 'string' || !script.includes('{{')) continue;
     // Other braces are left alone: `docker inspect -f '{{.State}}'` is fine.
