@@ -56,6 +56,7 @@ export interface ActionDefinition {
   readonly irreversible?: (args: Fields) => boolean;
   readonly declared_only?: boolean;
   readonly destroys?: boolean;
+  /** Each a system, or `system:$name` for that key and the keys under it (`KEY/...`), if it is bound. */
   readonly disturbs?: readonly string[];
   readonly batch?: boolean;
   readonly user?: string;

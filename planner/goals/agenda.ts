@@ -85,6 +85,12 @@ export function isMove(admitted: Move | Ban): admitted is Move {
   return !('cause' in admitted);
 }
 
+/** Whether it deletes something, and not in order to meet an `absent`. */
+export function isDrastic({ effects, achieves }: Move): boolean {
+  const deletes = effects.some(({ slot, change }) => slot === slot.thing.exists && slot.initial && change === false);
+  return deletes && !achieves.some(({ goal }) => goal.fields.exists === false);
+}
+
 /** Setting a field of a resource does not count as making it exist, nor does making it anew. */
 function isAchieved(fact: Fact, op: Op): boolean {
   if (fact.slot === fact.slot.thing.exists && fact.slot.initial === fact.condition) return false;

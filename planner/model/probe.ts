@@ -70,16 +70,12 @@ export class Probe {
   }
 
   ask(state: Reader): Answer {
-    return this.stopped ?? this.over(state, (input) => this.query.onState(input, this.variables));
-  }
-
-  /** Runs `read` on the state as the query sees it. */
-  over<T>(state: Reader, read: (input: QueryInput) => T): T | Silence {
+    if (this.stopped) return this.stopped;
     try {
-      return read(this.input(withEffects(state, this.given)));
+      return this.query.onState(this.input(withEffects(state, this.given)), this.variables);
     } catch (error) {
       if (error instanceof Interruption) return error.silence;
-      if (error instanceof Unobserved && error.pending.length === 0) return { cause: 'unobserved' };
+      if (error instanceof Unobserved) return { cause: 'unobserved' };
       if (!(error instanceof QueryError)) throw error;
       const silence = { cause: 'error', message: error.message } as const;
       // A query that had to be stopped is not run again on every state of a search.

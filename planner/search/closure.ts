@@ -30,6 +30,7 @@ export class Closure {
   /** How much each query had read, and how many values each seed had to sample, when last looked at. */
   private readonly reviewed = new Map<Probe | Seed, number>();
   private readonly queue: (Fact | Slot)[] = [];
+  private extent = 0;
 
   constructor(
     readonly agenda: Agenda,
@@ -44,7 +45,6 @@ export class Closure {
   /** Takes in whatever has come to matter since the last call. True if there was any. */
   grow(): boolean {
     const size = (): number => this.moves.size + this.pursued.size;
-    const before = size();
     for (let last = -1; last !== size(); ) {
       last = size();
       for (const aim of this.queue) for (const seed of this.grounder.seedsOf(aim)) this.harvest(seed);
@@ -53,7 +53,9 @@ export class Closure {
       for (const known of this.reviewed.keys()) if ('sampled' in known) this.resample(known);
     }
     this.agenda.world.requireObserved();
-    return size() > before;
+    const before = this.extent;
+    this.extent = [...this.probes].reduce((sum, probe) => sum + probe.slots.size + probe.columns.size, size());
+    return this.extent > before;
   }
 
   private want(target: Target): void {
@@ -122,7 +124,7 @@ export class Closure {
     const listed = [...probe.columns].reduce((sum, { system }) => sum + world.table(system).things.size, 0);
     if (this.reviewed.get(probe) === probe.slots.size + listed) return;
     this.reviewed.set(probe, probe.slots.size + listed);
-    const slots = influencesOf(probe, (slot) => this.grounder.mayChange(slot) || this.changes.has(slot));
+    const slots = influencesOf(world, probe, (slot) => this.grounder.mayChange(slot) || this.changes.has(slot));
     this.influences.set(probe, slots);
     for (const slot of slots) this.pursue(slot);
   }

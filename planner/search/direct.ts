@@ -1,9 +1,9 @@
-import { type Agenda, isMove, type Move, type Rule } from '../goals/agenda.ts';
+import { type Agenda, isDrastic, isMove, type Move, type Rule } from '../goals/agenda.ts';
 import type { Target } from '../goals/targets.ts';
 import { type GroundContext, likelyOps } from '../ground/achievers.ts';
 import { establishes, opKey, passes } from '../ground/op.ts';
 import { State, type Write, withEffects, writesOf } from '../model/state.ts';
-import { meets } from '../model/values.ts';
+import { meets, Open } from '../model/values.ts';
 import { type Fact, holds, type Slot } from '../model/world.ts';
 
 export interface DirectResult {
@@ -104,11 +104,15 @@ export class DirectPlanner {
       .filter(isMove);
     if (moves.length < 2) return moves.map((move) => ({ move, gain: 0 }));
     const unmet = (facts: readonly Fact[]): Fact[] => facts.filter((each) => !this.isMet(each));
+    const isUnasked = ({ slot, before, after }: Write): boolean =>
+      slot.thing === fact.slot.thing &&
+      !(before instanceof Open || after instanceof Open) &&
+      this.agenda.declared.get(slot.thing)?.goal.fields[slot.field] === undefined;
     const scored = [...new Map(moves.map((move) => [opKey(move), move])).values()].map((move) => ({
       move,
       gain: unmet(move.achieves.flatMap((target) => target.facts)).filter((each) => establishes(move, each)).length,
       needs: unmet(move.needs).length,
-      writes: writesOf(move.effects, this.state).length,
+      writes: writesOf(move.effects, this.state).filter(isUnasked).length,
     }));
     return scored.sort(
       (a, b) => b.gain - a.gain || a.needs - b.needs || a.writes - b.writes || a.move.shape.rank - b.move.shape.rank,
@@ -117,7 +121,7 @@ export class DirectPlanner {
 
   private take(move: Move): boolean {
     const writes = writesOf(move.effects, this.state);
-    if (!writes.every((write) => this.isHarmless(write, move))) return false;
+    if (isDrastic(move) || !writes.every((write) => this.isHarmless(write))) return false;
     if (!move.tests.every((test) => passes(test, this.state))) return false;
     const keepsRules = [...this.binding].every(({ probe }) =>
       [...move.moments, move.effects].every(
@@ -128,12 +132,9 @@ export class DirectPlanner {
     return keepsRules;
   }
 
-  private isHarmless({ slot, before, after }: Write, move: Move): boolean {
+  private isHarmless({ slot, before, after }: Write): boolean {
     if (!slot.isSet && this.state.wasWritten(slot)) return false;
     if (this.agenda.restoreOf(slot)) return false;
-    if (slot === slot.thing.exists && after === false && !move.achieves.some(({ thing }) => thing === slot.thing)) {
-      return false;
-    }
     const spoils = (fact: Fact): boolean =>
       fact.slot === slot &&
       !meets(after, fact.condition, slot.isSet) &&

@@ -1,4 +1,4 @@
-import type { Move, Rule } from '../goals/agenda.ts';
+import { isDrastic, type Move, type Rule } from '../goals/agenda.ts';
 import { passes } from '../ground/op.ts';
 import { type Fact, factOf, OBSERVED } from '../model/world.ts';
 import { dive, guided, sweep, withoutNeedless } from './algorithms.ts';
@@ -69,16 +69,6 @@ export class Searcher {
 function search(quest: Quest, budget: Budget): Outcome {
   const outcome = dive(quest, budget) ?? guided(quest, budget.share(budget.left * GUIDED_SHARE));
   return outcome === 'spent' ? sweep(quest, budget) : outcome;
-}
-
-function isDrastic({ effects, achieves }: Move): boolean {
-  return effects.some(
-    ({ slot, change }) =>
-      slot === slot.thing.exists &&
-      slot.initial === true &&
-      change === false &&
-      !achieves.some(({ thing }) => thing === slot.thing),
-  );
 }
 
 function hintsFor(closure: Closure, move: Move): Fact[] {

@@ -2,7 +2,7 @@ import type { Agenda, Move, Rule } from '../goals/agenda.ts';
 import type { GoalTarget, Target } from '../goals/targets.ts';
 import { type Op, passes, type Test } from '../ground/op.ts';
 import { State, type Write, writesOf } from '../model/state.ts';
-import { meets } from '../model/values.ts';
+import { meets, sameValue } from '../model/values.ts';
 import type { Fact, Reader, Slot } from '../model/world.ts';
 import { type Undo, undoOf } from './undo.ts';
 
@@ -32,6 +32,7 @@ export function draftsOf(agenda: Agenda, moves: readonly Move[]): Draft[] {
   const state = new State();
   const drafts: Draft[] = [];
   const givers = new Map<Fact, Draft>();
+  const reversals: [Draft, Reason & { readonly by: Draft }][] = [];
   const firstWriters = new Map<Slot, Draft>();
   const lastWriters = new Map<Slot, Draft>();
   for (const move of moves) {
@@ -47,7 +48,10 @@ export function draftsOf(agenda: Agenda, moves: readonly Move[]): Draft[] {
     };
     for (const fact of move.needs) {
       const giver = givers.get(fact);
-      if (giver) support(giver, { kind: 'need', by: draft, fact });
+      if (!giver) continue;
+      const reason = { kind: 'need', by: draft, fact } as const;
+      if (takesBack(draft, giver, fact.slot)) reversals.push([giver, reason]);
+      else support(giver, reason);
     }
     for (const test of move.tests) {
       for (const giver of decisiveWriters(test, state, lastWriters)) support(giver, { kind: 'test', by: draft, test });
@@ -71,6 +75,10 @@ export function draftsOf(agenda: Agenda, moves: readonly Move[]): Draft[] {
     if (agenda.restoreOf(slot)) lastWriters.get(slot)?.reasons.push({ kind: 'restore', changedBy, slot });
   }
   for (const draft of drafts) if (draft.reasons.length === 0) explainIdle(draft, drafts, agenda.rules);
+  for (const [giver, reason] of reversals) {
+    if (giver.reasons.length === 0) giver.reasons.push(reason);
+    reason.by.supporters.add(giver);
+  }
   traceServes(drafts);
   return drafts;
 }
@@ -86,6 +94,12 @@ export function isIrreversible(draft: Draft): boolean {
 function support(giver: Draft, reason: Reason & { readonly by: Draft }): void {
   if (!reason.by.supporters.has(giver)) giver.reasons.push(reason);
   reason.by.supporters.add(giver);
+}
+
+/** A start needs the stop before it, but is not what that stop is for. */
+function takesBack(later: Draft, earlier: Draft, slot: Slot): boolean {
+  const [first, second] = [earlier, later].map(({ writes }) => writes.find((write) => write.slot === slot));
+  return first !== undefined && second !== undefined && sameValue(first.before, second.after);
 }
 
 function undosOf(agenda: Agenda, op: Op, writes: readonly Write[], before: Reader): Pick<Draft, 'undo' | 'partUndos'> {
