@@ -1,9 +1,10 @@
+import { didYouMean } from '../../core/diagnostics.ts';
 import { Float } from '../values.ts';
 import { fail } from './errors.ts';
 import { applyFilter } from './filters/index.ts';
 import type { Frame } from './frame.ts';
 import { GLOBALS, NOTHING } from './globals.ts';
-import { shown, spend } from './meter.ts';
+import { isTainted, shown, spend } from './meter.ts';
 import { applyTest } from './predicates.ts';
 import { getAttribute, getItem, getSlice } from './python/access.ts';
 import { compare } from './python/compare.ts';
@@ -101,14 +102,16 @@ function compute(node: Expression, frame: Frame): Py {
 function resolve(name: string, frame: Frame): Py {
   const value = frame.get(name);
   if (value !== undefined) return value;
-  const { globals, variables } = frame.run.environment;
+  const { globals, variables, explain } = frame.run.environment;
   const global = globals.get(name) ?? methodOf(GLOBALS, name);
   if (global !== undefined) return global;
-  const message = `"${frame.origin(1).text === undefined ? shown(name) : name}" is undefined.`;
+  const inSecretText = isTainted() && frame.origin(1).text === undefined;
+  const message = `"${inSecretText ? shown(name) : name}" is undefined.`;
   if (!frame.run.outside && new Set(variables.keys()).has(name)) {
     return new Undefined(message, () => 'An imported template sees variables only if it is imported "with context".');
   }
-  return Undefined.among(message, name, () => [...frame.keys(), ...globals.keys(), ...Object.keys(GLOBALS)]);
+  const candidates = (): string[] => [...frame.keys(), ...globals.keys(), ...Object.keys(GLOBALS)];
+  return new Undefined(message, () => (inSecretText ? undefined : (explain(name) ?? didYouMean(name, candidates()))));
 }
 
 export function filter(value: Py, { name, args }: Application, frame: Frame): Py {

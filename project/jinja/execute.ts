@@ -5,7 +5,7 @@ import { type Environment, Frame, type Names, type Run, type TemplateText } from
 import { Namespace } from './globals.ts';
 import { Loop } from './loop.ts';
 import { Macro } from './macro.ts';
-import { mayPassOver, nested, shown, spend } from './meter.ts';
+import { nested, shown, spend, tolerant } from './meter.ts';
 import { Output, printed } from './output.ts';
 import { unpack } from './python/collection-methods.ts';
 import { define, PyFunction } from './python/functions.ts';
@@ -166,15 +166,6 @@ function runLoop(node: StatementOf<'for'>, over: Py, depth: number, frame: Frame
     if (tolerant(() => execute(node.body, inner, output)) === 'break') break;
   }
   return undefined;
-}
-
-function tolerant<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (mayPassOver(error)) return undefined;
-    throw error;
-  }
 }
 
 function runBlock(name: string, level: number, outer: Frame, output: Output): void {

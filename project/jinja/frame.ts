@@ -22,6 +22,8 @@ export interface Environment {
   readonly globals: Names;
   /** A template to include, import or extend; undefined if there is none of that name. */
   load(name: string): TemplateText | undefined;
+  /** Why a name that Ansible would know is undefined here. */
+  explain(name: string): string | undefined;
   /** Renders a string as a variable's value would be. */
   render(template: TemplateText): Py;
 }

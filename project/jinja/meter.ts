@@ -144,8 +144,14 @@ export function speculate(): void {
   meter.speculating = true;
 }
 
-export function mayPassOver(error: unknown): boolean {
-  return meter.speculating && error instanceof TemplateError && error.kind !== 'template_limit';
+/** One turn of a loop. Undefined if it was passed over. */
+export function tolerant<T>(turn: () => T): T | undefined {
+  try {
+    return turn();
+  } catch (error) {
+    if (meter.speculating && error instanceof TemplateError && error.kind !== 'template_limit') return undefined;
+    throw error;
+  }
 }
 
 /** From here on, all that this render computes is secret. */

@@ -1,30 +1,40 @@
 import type { Json } from '../../core/json.ts';
 import { fail } from '../jinja/errors.ts';
-import { NOTHING, Range } from '../jinja/globals.ts';
-import { nested, spend } from '../jinja/meter.ts';
+import { Range } from '../jinja/globals.ts';
+import { allowItems, allowText, LIMITS, nested, spend } from '../jinja/meter.ts';
 import { str } from '../jinja/python/print.ts';
-import { defined, isMapping, OMIT, type Py, PyObject, Undefined } from '../jinja/python/types.ts';
+import { isMapping, OMIT, type Py, PyObject, Undefined } from '../jinja/python/types.ts';
 import { isTemplate } from '../jinja/syntax/index.ts';
 import { Float, type Scalar, Unsafe, type Value } from '../values.ts';
 
 /** A render's result. Text that looks like a template is marked, so that nothing renders it a second time. */
-export function toValue(value: Py): Value {
-  spend(typeof value === 'string' ? 1 + (value.length >> 5) : 1);
-  if (typeof value === 'string') return isTemplate(value) ? new Unsafe(value) : value;
-  if (Array.isArray(value)) return nested(() => value.filter((item) => item !== OMIT).map(toValue));
-  if (isMapping(value)) {
-    const kept = [...value].filter(([, item]) => item !== OMIT);
-    return nested(() => new Map(kept.map(([key, item]): [Scalar, Value] => [key, toValue(item)])));
-  }
-  const known = defined(value);
-  if (known instanceof Range) return toValue(known.items());
-  if (!(known instanceof PyObject)) return known instanceof Float || typeof known !== 'object' ? known : null;
-  if (known === NOTHING) return null;
-  return known.text ? toValue(known.text()) : fail(`The result is a ${known.typeName}, which is not data.`);
+export function toValue(result: Py): Value {
+  // One list may stand in another many times over, so the whole is held to the limits, and not only each part.
+  let [characters, items] = [0, 0];
+  const convert = (value: Py): Value => {
+    spend();
+    if (++items > LIMITS.items) allowItems(items);
+    if (typeof value === 'string') {
+      characters += value.length;
+      if (characters > LIMITS.characters) allowText(characters);
+      return isTemplate(value) ? new Unsafe(value) : value;
+    }
+    if (Array.isArray(value)) return nested(() => value.filter((item) => item !== OMIT).map(convert));
+    if (isMapping(value)) {
+      const kept = [...value].filter(([, item]) => item !== OMIT);
+      return nested(() => new Map(kept.map(([key, item]): [Scalar, Value] => [key, convert(item)])));
+    }
+    if (value instanceof Undefined) return value.trip();
+    if (!(value instanceof PyObject)) return value;
+    if (value instanceof Range) return convert(value.items());
+    return value.text ? convert(value.text()) : fail(`The result is a ${value.typeName}, which is not data.`);
+  };
+  return convert(result);
 }
 
 /** For jq. A mapping's values are computed only if they are read, and what is undefined is null. */
 export function toLazyJson(value: Py): Json {
+  spend();
   if (Array.isArray(value)) return nested(() => value.map(toLazyJson));
   if (isMapping(value)) {
     const object = {};

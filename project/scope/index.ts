@@ -1,6 +1,6 @@
 import type { Problem, Source } from '../../core/diagnostics.ts';
-import type { Query, Read } from '../../core/query.ts';
-import { type Fields, Unobserved } from '../../core/state.ts';
+import type { Read } from '../../core/query.ts';
+import { Unobserved } from '../../core/state.ts';
 import type { Variable } from '../inventory/model.ts';
 import { evaluateExpression } from '../jinja/index.ts';
 import { printed } from '../jinja/output.ts';
@@ -10,11 +10,9 @@ import { FILE_DIALECT, isTemplate } from '../jinja/syntax/index.ts';
 import { isDict, isValueList, type Scalar, Secret, toJson, type Value } from '../values.ts';
 import { toValue } from './convert.ts';
 import { requireFile } from './files.ts';
-import { variablesFor } from './queries.ts';
 import { type Layers, Resolver, type RoleScope } from './resolver.ts';
 import { RenderError, type Rendered, type ScopeOptions, Session } from './session.ts';
 
-export { queryNamed } from './queries.ts';
 export { RenderError, type Rendered, type RoleScope, type ScopeOptions };
 
 /** `line` counts within the text at `path`. */
@@ -96,16 +94,6 @@ export class Scope {
   /** Whether a template could use the name. Nothing is rendered or observed. */
   knows(name: string): boolean {
     return this.resolver().knows(name);
-  }
-
-  /** The values of the `$variables` that a jq query uses, as `query()` in a template would give them. */
-  queryVariables(query: Query): Fields {
-    let variables: Fields = {};
-    this.run(undefined, (resolver) => {
-      variables = structuredClone(variablesFor(query, resolver));
-      return null;
-    });
-    return variables;
   }
 
   private resolver(): Resolver {

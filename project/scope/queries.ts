@@ -12,13 +12,13 @@ import { toLazyJson } from './convert.ts';
 import type { Session } from './session.ts';
 
 /** A system's named query, written `system.name`; or else jq. */
-export function queryNamed(text: string, systems: Systems): Query {
+function queryNamed(text: string, systems: Systems): Query {
   const [, system = '', name = ''] = /^\s*([\w-]+)\.([\w-]+)\s*$/.exec(text) ?? [];
   return systems.get(system)?.queries.get(name) ?? compileQuery(text);
 }
 
 /** Each `$name` that the query uses is the variable of that name; `$inventory` holds all hosts and groups. */
-export function variablesFor(query: Query, variables: Names, given: Named = new Map()): Fields {
+function variablesFor(query: Query, variables: Names, given: Named = new Map()): Fields {
   const read = (name: string): Py => {
     const value = given.has(name) ? given.get(name) : variables.get(name);
     if (value instanceof Undefined) return value.trip();

@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { Source } from '../../core/diagnostics.ts';
+import { didYouMean, type Source } from '../../core/diagnostics.ts';
 import type { Host, Variable, Variables } from '../inventory/model.ts';
 import { fail, TemplateError } from '../jinja/errors.ts';
 import type { Environment, Names } from '../jinja/frame.ts';
@@ -119,6 +119,7 @@ export class Resolver implements Names {
   environment(includeFrom: readonly string[] = []): Environment {
     return {
       variables: this,
+      explain: (name) => this.explain(name),
       render: ({ text, origin }) => nested(() => this.renderText(text, () => origin(1))),
       globals: { get: (name) => this.global(name), keys: () => ['lookup', 'query', 'omit'] },
       load: (name) => {
@@ -143,6 +144,14 @@ export class Resolver implements Names {
     const given = new Map([...(this.layers.given ?? []), ...paths, ...extra]);
     const inner = new Resolver(this.session, this.host, { ...this.layers, given });
     return nested(() => renderTemplate(file, dialect, inner.environment([dirname(file.path)])));
+  }
+
+  private explain(name: string): string | undefined {
+    if (/^(ansible_)?play_(hosts|hosts_all|batch)$/.test(name))
+      return 'There are no plays: name a group, as in groups["web"].';
+    if (!name.startsWith(FACT_PREFIX) || didYouMean(name, this.keys())) return undefined;
+    if (!this.session.options.outlook) return 'Facts cannot be used before the host is reached.';
+    return 'It is neither a variable nor a fact of this host; "ordain query .host.self" shows the facts.';
   }
 
   private declaredNames(): Set<string> {

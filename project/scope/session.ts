@@ -91,7 +91,7 @@ export class Session {
     const { nonce, started } = this.memory;
     try {
       return metered({ now: started, seed: () => JSON.stringify([nonce, host.name, identify()]) }, () => {
-        const value = render();
+        const value = withHint(render);
         this.stopIfSpeculating();
         if (isTainted() && value !== undefined) secrets.add(toJson(value));
         return { value, secret: isTainted(), reads: [...this.reads.values()] };
@@ -108,8 +108,18 @@ export class Session {
   }
 }
 
+/** The hint is worked out while the render's limits and secrecy still hold. */
+function withHint<T>(render: () => T): T {
+  try {
+    return render();
+  } catch (error) {
+    if (!(error instanceof UndefinedError)) throw error;
+    throw Object.assign(new TemplateError(error.message, error.kind, error.value.hint()), { places: error.places });
+  }
+}
+
 function problemOf(error: TemplateError): Problem {
-  const hint = error instanceof UndefinedError ? error.value.hint() : error.hint;
+  const { hint } = error;
   const sources = error.places.map(({ origin, line }) => origin(line));
   return { kind: error.kind, message: error.message, sources, ...(hint && { hint }) };
 }

@@ -4,6 +4,7 @@ import { shown } from '../meter.ts';
 import { TIME_FILTERS } from '../python/datetime.ts';
 import { type Builtins, builtinNamed, invoke } from '../python/functions.ts';
 import type { Named, Py } from '../python/types.ts';
+import { addressFilters } from './addresses.ts';
 import { ENCODING_FILTERS } from './encodings.ts';
 import { JSON_FILTERS } from './json.ts';
 import { LOCATION_FILTERS } from './locations.ts';
@@ -26,6 +27,7 @@ export function allFilters(): Builtins {
     ...YAML_FILTERS,
     ...ENCODING_FILTERS,
     ...TIME_FILTERS,
+    ...addressFilters(),
   };
   return filters;
 }
@@ -37,6 +39,8 @@ export function applyFilter(name: string, value: Py, args: readonly Py[], named:
 export function applyNamed(kind: string, table: Builtins, name: string, args: readonly Py[], named: Named): Py {
   const builtin = builtinNamed(table, name) ?? builtinNamed(table, name.replace(/^ansible\.(builtin|legacy)\./, ''));
   if (builtin) return invoke(builtin, name, args, named);
-  const hint = didYouMean(name, Object.keys(table)) ?? `Plugins and the ${kind}s of collections are not supported.`;
+  const hint =
+    didYouMean(name, Object.keys(table)) ??
+    `Ordain runs no plugins, and has only the common ${kind}s of Jinja and Ansible.`;
   throw new TemplateError(`There is no ${kind} "${shown(name)}".`, `unknown_${kind}`, hint);
 }

@@ -1,6 +1,6 @@
 import { fail } from '../errors.ts';
 import { NOTHING } from '../globals.ts';
-import { allowItems, spend } from '../meter.ts';
+import { allowItems, spend, tolerant } from '../meter.ts';
 import { applyTest } from '../predicates.ts';
 import { getItem } from '../python/access.ts';
 import { pairsOf } from '../python/collection-methods.ts';
@@ -75,7 +75,7 @@ function selecting(keep: boolean, byAttribute: boolean): Builtin {
     const get = byAttribute ? getter(args.shift() ?? fail(`"${name}" needs the name of an attribute.`)) : getter(null);
     const [test, ...rest] = args;
     const passes = (item: Py): Py => (test === undefined ? item : applyTest(asText(test), item, rest, named));
-    return itemsOf(value).filter((item) => truthy(passes(get(item))) === keep);
+    return itemsOf(value).filter((item) => tolerant(() => truthy(passes(get(item)))) === keep);
   };
 }
 

@@ -20,7 +20,8 @@ export function fromValue(value: Value, expander?: Expander, path: Path = []): P
     taint();
     const revealed = value.reveal();
     expander?.revealed(revealed);
-    return fromValue(revealed, expander, path);
+    // A vault file may hold templates; an inline `!vault` value is text, whatever braces the password has.
+    return fromValue(revealed, value.ciphertext === undefined ? expander : undefined, path);
   }
   if (isDict(value)) return mapLazily(value, (item, key) => fromValue(item, expander, [...path, key]));
   if (!isValueList(value)) return value;

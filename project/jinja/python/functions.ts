@@ -19,8 +19,9 @@ export const NO_NAMES: Named = new Map();
  * `run` gets `undefined` for those that were not given, so that its own defaults apply.
  */
 export function define(signature: string, run: (...args: Py[]) => Py): Builtin {
+  let params: readonly string[] | undefined;
   return (args, named, name) => {
-    const params = signature === '' ? [] : signature.split(' ');
+    params ??= signature === '' ? [] : signature.split(' ');
     if (args.length > params.length) fail(`"${name}" was given too many arguments.`);
     const bound = [...args];
     for (const [key, value] of named) {
