@@ -120,10 +120,9 @@ function fieldOf(system: System, name: string, written: Written, otherKeys: read
   // The slip may be in the name of a password.
   if (fields.some(({ secret }) => secret)) written.conceal();
   const known = [...fields.filter(({ readOnly }) => !readOnly).map((other) => other.name), ...otherKeys];
-  const hint =
-    name === 'state'
-      ? `Write "absent" as the goal, or exists: false. ${suggest('', known, 'keys') ?? ''}`.trim()
-      : suggest(name, known, 'keys');
+  const listed = suggest(name, known, 'keys');
+  // Ansible's `state` is our `exists`, or another field of the system.
+  const hint = name === 'state' ? ['To remove it, write exists: false.', listed].filter(Boolean).join(' ') : listed;
   throw written.error('unknown_key', `The system ${system.name} has no field "${name}".`, hint, 'key');
 }
 
