@@ -1,6 +1,6 @@
 import { InputError, type Problem, REPORT_FORMAT } from '../index.ts';
 import { printError, printJson, printLines, secrets } from './output.ts';
-import { problemLines } from './render/problems.ts';
+import { problemLines, warningLines } from './render/problems.ts';
 import { styleFor } from './render/style.ts';
 
 /** Tells of an error that ended a command: always on stderr, and with `--json` as the document too. */
@@ -11,6 +11,14 @@ export function reportFailure(error: unknown, json: boolean): void {
   if (problems.length > 1) lines.push('', `${problems.length} errors.`);
   printLines(lines, printError);
   if (json) printJson({ format: REPORT_FORMAT, hosts: {}, problems });
+}
+
+export function printWarnings(warnings: readonly Problem[]): void {
+  const style = styleFor(process.stderr);
+  printLines(
+    warnings.flatMap((warning) => warningLines(masked(warning), style)),
+    printError,
+  );
 }
 
 function unexpected(error: unknown): Problem {

@@ -1,4 +1,5 @@
 import { openProject, type Project, type ProjectOptions, type RunOptions } from '../index.ts';
+import { printWarnings } from './failure.ts';
 import { vaultOptions } from './flags.ts';
 import { secrets } from './output.ts';
 import { Display } from './progress/display.ts';
@@ -19,6 +20,7 @@ export async function withProject<T>(flags: ChangeFlags, subject: Subject, work:
   const connection = { user, privateKey, become, becomeUser, becomePassword };
   const vault = await vaultOptions(flags);
   const project = await openProject({ ...subject, inventory, limit, extraVars, ...connection, ...vault, secrets });
+  printWarnings(project.warnings);
   const verbosity = flags.verbose ?? 0;
   const display = new Display(verbosity > 0);
   const options: RunOptions = {

@@ -16,6 +16,7 @@ export class Display {
   private timer: NodeJS.Timeout | undefined;
   private rowsDrawn = 0;
   private frame = 0;
+  private hasSpoken = false;
 
   constructor(private readonly verbose: boolean) {}
 
@@ -32,6 +33,7 @@ export class Display {
     if (lines.length === 0) return;
     printError(this.erasure());
     printLines(lines, printError);
+    this.hasSpoken = true;
   }
 
   /** Gives the screen back, until the next event. */
@@ -39,7 +41,8 @@ export class Display {
     clearInterval(this.timer);
     this.timer = undefined;
     this.board?.clear();
-    printError(this.erasure());
+    printError(`${this.erasure()}${this.hasSpoken ? '\n' : ''}`);
+    this.hasSpoken = false;
   }
 
   private draw(): void {

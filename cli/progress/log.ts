@@ -39,8 +39,10 @@ function eventLines(event: Progress, style: Style, verbose: boolean): string[] {
       return [`${event.passed ? style.green('passed') : style.red('FAILED')} check: ${printable(event.name)}`];
     case 'waiting':
       return [`waiting for the lock, held by ${printable(event.holder)}`];
-    case 'trace':
-      return printableLines(event.text).map((line) => style.dim(`${event.direction === 'sent' ? '>' : '<'} ${line}`));
+    case 'trace': {
+      const [title, arrow] = event.direction === 'sent' ? ['request', '>'] : ['reply', '<'];
+      return [style.bold(title), ...printableLines(event.text).map((line) => style.dim(`${arrow} ${line}`))];
+    }
     case 'finished':
       return [];
   }

@@ -31,11 +31,13 @@ export function readingCaption(host: HostReport, look: Look): string {
   return captionOf(host.status === 'unchanged' ? { ...host, status: 'planned' } : host, look);
 }
 
-/** "by ada@laptop, 2026-03-01 14:05 UTC, from commit 1a2b3c4d5e". */
-export function stampText({ who, when, commit }: Pick<RoleStatus, 'who' | 'when' | 'commit'>): string {
+/** "by ada@laptop, 2026-03-01 14:05 UTC, commit 1a2b3c4d5e". */
+export function stampText({ who, when, commit, dirty }: Pick<RoleStatus, 'who' | 'when' | 'commit' | 'dirty'>): string {
   const time = when?.replace(/^(.{10})T(.{5}).*Z$/, '$1 $2 UTC');
   return printable(
-    [who && `by ${who}`, time, commit && `from commit ${commit.slice(0, 10)}`].filter(Boolean).join(', '),
+    [who && `by ${who}`, time, commit && `commit ${commit.slice(0, 10)}${dirty ? ' with local edits' : ''}`]
+      .filter(Boolean)
+      .join(', '),
   );
 }
 
@@ -44,13 +46,14 @@ function roleLines(role: RoleStatus, look: Look): string[] {
   const drift = role.drift.map(({ address, fields, unknown }) =>
     printable(`${address}: ${unknown === undefined ? fields.join(', ') : `unknown, as ${unknown}`}`),
   );
+  const origin = role.owner.startsWith('file:') ? 'as a file' : `from ${printable(role.owner.replace(':', ' '))}`;
   const health = drift.length > 0 ? style.yellow(`${drift.length} drifted`) : style.green('no drift');
   return [
     `${style.bold(printable(role.id))}  ${count(role.claims, 'resource')}, ${health}`,
     ...indent([
       ...(Object.keys(role.args).length > 0 ? [fieldsText(role.args, look)] : []),
       ...(role.includedBy.length > 0 ? [printable(`included by ${series(role.includedBy)}`)] : []),
-      style.dim(`applied ${stampText(role)}, as ${printable(role.owner)}`),
+      style.dim(`applied ${origin} ${stampText(role)}`),
       ...shortened(
         drift.map((line) => `${style.yellow('~')} ${line}`),
         DRIFTED,

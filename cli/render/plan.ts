@@ -1,4 +1,4 @@
-import type { HostReport, HostStatus, ReleaseReport, Report } from '../../index.ts';
+import { groupBy, type HostReport, type HostStatus, type ReleaseReport, type Report } from '../../index.ts';
 import { deferredLines } from './deferred.ts';
 import { type HostText, hostSections } from './hosts.ts';
 import { type Look, shortened } from './look.ts';
@@ -30,7 +30,7 @@ export function planText(host: HostReport, look: Look): HostText {
 export function captionOf(host: HostReport, { style }: Look): string {
   const where = [host.user && `as ${host.user}`, host.stateDir && `state in ${host.stateDir}`].filter(Boolean);
   const parts = [
-    host.status === 'planned' ? '' : statusLabel(host.status, style),
+    host.status === 'planned' || host.status in PROBLEM_LABELS ? '' : statusLabel(host.status, style),
     where.length > 0 ? style.dim(printable(where.join(', '))) : '',
   ];
   return parts.filter(Boolean).join('  ');
@@ -48,10 +48,18 @@ export function remarks(host: HostReport, look: Look): string[][] {
   ];
 }
 
-const PROBLEM_LABELS: { readonly [status in HostStatus]?: string } = { impossible: 'blocked', undecided: 'undecided' };
+const PROBLEM_LABELS: { readonly [status in HostStatus]?: string } = {
+  impossible: 'impossible',
+  undecided: 'undecided',
+};
 
 export function keptLines(host: HostReport, look: Look): string[] {
-  const kept = host.kept.map(({ what, why }) => `${printable(what)}  ${look.style.dim(printable(why))}`);
+  const kept = [...groupBy(host.kept, ({ why }) => why)].flatMap(([why, things]) => {
+    const names = things.map(({ what }) => printable(what));
+    return names.length === 1
+      ? [`${names[0]}  ${look.style.dim(printable(why))}`]
+      : [look.style.dim(`each, as ${printable(why)}:`), ...indent(names)];
+  });
   return kept.length > 0 ? ['Kept on the host:', ...indent(kept)] : [];
 }
 

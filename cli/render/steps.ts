@@ -86,7 +86,7 @@ function stepBody(step: StepReport, look: Look): string[] {
 /** The sign says that a thing comes or goes, and the diff says more than two digests. */
 function isToldElsewhere(change: FieldChange, step: StepReport): boolean {
   if (change.address !== step.address) return false;
-  if (change.field === 'exists') return true;
+  if (change.field === 'exists' || (change.from === null && isDigest(change.to))) return true;
   if (step.diff === undefined) return false;
   const isAddedLine =
     'hunks' in step.diff && change.field === systemOf(step) && step.diff.hunks.includes(`\n+${change.to}\n`);
@@ -94,6 +94,7 @@ function isToldElsewhere(change: FieldChange, step: StepReport): boolean {
 }
 
 function changeLine({ address, field, from, to }: FieldChange, step: StepReport, look: Look): string {
+  if (field === 'exists') return `also ${to === true ? 'creates' : 'removes'} ${printable(address)}`;
   const name = printable(address === step.address ? field : `${address} ${field}`);
   if (Array.isArray(from) && Array.isArray(to)) return `${name}: ${listChange(from, to, look)}`;
   if (from === null && effectOf(step) === 'created') return `${name}: ${valueText(to, look)}`;

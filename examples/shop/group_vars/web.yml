@@ -1,0 +1,4 @@
+admins: [ada, grace]
+
+ordain_roles:
+  shop: {port: 8080}

@@ -1,0 +1,2 @@
+name: shop
+inventory: hosts.ini

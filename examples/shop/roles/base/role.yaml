@@ -1,0 +1,4 @@
+name: base
+state:
+  package:
+    curl: present
