@@ -2,30 +2,39 @@ import type { Scalar } from '../values.ts';
 import { allowText, LIMITS, nested, spend } from './meter.ts';
 import { Bytes } from './python/bytes.ts';
 import { str } from './python/print.ts';
-import { defined, isMapping, OMIT, type Py, Tuple } from './python/types.ts';
+import { defined, isMapping, OMIT, orUndefined, type Py, Tuple, Undefined } from './python/types.ts';
 
 /** What a body writes. As in Ansible, None is left out, and a value that stands alone keeps its type. */
 export class Output {
   private first: Py = null;
   private text: string | undefined;
+  /** Captured text with an undefined part is undefined as a whole, and fails only where it is used. */
+  private undefinedPart: Undefined | undefined;
 
   /** `isTop`: it is a template's own output, and not one that a macro or a `set` captures. */
   constructor(readonly isTop = false) {}
 
   write(value: Py): void {
-    if (value === null) return;
-    if (this.first === null) {
-      this.first = value;
-      return;
+    if (value === null || this.undefinedPart) return;
+    if (this.first === null) this.first = value;
+    else if (this.isTop) this.append(value);
+    else {
+      const failure = orUndefined(() => this.append(value));
+      if (failure instanceof Undefined) this.undefinedPart = failure;
     }
+  }
+
+  private append(value: Py): null {
+    const before = this.text ?? printed(this.first);
     const part = printed(value);
-    this.text = (this.text ?? printed(this.first)) + part;
+    this.text = before + part;
     spend(1 + (part.length >> 5));
     if (this.text.length > LIMITS.characters) allowText(this.text.length);
+    return null;
   }
 
   get value(): Py {
-    return this.text ?? this.first;
+    return this.undefinedPart ?? this.text ?? this.first;
   }
 }
 

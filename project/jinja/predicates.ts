@@ -8,6 +8,7 @@ import { compare, contains, equals, identity } from './python/compare.ts';
 import { type Builtin, type Builtins, builtinNamed, define, NO_NAMES, takingUndefined } from './python/functions.ts';
 import { isNumeric } from './python/numbers.ts';
 import { operate } from './python/operators.ts';
+import { isLink } from './python/paths.ts';
 import { described, str } from './python/print.ts';
 import { asText, isIterable, isMapping, itemsOf, type Named, type Py, PyObject, truthy } from './python/types.ts';
 import { Pattern } from './regex/pattern.ts';
@@ -76,6 +77,11 @@ function aliases(names: string, test: Builtin): Builtins {
   return Object.fromEntries(names.split(' ').map((name) => [name, test]));
 }
 
+function hasScheme(value: Py, schemes: Py, then: string): boolean {
+  const [, scheme, rest = ''] = /^([a-z][a-z\d+.-]*):(.*)/is.exec(asText(value)) ?? [];
+  return scheme !== undefined && rest.startsWith(then) && (schemes === null || contains(schemes, scheme.toLowerCase()));
+}
+
 function makeTests(): Builtins {
   const comparisons = COMPARISONS.flatMap((names) =>
     names.map((name) => [name, define('a b', (a, b) => compare(names[0], a, b))]),
@@ -138,6 +144,16 @@ function makeTests(): Builtins {
       'directory is_dir',
       is((path) => statOf(asText(path))?.isDirectory() ?? false),
     ),
+    ...aliases(
+      'link is_link',
+      is((path) => isLink(asText(path))),
+    ),
+    uri: define('value schemes?', (value, schemes = null) => hasScheme(value, schemes, '')),
+    url: define(
+      'value schemes?',
+      (value, schemes = null) => hasScheme(value, schemes, '//') || hasScheme(value, ['file'], ''),
+    ),
+    urn: is((value) => hasScheme(value, ['urn'], '')),
     exists: is((path) => statOf(asText(path)) !== undefined),
   };
 }

@@ -212,7 +212,7 @@ const GRAMMAR: Readonly<Record<string, ReturnType<typeof forms>>> = {
   b: forms(
     'true; false; enabled',
     `#a == #a; #i < #f; #s <= #s; #l < #l; #a in #l; #s in #s; #s in #d; not #a; #a | bool; #a is string; #a is number; #a is sequence; #a is mapping;
-    #i is odd; #s.isdigit(); #s.islower(); #s.istitle(); #s.startswith(#s, #k); #s.endswith(#s); #s is version(#s, '<'); #l is any; #l is subset(#l); (#a and #a or #a) is truthy`,
+    #i is odd; #s.isdigit(); #s.islower(); #s.istitle(); #s.startswith(#s, #k); #s.endswith(#s); #s is version(#s, '<'); #l is any; #l | map('string') is subset(words); (#a and #a or #a) is truthy`,
   ),
   d: forms(
     'nested.b; {}; people[0]',

@@ -3,7 +3,7 @@ import { nested, spend } from '../meter.ts';
 import { type Builtins, define } from '../python/functions.ts';
 import { integer, parseInteger } from '../python/numbers.ts';
 import { described, str } from '../python/print.ts';
-import { asInteger, asText, defined, type Py, truthy, wrongType } from '../python/types.ts';
+import { asInteger, defined, type Py, truthy, wrongType } from '../python/types.ts';
 import { Network } from './network.ts';
 
 /** `written` is the value as it was given; it has a slash unless it is a bare address. */
@@ -111,8 +111,12 @@ function questionOf(query: string): Question {
 function fromNumber(text: string, version: 4 | 6 | undefined): Network | undefined {
   const [, number, prefix] = /^(\d{1,39})(?:\/(\d+))?$/.exec(text) ?? [];
   if (number === undefined || BigInt(number) >> 128n) return undefined;
-  const host = new Network(version !== 6 && BigInt(number) >> 32n === 0n ? 4 : 6, BigInt(number));
+  const host = new Network((version !== 6 || prefix) && BigInt(number) >> 32n === 0n ? 4 : 6, BigInt(number));
   return Network.parse(prefix ? `${host.text()}/${prefix}` : host.text());
+}
+
+function networkOf(value: Py): Network | undefined {
+  return fromNumber(str(value), undefined) ?? Network.parse(str(value));
 }
 
 function ask(value: Py, query: Py = '', version?: 4 | 6): Py {
@@ -139,7 +143,7 @@ function wrap(value: Py): Py {
 }
 
 function subnet(value: Py, query: Py = '', index: Py = null): Py {
-  const given = Network.parse(str(value));
+  const given = networkOf(value);
   if (!given) return false;
   const whole = new Network(given.version, given.first, given.prefix);
   if (query === '') return whole.cidr();
@@ -150,13 +154,14 @@ function subnet(value: Py, query: Py = '', index: Py = null): Py {
   }
   if (Number(query) > whole.bits) return false;
   const part = whole.withPrefix(Number(query));
+  const place = BigInt(parseInteger(str(index ?? 0)) ?? wrongType(index, 'an index'));
   if (whole.size === 1n) {
-    const outer = index === null ? part : unsupported('An index among the networks that hold an address');
-    return outer.cidr(outer.first);
+    const outer = whole.withPrefix((place < 0n ? whole.bits : part.prefix) + Number(place));
+    return outer.prefix >= part.prefix && outer.prefix < whole.bits && outer.cidr(outer.first);
   }
-  if (part.prefix < whole.prefix) fail('The subnet is larger than the network.');
+  if (part.prefix < whole.prefix) return index === null && fail('The subnet is larger than the network.');
   if (index === null) return String(whole.size / part.size);
-  const address = whole.nth(BigInt(parseInteger(str(index)) ?? wrongType(index, 'an index')) * part.size);
+  const address = whole.nth(place * part.size);
   return address !== undefined && part.cidr(address);
 }
 
@@ -164,15 +169,15 @@ const FILTERS: Builtins = {
   ipaddr: define('value query?', (value, query) => ask(checked(value), query)),
   ipv4: define('value query?', (value, query) => ask(checked(value), query, 4)),
   ipv6: define('value query?', (value, query) => ask(checked(value), query, 6)),
-  ipwrap: define('value', (value) => wrap(checked(value))),
+  ipwrap: define('value', (value) => wrap(Array.isArray(value) ? value : ask(checked(value)) || value)),
   ipsubnet: define('value query? index?', subnet),
   nthhost: define('value query', (value, index) => {
-    const network = Network.parse(str(value));
+    const network = networkOf(value);
     const address = /^-?\d+$/.test(str(index)) ? network?.nth(BigInt(str(index))) : undefined;
     return network !== undefined && address !== undefined && network.text(address);
   }),
   ipmath: define('value amount', (value, amount) => {
-    const network = Network.parse(asText(value)) ?? fail(`${described(value)} is not an IP address.`);
+    const network = networkOf(value) ?? fail(`${described(value)} is not an IP address.`);
     const address = network.address + BigInt(asInteger(amount));
     return address >> BigInt(network.bits) === 0n ? network.text(address) : fail('The result is not an IP address.');
   }),

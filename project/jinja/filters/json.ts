@@ -1,5 +1,6 @@
 import { Float, type Scalar } from '../../values.ts';
 import { fail } from '../errors.ts';
+import { Range } from '../globals.ts';
 import { allowText, nested, spend } from '../meter.ts';
 import { unpack } from '../python/collection-methods.ts';
 import { sorted } from '../python/compare.ts';
@@ -42,6 +43,7 @@ function dump(value: Py, layout: Layout, margin = '\n'): string {
   }
   if (typeof value !== 'object' || value === null) return String(value);
   if (value instanceof Float) return Number.isFinite(value.value) ? floatText(value.value) : String(value.value);
+  if (value instanceof Range) return dump(value.items(), layout, margin);
   if (value instanceof DateTime) return `"${value.iso('T')}"`;
   const [inner, outer] = layout.indent === undefined ? ['', ''] : [margin + layout.indent, margin];
   const enclose = <T>(open: string, items: readonly T[], print: (item: T) => string, close: string): string =>

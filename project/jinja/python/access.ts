@@ -3,7 +3,7 @@ import { fail } from '../errors.ts';
 import { allowItems, LIMITS, spend } from '../meter.ts';
 import { DICT_METHODS, LIST_METHODS, TUPLE_METHODS } from './collection-methods.ts';
 import { type Builtin, type Builtins, define, methodOf } from './functions.ts';
-import { asNumber, integer, isNumeric } from './numbers.ts';
+import { asNumber, floatText, integer, isNumeric } from './numbers.ts';
 import { likeSequence } from './operators.ts';
 import { described } from './print.ts';
 import { STRING_METHODS } from './string-methods.ts';
@@ -47,7 +47,7 @@ export function attributeOf(value: Py, name: string): Py | undefined {
 
 function itemOf(value: Py, key: Py): Py | undefined {
   if (isMapping(value)) {
-    if (key instanceof Float) return value.get(key.value);
+    if (key instanceof Float) return value.get(value.has(key.value) ? key.value : floatText(key.value));
     return typeof key === 'object' && key !== null ? undefined : value.get(key);
   }
   if (typeof key !== 'number' && typeof key !== 'boolean') return undefined;

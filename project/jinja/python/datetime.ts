@@ -39,6 +39,7 @@ export class DateTime extends PyObject {
     if (field) return Number(formatTime(time, field));
     const methods: Builtins = {
       strftime: define('format', (format) => formatTime(time, asText(format))),
+      date: define('', () => formatTime(time, '%F')),
       isoformat: define('sep?', (separator = 'T') => this.iso(asText(separator))),
       timestamp: define('', () => new Float(epochSeconds(time) + time.microsecond / MILLION)),
       weekday: define('', () => (time.date.getUTCDay() + 6) % 7),

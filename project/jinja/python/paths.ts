@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { lstatSync, readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { statOf } from '../../paths.ts';
 import { spend } from '../meter.ts';
@@ -32,12 +32,29 @@ export function normalizePath(path: string): string {
   return /^\/\/(?!\/)/.test(path) ? `/${normal}` : normal;
 }
 
+/** None for what cannot be listed, as in the shell. */
+function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+export function isLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
+
 /** The files that match a shell pattern, in order. */
 export function glob(pattern: string): string[] {
   const expand = (folder: string, part: string): string[] => {
     spend(1000);
     if (!/[*?[]/.test(part)) return [folder + part];
-    if (!statOf(folder || '.')?.isDirectory()) return [];
+
     const source = part.replace(/\[!?[^/][^\]]*\]|./gs, (piece) => {
       if (piece.length > 1) return piece.replace('[!', '[^').replaceAll('\\', '\\\\');
       return piece === '*' ? '.*' : piece === '?' ? '.' : escapeRegExp(piece);
@@ -45,7 +62,7 @@ export function glob(pattern: string): string[] {
     const fits = (name: string): boolean =>
       (part.startsWith('.') || !name.startsWith('.')) &&
       Pattern.compile(source, 's').find(name, 'fullmatch') !== undefined;
-    return readdirSync(folder || '.')
+    return entriesOf(folder || '.')
       .filter(fits)
       .sort()
       .map((name) => folder + name);

@@ -151,8 +151,9 @@ export function asMapping(value: Py): PyDict {
 
 export function asKey(value: Py): Scalar {
   if (typeof value !== 'object' || value === null) return value;
-  if (value instanceof Float && Number.isSafeInteger(value.value)) return value.value;
-  if (value instanceof Float || value instanceof Tuple) return unsupported(`A ${typeName(value)} as a mapping's key`);
+  // A key such as 8.1 is held as text, as it is when a YAML file is read.
+  if (value instanceof Float) return Number.isSafeInteger(value.value) ? value.value : String(value.value);
+  if (value instanceof Tuple) return unsupported("A tuple as a mapping's key");
   return wrongType(value, 'a string or a number as the key');
 }
 

@@ -13,6 +13,8 @@ export interface Translation {
   readonly degree: number;
 }
 
+/** Each `|` or repeat may double the steps, however short the text. */
+const MOST_HARMLESS_CHOICES = 16;
 const WORD = { unicode: '\\p{L}\\p{N}_', ascii: '\\w' };
 const CLASSES: Readonly<Record<string, typeof WORD>> = {
   d: { unicode: '\\p{Nd}', ascii: '\\d' },
@@ -33,15 +35,16 @@ export function translate(pattern: string, flags: string): Translation {
   const numbers = new Map([...marked.matchAll(/\(\0(\w+);/g)].map(([, id], index) => [id, index + 1]));
   const source = marked.replace(/(\(|\\)\0(\w+);/g, (_, kind, id) => (kind === '(' ? '(' : `(?:\\${numbers.get(id)})`));
   const groups = Array.from({ length: reader.groupCount + 1 }, (_, index) => numbers.get(String(index)) ?? 0);
-  return { source, ignoreCase: reader.flags.includes('i'), groups, names: reader.names, degree: reader.degree };
+  const degree = reader.choices > MOST_HARMLESS_CHOICES ? Number.POSITIVE_INFINITY : reader.degree;
+  return { source, ignoreCase: reader.flags.includes('i'), groups, names: reader.names, degree };
 }
 
 class Reader {
   readonly names = new Map<string, number>();
   groupCount = 0;
   degree = 1;
+  choices = 0;
   private position = 0;
-  private choices = 0;
   private atomics = 0;
   private readonly closed = new Set<number>();
 
