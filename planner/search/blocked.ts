@@ -133,6 +133,8 @@ class Tracer {
     const isBanned = obstacles.some(
       (obstacle) =>
         'op' in obstacle &&
+        // Why the harmless step is refused says more than that a destructive one is ruled out.
+        obstacle.cause !== 'destroys' &&
         obstacle.op.needs.every((f) => this.reach.has(f)) &&
         obstacle.op.tests.every((test) => passes(test, OBSERVED)),
     );
