@@ -64,8 +64,6 @@ export class Unobserved extends Error {
     readonly needs: readonly Need[],
     /** Other inventory hosts whose facts are wanted. */
     readonly factsOf: readonly string[] = [],
-    /** Work to await before the next call, such as loading the full jq. */
-    readonly pending: readonly Promise<unknown>[] = [],
   ) {
     super('The host has not been observed far enough.');
   }

@@ -55,7 +55,7 @@ function readYamlSystem(path: string): SystemInput {
   const document = parseYaml(readText(file), file, { dialect: 'core' });
   // `compileSystems` checks the shape.
   const definition: unknown = toJson(document.value);
-  return { definition: definition as SystemDefinition, locate: (at) => document.sourceOf(at) };
+  return { definition: definition as SystemDefinition, locate: (at, part) => document.sourceOf(at, part) };
 }
 
 /** Every export that is a system, or a list of them. A file that exports none is a helper of the others. */

@@ -26,7 +26,7 @@ export function buildSystem(
         const { place } = implementer && !actionIn(definition, action) ? implementer : draft;
         return [
           action,
-          { ...buildAction(name, action, written, catalogue), source: place.at('actions', action).source },
+          { ...buildAction(name, action, written, catalogue), source: place.at('actions', action).key.source },
         ];
       }),
     );

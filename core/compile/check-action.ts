@@ -55,7 +55,7 @@ function checkNames(action: ActionDefinition, known: ReadonlyMap<string, Schema>
   for (const part of ['params', 'let'] as const) {
     for (const name of Object.keys(action[part] ?? {})) {
       const fault = (reason: string, hint = 'Give it another name.'): void =>
-        place.at(part, name).fault('invalid_name', `"${name}" cannot name a value: ${reason}.`, hint);
+        place.at(part, name).key.fault('invalid_name', `"${name}" cannot name a value: ${reason}.`, hint);
       if (!/^[A-Za-z_]\w*$/.test(name)) {
         fault('it becomes a shell variable', 'Use letters, digits and _, and start with a letter.');
       } else if (!/[a-z]/.test(name)) {

@@ -30,7 +30,7 @@ export function checkContract(contract: Contract | undefined, context: ContractC
     const fields = lookUp(context.catalogue, system, place.at(system))?.fields;
     for (const [key, wanted] of Object.entries(clauses)) {
       const clause = place.at(system, key);
-      checkKey(key, context.names, clause);
+      checkKey(key, context.names, clause.key);
       checkAbsence(wanted, clause);
       for (const [name, condition] of Object.entries(wanted)) {
         const field = fields?.get(name);

@@ -9,6 +9,7 @@ export function implemented(abstract: SystemDefinition, implementation: SystemDe
     ...abstract,
     observe,
     content,
+    unclaimed: implementation.unclaimed ?? abstract.unclaimed,
     normalize: general && normalize ? (goal) => normalize(general(goal)) : (normalize ?? general),
     needs: mergeContracts(abstract.needs, implementation.needs),
     actions: mergeRecords(abstract.actions, implementation.actions, mergeActions),

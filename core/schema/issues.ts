@@ -150,7 +150,8 @@ function hintFor(fault: Fault): string | undefined {
       (types.includes('integer') && /^-?\d+$/.test(data)) || (types.includes('number') && /^-?\d+(\.\d+)?$/.test(data));
     if (isNumber) return 'Write it without quotes.';
     const options = [...schemasOf('enum'), ...schemasOf('const')].filter((option) => typeof option === 'string');
-    if (options.length > 0) return didYouMean(data, options);
+    const speltOut = options.find((option) => data !== '' && option.startsWith(data));
+    if (options.length > 0) return didYouMean(data, options) ?? (speltOut && `Did you mean "${speltOut}"?`);
     if (types.includes('array')) return 'For a list of one, put it in [brackets].';
   }
   return keyword === 'pattern' || keyword === 'not' ? parentSchema?.description : undefined;

@@ -32,7 +32,7 @@ const ACTION_LINE = APP.split('\n').length;
 function input(given: string | SystemDefinition, index: number): SystemInput {
   if (typeof given !== 'string') return { definition: given };
   const document = parseYaml(given, `${index}.yaml`, { dialect: 'core' });
-  return { definition: toJson(document.value) as never, locate: (path) => document.sourceOf(path) };
+  return { definition: toJson(document.value) as never, locate: (path, part) => document.sourceOf(path, part) };
 }
 
 const compile = (...given: (string | SystemDefinition)[]): Promise<Systems> => compileSystems(given.map(input));
@@ -94,6 +94,12 @@ describe('faults of an action', () => {
     'pre: {app: {$$name: {port: null, tags: [$name], config: $name}}}',
     'let: {key: "$name + \\"x\\""}, guard: ".app[$key][$name]", post: {app: {$key: {tags: {$exact: []}}}}',
   ])('%s is sound', async (body) => expect(await compile(withAction(body))).toBeDefined());
+});
+
+test('an unknown name is marked where it stands', async () => {
+  const problems = await faults(withAction('gaurd: x, pre: {app: {a: {prot: 1}}}, disturbs: [apps]'));
+  const marked = problems.map(({ sources: [at] }) => at?.text?.slice((at.column ?? 0) - 1).slice(0, 4));
+  expect(marked).toEqual(['gaur', 'prot', 'apps']);
 });
 
 test('every fault comes at once, in order, and none as an echo of another', async () => {

@@ -41,6 +41,7 @@ test('all issues come at once, with paths, and the value is left as it is', () =
 
 test.each([
   [{ type: 'strnig' }, 'Did you mean "string"?'],
+  [{ type: 'bool' }, 'Did you mean "boolean"?'],
   [{ 'x-volatil': true }, 'Did you mean "x-volatile"?'],
   [{ items: { maximun: 1 } }, 'Did you mean "maximum"?'],
   [{ pattern: '(' }, 'Invalid regular expression'],
