@@ -27,7 +27,9 @@ export function scan(written: string, file: string, secret: boolean): Scan {
         return attempt(respaced.text, (offset) => at(respaced.originalOffset(offset)));
       }
       const offset = Math.min(error.mark?.position ?? 0, text.trimEnd().length);
-      throw new InputError(explain(error.reason, at(offset), secret));
+      // A line whose colon is followed by a false space reads as a word, and the parser trips only on a later one.
+      const earlier = text.slice(0, offset).search(/^ *(?:- )?[\w.-]+:[\u00A0\u2000-\u200B\u202F\u3000]/m);
+      throw new InputError(explain(error.reason, at(earlier < 0 ? offset : earlier), secret));
     }
   };
   return attempt(written, (offset) => lines.at(Math.max(offset, 0)));

@@ -76,6 +76,7 @@ describe('faults', () => {
     ['a: {{ c }}/d', /^f:1 .*needs quotes/],
     ['a:\n\u00A0\u00A0b: 1', /^f:2 .*no-break/],
     ['a:\n  -\u00A0b', /^f:2 .*no-break/],
+    ['a:\u00A0b\nc:', /^f:1 .*no-break/],
     ['a: b: c', /^f:1 .*needs quotes/],
     ['a: 1\n---\nb: 2', /more than one YAML document/],
     ['a: &list [*list]', /No anchor/],
