@@ -4,6 +4,7 @@ export interface HostState {
   exists?: boolean;
   system?: string | null;
   kernel?: string | null;
+  kernel_version?: string | null;
   architecture?: string | null;
   machine?: string | null;
   pkg_mgr?: string | null;
@@ -23,12 +24,22 @@ export interface HostState {
   user_shell?: string | null;
   user_uid?: number | null;
   user_gid?: number | null;
-  processor_vcpus?: number | null;
   memtotal_mb?: number | null;
   swaptotal_mb?: number | null;
+  processor_vcpus?: number | null;
+  processor_count?: number | null;
+  processor_cores?: number | null;
+  fips?: boolean | null;
   all_ipv4_addresses?: string[] | null;
   all_ipv6_addresses?: string[] | null;
+  interfaces?: string[] | null;
   default_ipv4?: {
+    [k: string]: unknown;
+  } | null;
+  dns?: {
+    [k: string]: unknown;
+  } | null;
+  selinux?: {
     [k: string]: unknown;
   } | null;
 }
