@@ -100,7 +100,7 @@ export const actions: Record<string, ActionDefinition> = {
     pre: given({}),
     guard: '.file[$path] != null',
     refusal: '$path does not exist, and its goal does not say what it is. Add `type`, `content` or `target`.',
-    post: about(GIVEN),
+    post: about({ exists: true, ...GIVEN }),
     declared_only: true,
     ...bodies('save_attributes; save_capabilities', 'set_attributes'),
   },

@@ -150,6 +150,9 @@ validate_draft() {
     fi
     # A validator may hand its argument to another shell, so it gets no character that means anything there.
     case $PWD in *[!A-Za-z0-9._/-]*) argument=./$shown ;; *) argument=${PWD%/}/$shown ;; esac
+    while [ "${validator#*@ORDAIN_DRAFT@}" != "$validator" ]; do
+      validator=${validator%%@ORDAIN_DRAFT@*}$argument${validator#*@ORDAIN_DRAFT@}
+    done
     status=0
     validator=$validator sh -euc 'eval "unset validator; $validator"' validate "$argument" 2>&1 || status=$?
     rm -f "./$shown"
@@ -190,7 +193,6 @@ make_directory() {
 }
 
 set_attributes() {
-  old_digest=''
   begin
   give_in_place "$ownership" "$mode"
 }

@@ -40,6 +40,7 @@ function typeOf({ type, content, target, mode, validate }: Fields): Fields {
   if (validate !== undefined && content === undefined) {
     refuse('validate', 'There is no content to validate.', 'Add `content`, `source` or `template`.');
   }
+  if (kind === 'link') return { type: kind, itself: true };
   if (type !== 'file') return kind === undefined ? {} : { type: kind };
   // Only a goal that spells out both the type and the content replaces a link; others look through it.
   return content === undefined ? { placeholder: true } : { target: null };

@@ -1,5 +1,6 @@
 # shellcheck shell=sh disable=SC2154
-# Each argument is "WISHES:PATH": f to look through a link, h to hash a file, l to list a folder.
+# Each argument is "WISHES:PATH": f to look through a link, h to hash a file (a setuid or setgid one always is),
+# l to list a folder.
 
 # The newline that stat ends each record with starts the next one.
 stat_all() {
@@ -47,7 +48,7 @@ list() {
 }
 
 is_to_hash() {
-  case ${1%%:*} in *h*) ;; *) return 1 ;; esac
+  case ${1%%:*} in *h*) ;; *) [ -u "${1#*:}" ] || [ -g "${1#*:}" ] || return 1 ;; esac
   [ -f "${1#*:}" ] && [ ! -L "${1#*:}" ] && [ -r "${1#*:}" ]
 }
 

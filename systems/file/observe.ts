@@ -2,7 +2,7 @@ import { entry } from '../../core/collections.ts';
 import type { ObserveRequest, Observer } from '../../core/definition.ts';
 import { ABSENT, type Fields, type Resource, Unknown } from '../../core/state.ts';
 import observeText from './observe.sh';
-import { ancestorsOf, isCanonical, parentOf } from './path.ts';
+import { ancestorsOf, isCanonical } from './path.ts';
 import { newBoundary } from './records.ts';
 import { obstacleOnTheWay, obstacleTo } from './refusals.ts';
 import { reading } from './scripts.ts';
@@ -76,11 +76,12 @@ function contentsOf(
   const declared = (key: string): boolean => goalOn(request, key) !== undefined;
   const present = (key: string): boolean => goalOn(request, key)?.exists === true;
   const children = names.map((name) => `${path}/${name}`);
-  const entries = [...children.filter(declared), ...inside.filter((key) => present(key) || parentOf(key) !== path)];
+  const childTowards = (key: string): string => `${path}/${key.slice(path.length + 1).split('/')[0]}`;
+  const beneath = inside.filter(declared).map((key) => (present(key) ? childTowards(key) : key));
   const others = names.filter((name) => !declared(`${path}/${name}`));
   const more = others.length > NAMES_SHOWN ? ` and ${others.length - NAMES_SHOWN} more` : '';
   return {
-    entries: [...new Set(entries.filter(declared))].sort(),
+    entries: [...new Set([...children.filter(declared), ...beneath])].sort(),
     ...(others.length > 0 && { holds: others.slice(0, NAMES_SHOWN).join(', ') + more }),
   };
 }

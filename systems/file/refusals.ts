@@ -45,11 +45,20 @@ export function obstacleTo(path: string, seen: Resource, survey: Survey, request
   if (node?.type === 'file' && node.size > 0 && !wanted.exists && request.inputs(path).placeholder) {
     return 'it holds data that Ordain did not write';
   }
-  const danger = node?.type === 'file' && wanted.exists ? dangerOf(real, node, wanted, unmet, survey) : undefined;
+  const danger =
+    node?.type === 'file' && wanted.exists
+      ? dangerOf(real, node, survey, handsOver(wanted, unmet, seen, request.inputs(path)))
+      : undefined;
   return danger ?? lackOfRights(real, wanted, unmet, survey, request);
 }
 
-function dangerOf(path: string, node: Node, wanted: Fields, unmet: string[], survey: Survey): string | undefined {
+/** Whether it gets another owner or group with whatever mode and content it has come to have. */
+function handsOver(wanted: Fields, unmet: readonly string[], seen: Resource, { vouched }: Fields): boolean {
+  const isKnown = 'mode' in wanted || (vouched !== undefined && vouched === (wanted.content ?? seen.content));
+  return !isKnown && unmet.some((field) => field !== 'mode' && ATTRIBUTES.includes(field));
+}
+
+function dangerOf(path: string, node: Node, survey: Survey, changesHands: boolean): string | undefined {
   const folder = folderOf(path, survey);
   const trusted = (uid: number): boolean => uid === 0 || uid === survey.me.uid;
   if (node.links > 1 && folder && survey.me.uid === 0) {
@@ -57,8 +66,7 @@ function dangerOf(path: string, node: Node, wanted: Fields, unmet: string[], sur
       return 'it has other hard links, and is in a folder where another user could have planted it';
     }
   }
-  const changesHands = unmet.some((field) => field !== 'mode' && ATTRIBUTES.includes(field));
-  if (changesHands && node.permissions & 0o6000 && !trusted(node.uid) && wanted.mode === undefined) {
+  if (changesHands && node.permissions & 0o6000 && !trusted(node.uid)) {
     return `${node.owner} could have made it setuid or setgid, which would pass to its new owner; declare its mode too`;
   }
   return undefined;

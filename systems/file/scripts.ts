@@ -1,6 +1,7 @@
-import type { Call } from '../../core/definition.ts';
+import type { ActionDefinition, Call } from '../../core/definition.ts';
 import type { Json } from '../../core/json.ts';
 import type { Script } from '../../core/script.ts';
+import type { Fields } from '../../core/state.ts';
 import changeText from './change.sh';
 import pathsText from './paths.sh';
 import saveText from './save.sh';
@@ -17,16 +18,21 @@ const CHANGING = reading(changeText);
 /** The functions for each of an action's three scripts. */
 export const LIBRARY = { save: `${CHANGING}\n${saveText}`, run: CHANGING, undo: `${CHANGING}\n${undoText}` } as const;
 
-type Bodies = Record<keyof typeof LIBRARY, (call: Call) => Script>;
-
 /** An action's scripts, from one line of shell to save and one to run. */
-export function bodies(save: string, run: string): Bodies {
-  const body = (text: string) => (call: Call) => ({ text, env: variablesOf(call) });
+export function bodies(save: string, run: string): ActionDefinition {
+  const body =
+    (text: string) =>
+    (call: Call): Script => ({ text, env: variablesOf(call) });
   return {
     save: body(`${LIBRARY.save}\n${save}`),
     run: body(`${LIBRARY.run}\n${run}`),
     undo: body(`${LIBRARY.undo}\nrestore`),
+    remember: ({ before }): Fields => (isPrivileged(before) ? { vouched: before.content ?? null } : {}),
   };
+}
+
+function isPrivileged({ type, mode }: Fields): boolean {
+  return type === 'file' && String(mode) >= '2000';
 }
 
 function variablesOf({ args, before }: Call): Record<string, string> {
@@ -36,7 +42,7 @@ function variablesOf({ args, before }: Call): Record<string, string> {
   const owner = text(args.uid ?? args.owner ?? (replaced ? before.uid : null));
   const group = text(args.gid ?? args.group ?? (replaced ? before.gid : null));
   const ownership = group === '' ? owner : `${owner}:${group}`;
-  const losesBits = ownership !== '' && !replaced && before.type === 'file' && text(before.mode) >= '2000';
+  const losesBits = ownership !== '' && !replaced && isPrivileged(before);
   return {
     was: text(before.type ?? 'absent'),
     old_digest: text(before.content),

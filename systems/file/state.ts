@@ -1,4 +1,11 @@
 import type { Schema } from '../../core/definition.ts';
+import { FLAG, input, TEXT } from '../shared/contracts.ts';
+
+/** An input that no role writes: it reaches revocation through the ledger. */
+export const hint = (schema: Schema, description: string): Schema => ({
+  ...input(schema, description),
+  readOnly: true,
+});
 
 /** The inputs with which new content is tried before it replaces the old. */
 export const VALIDATION = {
@@ -43,11 +50,8 @@ export const state: Schema = {
       readOnly: true,
       'x-volatile': true,
     },
-    placeholder: {
-      type: 'boolean',
-      description: 'The goal makes the file, and something else fills it.',
-      readOnly: true,
-      'x-input': true,
-    },
+    placeholder: hint(FLAG, 'The goal makes the file, and something else fills it.'),
+    itself: hint(FLAG, 'The goal is about a link, not about what it leads to.'),
+    vouched: hint(TEXT, 'The digest of a setuid or setgid file before Ordain gave it away.'),
   },
 };

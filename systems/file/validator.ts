@@ -4,6 +4,8 @@ import { isObject, type Json } from '../../core/json.ts';
 import { quote } from '../../core/script.ts';
 import type { Fields } from '../../core/state.ts';
 
+/** change.sh puts the draft's path here: it holds nothing that a shell reads as code, whatever quotes are round it. */
+const DRAFT = '@ORDAIN_DRAFT@';
 const USES_ARGUMENT = /\$(1|@|\{1\b)/;
 
 /** Checks `validate`, and keeps of `env` only what it names: two roles may then share the goal. */
@@ -32,13 +34,5 @@ export function exportsOf(env: Json | undefined): string {
 /** A script that validates the file `$1`; empty where the goal has no `validate`. */
 export function validatorOf({ validate, env }: Fields): string {
   if (typeof validate !== 'string') return '';
-  return exportsOf(env) + (USES_ARGUMENT.test(validate) ? validate : withArgument(validate));
-}
-
-/** Turns each `%s` into `$1`, quoted to suit the quotes that it stands in. */
-function withArgument(script: string): string {
-  return script.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|%s/gs, (token) => {
-    if (token === '%s') return '"$1"';
-    return token.replaceAll('%s', () => (token.startsWith("'") ? `'"$1"'` : '${1}'));
-  });
+  return exportsOf(env) + (USES_ARGUMENT.test(validate) ? validate : validate.replaceAll('%s', DRAFT));
 }

@@ -4,7 +4,9 @@ import type { Fields } from '../../core/state.ts';
 /** Undefined where the path is only read. */
 export function goalOn(request: ObserveRequest, path: string): Fields | undefined {
   const wanted = request.wanted(path);
-  return wanted?.exists === undefined ? undefined : wanted;
+  if (wanted?.exists === undefined) return undefined;
+  // A goal that restores only the owner of a link is still about the link.
+  return wanted.exists && request.inputs(path).itself ? { type: 'link', ...wanted } : wanted;
 }
 
 /** A goal that says nothing about a link is about what the link leads to. */

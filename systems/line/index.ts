@@ -1,7 +1,7 @@
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { FOLDER, VALIDATOR } from '../file/actions.ts';
 import { parentOf } from '../file/path.ts';
-import { VALIDATION } from '../file/state.ts';
+import { hint, VALIDATION } from '../file/state.ts';
 import { FLAG, input, optional, TEXT } from '../shared/contracts.ts';
 import { bodies } from './bodies.ts';
 import { normalize } from './normalize.ts';
@@ -29,7 +29,7 @@ export const line: SystemDefinition = defineSystem({
       after: input(TEXT, 'A new line goes after the last line that matches this.'),
       create: input(FLAG, 'Make the file if it is missing.'),
       ...VALIDATION,
-      memory: { ...input({ type: 'object' }, 'Where the line was, for revocation.'), readOnly: true },
+      memory: hint({ type: 'object' }, 'Where the line was.'),
     },
   },
   normalize,
