@@ -1,8 +1,7 @@
 import { dirname, relative, resolve } from 'node:path';
 import { filterEntries, mapValues } from './core/collections.ts';
-import { InputError } from './core/diagnostics.ts';
+import { InputError, type Problem } from './core/diagnostics.ts';
 import type { Json } from './core/json.ts';
-import type { Site } from './core/site.ts';
 import { loadProject, type ProjectOptions } from './project/load.ts';
 import { historyOf, type Transaction } from './runtime/commands/history.ts';
 import { type Extension, planLive, planOffline } from './runtime/commands/planning.ts';
@@ -38,7 +37,7 @@ export class Project {
   private readonly checkout: Checkout;
 
   private constructor(
-    private readonly site: Site,
+    private readonly site: Awaited<ReturnType<typeof loadProject>>,
     private readonly opening: ProjectOptions,
   ) {
     this.declarer = new Declarer(factsByLogin(site));
@@ -47,6 +46,11 @@ export class Project {
 
   static async open(options: ProjectOptions): Promise<Project> {
     return new Project(await loadProject(options, builtInSystems), options);
+  }
+
+  /** What was passed over in reading the inventory, as Ansible would pass it over. */
+  get warnings(): readonly Problem[] {
+    return this.site.inventory.warnings;
   }
 
   /** With `out`, and a plan for every host, the plans are saved in that file. */

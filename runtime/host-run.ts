@@ -13,7 +13,7 @@ import type { HostReport, RunOptions } from './report.ts';
 import { sectionOf } from './shell/sections.ts';
 import type { Session } from './shell/session.ts';
 import { silenceLimit } from './shell/session.ts';
-import { planOf, Stages } from './stages.ts';
+import { planOf, rereadAfter, Stages } from './stages.ts';
 import type { Checkout } from './stamp.ts';
 import { LedgerChange } from './transaction/commit.ts';
 import { idOf } from './transaction/records.ts';
@@ -43,6 +43,7 @@ export async function planHost(
   );
   const { steps, warnings } = planOf(stage);
   const { released, undeclared } = aim;
+  const reread = description.deferred.length === 0 ? rereadAfter(stage) : [];
   const outcome: Outcome = {
     status:
       verdict.status !== 'planned' ? verdict.status : steps.length + released.length > 0 ? 'planned' : 'unchanged',
@@ -51,6 +52,12 @@ export async function planHost(
     steps: [...description.steps.values()],
     deferred: description.deferred,
     forecast: description.forecast,
+    notes:
+      reread.length > 0
+        ? [
+            `The roles read ${reread.slice(0, 3).join(', ')}, which this plan changes. They are rendered again afterwards, and more steps may follow.`,
+          ]
+        : [],
     kept: stages.kept(aim),
     released,
     undeclared,

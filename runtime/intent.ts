@@ -27,6 +27,8 @@ export interface Restoration {
 export interface Aim extends Omit<Declaration, 'roles'> {
   /** In place of the intent's, where it differs from host to host. */
   readonly why?: string;
+  /** What rendering read of the host: addresses, and the names of systems that it listed. */
+  readonly read?: ReadonlySet<string>;
   readonly restorations: readonly Restoration[];
   /** Claims that this run does not enforce, but whose watches it honours. */
   readonly bystanders: readonly Goal[];

@@ -24,6 +24,17 @@ export function planOf({ verdict }: Stage): Plan {
   return verdict.status === 'planned' ? verdict.plan : { steps: [], deferred: [], forecast: [], warnings: [] };
 }
 
+/** The addresses that rendering read and that a step changes. A `when` on one may switch on a goal that is off now. */
+export function rereadAfter(stage: Stage): string[] {
+  const { read } = stage.aim;
+  const written = read?.size ? planOf(stage).steps.flatMap((step) => step.post) : [];
+  return [
+    ...new Set(
+      written.filter((clause) => read?.has(clause.system) || read?.has(formatAddress(clause))).map(formatAddress),
+    ),
+  ];
+}
+
 /** Plans a host stage after stage, and remembers what each one settled. */
 export class Stages {
   readonly records: WatchRecords;

@@ -56,9 +56,12 @@ export class PlanSaver {
   }
 
   add(host: Connection, stage: Stage): void {
-    const { invariants, ...rest } = this.declarations.get(host.name) as Declaration;
+    const { roles, goals, invariants, checks, login } = this.declarations.get(host.name) as Declaration;
     const declaration = {
-      ...rest,
+      roles,
+      goals,
+      checks,
+      login,
       invariants: invariants.map((invariant) => ({ ...invariant, query: invariant.query.text })),
     };
     const hash = (text: string): string => (this.site.secrets.has(text) ? this.veil.hash(text) : digestOf(text));

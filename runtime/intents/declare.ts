@@ -1,11 +1,11 @@
 import { entry } from '../../core/collections.ts';
 import type { Declaration } from '../../core/goal.ts';
 import type { Site } from '../../core/site.ts';
-import { type Resource, Unknown, Unobserved } from '../../core/state.ts';
+import { formatAddress, type Resource, Unknown, Unobserved, type View } from '../../core/state.ts';
 import { factsAddress } from '../../core/system.ts';
 import { Connection } from '../connection.ts';
 import { HostFailure } from '../failure.ts';
-import type { Host } from '../intent.ts';
+import type { Aim, Host } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
 import { Slots } from '../slots.ts';
 
@@ -23,8 +23,21 @@ export class Declarer {
 
   factsOf = (host: string): Resource | Unknown | undefined => this.known.get(host);
 
-  declare = ({ site, name, state }: Host): Promise<Declaration> =>
-    this.observing(state, () => site.declare(name, { view: state, systems: state.systems, factsOf: this.factsOf }));
+  declare = async ({ site, name, state }: Host): Promise<Declaration & Pick<Aim, 'read'>> => {
+    const read = new Set<string>();
+    const view: View = {
+      get(system, key) {
+        read.add(formatAddress({ system, key }));
+        return state.get(system, key);
+      },
+      keys(system) {
+        read.add(system);
+        return state.keys(system);
+      },
+    };
+    const outlook = { view, systems: state.systems, factsOf: this.factsOf };
+    return { ...(await this.observing(state, () => site.declare(name, outlook))), read };
+  };
 
   /** Calls `read` until it has seen all that it asks for. */
   async observing<T>(state: HostState, read: () => T): Promise<T> {

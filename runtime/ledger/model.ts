@@ -36,6 +36,8 @@ export interface Entry extends Address {
   readonly left?: Fields;
   /** The entries that its steps needed, by address. */
   readonly relies?: readonly string[];
+  /** Those of them that its claims name, as a file names its owner. They are needed only while that lasts. */
+  readonly named?: readonly string[];
   readonly watched?: WatchRecord;
 }
 
@@ -69,6 +71,12 @@ export function wasCreated(entry: Entry): boolean {
 
 export function wasRemoved(entry: Entry): boolean {
   return entry.prior.exists === true && entry.written.includes('exists');
+}
+
+/** Whether the claim that counts wants the resource absent. */
+export function wantAbsent(claims: readonly Claim[]): boolean {
+  const top = claims.reduce((highest, { priority }) => Math.max(highest, priority), Number.NEGATIVE_INFINITY);
+  return claims.some(({ priority, fields }) => priority === top && fields.exists === false);
 }
 
 /** Names a role among those of every owner. */

@@ -7,7 +7,7 @@ import type { HostState } from '../observe/state.ts';
 import { reliedOnBy } from '../stages.ts';
 import type { Write } from '../transaction/records.ts';
 import type { WatchRecords } from '../watches.ts';
-import { blankEntry, liveAddresses } from './claims.ts';
+import { blankEntry, liveAddresses, names, stillReliedOn } from './claims.ts';
 import { type Entry, wasCreated } from './model.ts';
 import { changedUnits, covers, isRestorable, parseUnit, unitsOf, unitValue } from './units.ts';
 
@@ -109,9 +109,10 @@ export function concluded(
     result.set(address, { ...entry, inputs, prior, written, ...(watched && { watched }) });
   }
   for (const [address, entry] of result) {
-    if (entry.relies?.some((relied) => !result.has(relied))) {
-      result.set(address, { ...entry, relies: entry.relies.filter((relied) => result.has(relied)) });
-    }
+    if (!entry.relies) continue;
+    const relies = stillReliedOn(entry).filter((relied) => result.has(relied));
+    const named = relies.filter((relied) => entry.named?.includes(relied) || names(entry, relied));
+    result.set(address, { ...entry, relies, named });
   }
   return result;
 }

@@ -1,6 +1,6 @@
 import type { System, Systems } from '../../core/system.ts';
 import { liveAddresses } from './claims.ts';
-import type { Claim, Entry, Ledger } from './model.ts';
+import { type Claim, type Entry, type Ledger, wantAbsent } from './model.ts';
 import { covers, unitsOf } from './units.ts';
 
 /** What leaves the ledger of one resource. */
@@ -38,12 +38,19 @@ export function releasesBetween(
       .map((claim) => ({ claim, units: lostUnits(claim, staying, system) }))
       .filter(({ units }) => units.length > 0);
     const whole = !live.has(address);
-    if (lost.length === 0 && !whole) continue;
+    // What comes back after being kept absent gets its earlier fields again, where no claim says otherwise.
+    const returning = wantAbsent(entry.claims) && staying.length > 0 && !wantAbsent(staying);
+    if (lost.length === 0 && !whole && !returning) continue;
     const held = new Set(staying.flatMap((claim) => unitsOf(claim.fields, system)));
     const given = new Set(lost.flatMap(({ units }) => units));
-    const candidates = new Set([...given, ...entry.written.filter((unit) => whole || covers(given, unit))]);
-    const units = [...candidates].filter((unit) => !covers(held, unit) && (whole || unit !== 'exists'));
-    const shared = new Set([...candidates].filter((unit) => covers(held, unit)));
+    const candidates = [
+      ...new Set([...given, ...entry.written.filter((unit) => whole || returning || covers(given, unit))]),
+    ];
+    // While it is kept absent, its prior fields wait in the ledger.
+    const units = wantAbsent(staying)
+      ? []
+      : candidates.filter((unit) => !covers(held, unit) && (whole || unit !== 'exists'));
+    const shared = new Set(candidates.filter((unit) => covers(held, unit)));
     const reason = lost[0]?.claim ?? reasons.get(address);
     releases.push({ reason, address, entry, whole, units, leaving: lost.map(({ claim }) => claim), staying, shared });
   }

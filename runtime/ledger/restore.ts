@@ -9,7 +9,7 @@ import type { Aim, Restoration } from '../intent.ts';
 import { type HostState, isPresent } from '../observe/state.ts';
 import { withoutWatches } from '../watches.ts';
 import { goalOf } from './claims.ts';
-import { type Claim, wasCreated, wasRemoved } from './model.ts';
+import { type Claim, wantAbsent, wasCreated, wasRemoved } from './model.ts';
 import type { Release } from './release.ts';
 import { fieldsFrom, isRestorable, parseUnit, pickUnits } from './units.ts';
 
@@ -87,7 +87,7 @@ class Draft {
   }
 
   private attempts(): Fields[] {
-    const { entry, whole, units, leaving, staying } = this.release;
+    const { entry, whole, units, leaving } = this.release;
     const now = this.state.resource(entry);
     const ordered = leaving.flatMap((claim) => (typeof claim.onRevoke === 'object' ? [claim.onRevoke] : [])).at(-1);
     const priors = this.priors(units);
@@ -95,8 +95,8 @@ class Draft {
     if (ordered && whole) return [ordered.exists === false ? ordered : { ...priors, ...ordered }];
     if (whole && wasCreated(entry)) return this.holdsForeignData(now) ? withPriors : [{ exists: false }, ...withPriors];
     if (whole && wasRemoved(entry)) return [{ ...priors, exists: true }];
-    // What someone else removed, and what a remaining role wants absent, is not brought back for a field's sake.
-    if (now?.exists === false || staying.some((claim) => claim.fields.exists === false)) return [];
+    // What someone else removed is not brought back for a field's sake.
+    if (now?.exists === false && (!wantAbsent(entry.claims) || wasCreated(entry))) return [];
     const released = (field: string): boolean => units.includes(field);
     const fresh = wasCreated(entry) && now ? filterEntries(this.unclaimed(now), released) : {};
     const fields = { ...priors, ...fresh, ...filterEntries(ordered ?? {}, released) };
@@ -176,15 +176,15 @@ class Draft {
 
   private takeovers(): Restoration[] {
     const { address, entry, staying, shared, leaving } = this.release;
-    const system = this.system;
+    const outranked = staying.some((claim) => entry.claims.some((old) => old.priority > claim.priority));
+    const turned = wantAbsent(entry.claims) !== wantAbsent(staying);
+    if (!outranked || (leaving.length === 0 && !turned)) return [];
     return staying
       .filter((claim) => !this.options.declared?.has(claim))
-      .flatMap((claim) => {
-        const picked = pickUnits(claim.fields, system, (unit) => shared.has(unit));
-        const overruled = leaving.some((other) => other.priority > claim.priority);
-        const ownShape = leaving.some((other) => other.fields.exists !== claim.fields.exists);
-        const fields = filterEntries(ownShape ? claim.fields : picked, (field, value) => this.canSet(field, value));
-        return overruled ? [{ address, attempts: [{ ...goalOf(entry, claim), fields, restores: true }] }] : [];
+      .map((claim) => {
+        const picked = turned ? claim.fields : pickUnits(claim.fields, this.system, (unit) => shared.has(unit));
+        const fields = filterEntries(picked, (field, value) => this.canSet(field, value));
+        return { address, attempts: [{ ...goalOf(entry, claim), fields, restores: true }] };
       });
   }
 

@@ -11,7 +11,7 @@ import type { Intent } from '../intent.ts';
 import { carriedFor } from '../ledger/carried.ts';
 import type { HostReport, StepReport } from '../report.ts';
 import { packSealed } from '../sealed.ts';
-import { planOf, type Stage, type Stages } from '../stages.ts';
+import { planOf, rereadAfter, type Stage, type Stages } from '../stages.ts';
 import type { Stamp } from '../stamp.ts';
 import { contentParams } from './bodies.ts';
 import { proveLogin, runChecks } from './checks.ts';
@@ -157,7 +157,8 @@ export class Transaction {
       stages.finish(stage);
       // What could not be taken back may be free to go now: a folder that has been emptied.
       const retry = stage.aim.restorations.length > 0 && stages.kept(stage.aim).length > 0;
-      if (steps.length === 0 || (deferred.length === 0 && !retry)) return stage;
+      const undecided = deferred.length > 0 || rereadAfter(stage).length > 0;
+      if (steps.length === 0 || (!undecided && !retry)) return stage;
       if (count === MOST_STAGES)
         throw new RunFailure({
           kind: 'no_progress',
@@ -166,7 +167,7 @@ export class Transaction {
 
       host.emit({ type: 'phase', phase: 'planning' });
       await host.describe();
-      stage = await stages.next(deferred.length === 0 ? stage.aim.goals : undefined);
+      stage = await stages.next(undecided ? undefined : stage.aim.goals);
       this.refuseSurprises(stage);
       description = new StageDescription(host, stage, await diffsOf(host, stage, host.session), this.reports.length);
       if (description.steps.size > 0) host.emit({ type: 'stage', steps: [...description.steps.values()] });

@@ -17,7 +17,7 @@ export interface Trial {
   readonly failing: boolean;
 }
 
-const ENV = { env: { ORDAIN_SILENCE: '4' } };
+const IMPATIENT = { env: { ORDAIN_SILENCE: '6' } };
 const DAEMON_CONF = '/etc/lab-daemon/daemon.conf';
 
 function role(release: number, failing = false) {
@@ -103,7 +103,7 @@ export class Range {
     pauseAt(lab, point);
     const controller = lab.spawnOrdain(
       ['apply', failing ? 'failing.yaml' : 'passing.yaml', '--yes', '--json', ...HOOKED],
-      ENV,
+      fault === 'link cut' ? IMPATIENT : {},
     );
     const ended = finished(controller);
     await Promise.race([lab.until('h1', `test -d /run/lab-paused || ! test -e /run/lab-hook`), ended]);
@@ -142,13 +142,14 @@ export class Range {
     // What the package's scripts leave behind is made beforehand, so that the comparison needs no exceptions.
     lab.sh('h1', 'apt-get install -y lab-daemon >/dev/null 2>&1 && apt-get purge -y lab-daemon >/dev/null 2>&1');
     if (this.scenario === 'upgrade') {
-      expect((await this.run('apply', 'first.yaml', '--yes')).code).toBe(0);
+      const run = await this.run('apply', 'first.yaml', '--yes');
+      expect(run.code, run.text).toBe(0);
       lab.sh('h1', 'echo "edited = yes" >>/etc/lab-conf/main.conf');
     }
   }
 
   private run(...args: string[]) {
-    return finished(this.lab.spawnOrdain([...args, '--json'], ENV));
+    return finished(this.lab.spawnOrdain([...args, '--json']));
   }
 }
 
