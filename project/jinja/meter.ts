@@ -22,6 +22,10 @@ export const LIMITS = {
 } as const;
 
 const WORK_BETWEEN_CHECKS = 50_000;
+const SCAN_BYTES_PER_CHARACTER = 128;
+
+/** Loaded by the first check. */
+let v8: typeof import('node:v8') | undefined;
 
 /** The time and the chance that a render sees, fixed so that it can be repeated. */
 export interface Occasion {
@@ -70,6 +74,16 @@ export function timeLimitError(what = 'The template'): TemplateError {
   return limitError(`${what} runs past the limit of ${LIMITS.seconds} seconds.`);
 }
 
+function memoryError(): TemplateError {
+  return limitError('The template takes more memory than the limit allows.');
+}
+
+function heapSizes(): { heap: number; heapLimit: number } {
+  v8 ??= createRequire(import.meta.url)('node:v8') as typeof import('node:v8');
+  const { used_heap_size: heap, heap_size_limit: heapLimit } = v8.getHeapStatistics();
+  return { heap, heapLimit };
+}
+
 function processorSeconds(): number {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1e6;
@@ -90,14 +104,19 @@ export function spend(work = 1): void {
   meter.work += work;
   if (meter.work < WORK_BETWEEN_CHECKS) return;
   meter.work = 0;
-  const v8: typeof import('node:v8') = createRequire(import.meta.url)('node:v8');
-  const { used_heap_size: heap, heap_size_limit: heapLimit } = v8.getHeapStatistics();
+  const { heap, heapLimit } = heapSizes();
   const seconds = processorSeconds() - meter.hashingSeconds;
   meter.start ??= { seconds, heap };
   if (seconds - meter.start.seconds > LIMITS.seconds) throw timeLimitError();
-  if (heap - meter.start.heap > Math.min(LIMITS.bytes, (heapLimit - meter.start.heap) / 2)) {
-    throw limitError('The template takes more memory than the limit allows.');
-  }
+  if (heap - meter.start.heap > Math.min(LIMITS.bytes, (heapLimit - meter.start.heap) / 2)) throw memoryError();
+}
+
+/** Call it before going through a text character by character, which V8 does in one step that nothing can stop. */
+export function allowScan(text: string): void {
+  allowText(text.length);
+  if (text.length < WORK_BETWEEN_CHECKS) return;
+  const { heap, heapLimit } = heapSizes();
+  if (text.length * SCAN_BYTES_PER_CHARACTER > heapLimit - heap) throw memoryError();
 }
 
 /** Call it before making a text of this length. */

@@ -149,7 +149,9 @@ export class Resolver implements Names {
   private explain(name: string): string | undefined {
     if (/^(ansible_)?play_(hosts|hosts_all|batch)$/.test(name))
       return 'There are no plays: name a group, as in groups["web"].';
-    if (!name.startsWith(FACT_PREFIX) || didYouMean(name, this.keys())) return undefined;
+    // With their long common prefix, any two of these names would pass for a slip.
+    const bare = (other: string): string => other.replace(FACT_PREFIX, '');
+    if (!name.startsWith(FACT_PREFIX) || didYouMean(bare(name), this.keys().map(bare))) return undefined;
     if (!this.session.options.outlook) return 'Facts cannot be used before the host is reached.';
     return 'It is neither a variable nor a fact of this host; "ordain query .host.self" shows the facts.';
   }

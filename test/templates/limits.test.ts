@@ -38,9 +38,23 @@ test.each([
   ["{{ 'a' | password_hash(rounds=999999999) }}", /rounds/],
   ['{% set r = range(10 ** 6) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}', /5 seconds/],
   ["{{ ('a' * 50 ~ '!') is match('(a+)+$') }}", /regular expression runs past the limit of 5 seconds/],
-  ["{% set l = [] %}{% for i in range(10 ** 4) %}{{ l.append(('a' * 10 ** 7 ~ i) | upper) }}{% endfor %}", /memory/],
 ])('refused at a limit: %#', (template, message) => {
   expect(problemOf(() => bench().text(template)).message).toMatch(message);
+});
+
+test.each([
+  "{{ ('a' * 16000000) | regex_findall('a') }}",
+  "{{ ('\\x00' * 16000000) | to_json }}",
+  "{{ ['\\x00' * 16000000] }}|",
+  "{{ ('😀' * 8000000)[1] }}",
+  "{{ '%s' * 8000000 % () }}",
+  '{{ range(999999) | zip(range(999999)) }}',
+  "{% set l = [] %}{% for i in range(10 ** 4) %}{{ l.append(('a' * 10 ** 5 ~ i) | upper) }}{% endfor %}",
+])('with little memory, %s is refused before it runs out', (template) => {
+  const role = { name: 'big', state: { file: { '/tmp/big': { template: 'big.j2' } } } };
+  const folder = scratch({ 'role.yaml': role, 'templates/big.j2': template });
+  const run = folder.run(['render', 'role.yaml'], { env: { NODE_OPTIONS: '--max-old-space-size=128' } });
+  expect(run).toMatchObject({ code: 1, stderr: expect.stringMatching(/more memory[\s\S]*big\.j2:1/) });
 });
 
 test('a result is held to the limits as a whole', () => {

@@ -1,7 +1,7 @@
 import { Float, type Scalar } from '../../values.ts';
 import { fail } from '../errors.ts';
 import { Range } from '../globals.ts';
-import { allowText, nested, spend } from '../meter.ts';
+import { allowScan, nested, spend } from '../meter.ts';
 import { unpack } from '../python/collection-methods.ts';
 import { sorted } from '../python/compare.ts';
 import { DateTime } from '../python/datetime.ts';
@@ -37,7 +37,7 @@ function layoutOf(indent: Py, sortKeys: Py, ascii: Py, separators: Py): Layout {
 /** Python's `json.dumps`. */
 function dump(value: Py, layout: Layout, margin = '\n'): string {
   if (typeof value === 'string') {
-    allowText(value.length);
+    allowScan(value);
     const text = JSON.stringify(value);
     return layout.ascii ? text.replace(/[^ -~]/g, (character) => `\\u${hex(character.charCodeAt(0), 4)}`) : text;
   }

@@ -103,7 +103,10 @@ function groupBy(value: Py, attribute: Py, fallback: Py = null, caseSensitive: P
 
 function listOf<T>(length: number, make: (index: number) => T): T[] {
   allowItems(length);
-  return Array.from({ length }, (_, index) => make(index));
+  return Array.from({ length }, (_, index) => {
+    spend();
+    return make(index);
+  });
 }
 
 function positive(value: Py): number {

@@ -1,6 +1,6 @@
 import { Float } from '../../values.ts';
 import { fail } from '../errors.ts';
-import { allowText, shown } from '../meter.ts';
+import { allowScan, allowText, shown } from '../meter.ts';
 import { asNumber, floatText, isNegative, isNumeric, scaledDigits, truncate } from './numbers.ts';
 import { described, escapeCharacter, repr, str } from './print.ts';
 import { codePoints, pad, sliceText } from './text.ts';
@@ -24,6 +24,7 @@ const RADIXES: Readonly<Record<string, number>> = { b: 2, o: 8, x: 16, X: 16, d:
 
 /** Python's `template % values`. */
 export function percentFormat(template: string, values: Py): string {
+  allowScan(template);
   const queue = values instanceof Tuple ? values : [values];
   let [used, length] = [0, 0];
   const next = (): Py =>

@@ -1,6 +1,6 @@
 import { didYouMean } from '../../../core/diagnostics.ts';
 import { fail } from '../errors.ts';
-import { allowItems, allowText, shown } from '../meter.ts';
+import { allowItems, allowScan, shown } from '../meter.ts';
 import { type Named, orUndefined, type Py, PyObject, Undefined } from './types.ts';
 
 /** A filter, a test, a method or a global function. A filter's input, or a method's object, is its first argument. */
@@ -56,7 +56,7 @@ export function invoke(builtin: Builtin, name: string, args: readonly Py[], name
 
 /** Most work is in proportion to the size of what goes in and comes out. */
 function account(value: Py): Py {
-  if (typeof value === 'string') allowText(value.length);
+  if (typeof value === 'string') allowScan(value);
   else if (Array.isArray(value)) allowItems(value.length);
   return value;
 }

@@ -11,6 +11,7 @@ export interface LazySource {
 /** A mapping that computes a value when it is first read, and lists its keys only if they are asked for. */
 export class LazyDict extends Map<Scalar, Py> {
   private listed: Set<Scalar> | undefined;
+  private removed: Set<Scalar> | undefined;
 
   constructor(private readonly source: LazySource) {
     super();
@@ -67,8 +68,6 @@ export class LazyDict extends Map<Scalar, Py> {
   override [Symbol.iterator](): MapIterator<[Scalar, Py]> {
     return this.entries();
   }
-
-  private removed: Set<Scalar> | undefined;
 
   private stillHas(key: Scalar): boolean {
     return !this.removed?.has(key) && this.source.has(key);

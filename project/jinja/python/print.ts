@@ -1,6 +1,6 @@
 import { Float } from '../../values.ts';
 import { fail } from '../errors.ts';
-import { allowText, nested, shown } from '../meter.ts';
+import { allowScan, allowText, nested, shown } from '../meter.ts';
 import { floatText } from './numbers.ts';
 import { isMapping, type Py, PyObject, Tuple, Undefined } from './types.ts';
 
@@ -59,6 +59,7 @@ export function escapeCharacter(character: string): string {
 }
 
 export function quoted(text: string, unprintable = /[\\\p{C}\p{Z}]/gu): string {
+  allowScan(text);
   const escaped = text.replace(unprintable, (character) => ESCAPES[character] ?? escapeCharacter(character));
   return text.includes("'") && !text.includes('"') ? `"${escaped}"` : `'${escaped.replaceAll("'", "\\'")}'`;
 }

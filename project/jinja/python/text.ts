@@ -1,7 +1,12 @@
-import { allowItems, allowText } from '../meter.ts';
+import { allowItems, allowScan, allowText } from '../meter.ts';
 
 /** What Python counts as white space, as the inside of a character class. */
 export const SPACE = '\\t-\\r\\x1c-\\x20\\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000';
+
+/** What a backslash and one character stand for, in a string and in a regular expression alike. */
+export const CONTROLS: ReadonlyMap<string, string> = new Map(
+  Object.entries({ a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v', '\\': '\\' }),
+);
 
 const ONE_SPACE = new RegExp(`[${SPACE}]`);
 const SURROGATE = /[\ud800-\udfff]/;
@@ -14,7 +19,9 @@ export function escapeRegExp(text: string): string {
 
 /** Python counts code points; a string that holds only short ones can be indexed as it is. */
 export function codePoints(text: string): string | string[] {
-  return SURROGATE.test(text) ? [...text] : text;
+  if (!SURROGATE.test(text)) return text;
+  allowScan(text);
+  return [...text];
 }
 
 export function sliceText(text: string, start?: number, end?: number): string {

@@ -1,7 +1,7 @@
 import { didYouMean } from '../../../core/diagnostics.ts';
 import { Float, type Scalar } from '../../values.ts';
 import { fail, type Place, TemplateError, unsupported } from '../errors.ts';
-import { allowItems, isTainted } from '../meter.ts';
+import { allowItems, isTainted, spend } from '../meter.ts';
 import { codePoints } from './text.ts';
 
 /** A value while a template runs. Its strings are final: nothing evaluates them again. */
@@ -19,6 +19,7 @@ export class Tuple extends Array<Py> {
 }
 
 export function tuple(items: Iterable<Py>): Tuple {
+  spend(4);
   const result = new Tuple();
   for (const item of items) result.push(item);
   return result;
@@ -158,5 +159,6 @@ export function asKey(value: Py): Scalar {
 }
 
 export function dictOf(record: Readonly<Record<string, Py>>): PyDict {
+  spend(4);
   return new Map(Object.entries(record));
 }

@@ -3,6 +3,7 @@ import { entry } from '../../../core/collections.ts';
 import { fail } from '../errors.ts';
 import { allowItems, allowText, LIMITS, limitError, shown, spend, timeLimitError } from '../meter.ts';
 import { described, joinEach } from '../python/print.ts';
+import { CONTROLS } from '../python/text.ts';
 import { type Translation, translate } from './translate.ts';
 
 /** Python's groups, from 0; null where one took no part. */
@@ -13,9 +14,6 @@ const MOST_CACHED = 1000;
 /** A search that cannot take more steps than this runs without a watchdog, which costs a thread. */
 const HARMLESS_STEPS = 1e7;
 const REPLACEMENT = /\\(?:g<([^>]*)>|(0[0-7]{0,2}|[0-7]{3})|(\d\d?)|(.|$))/gs;
-const CONTROLS = new Map(
-  Object.entries({ a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v', '\\': '\\' }),
-);
 
 const patterns = new Map<string, Pattern>();
 let watchdog: (<T>(work: () => T) => T) | undefined;
@@ -113,6 +111,7 @@ export class Pattern {
       const all: RegExpExecArray[] = [];
       let found = this.run('', '', 'g', text, 0);
       while (found && all.length < Math.min(most, LIMITS.items + 1)) {
+        spend(4);
         all.push(found);
         found =
           found[0] === ''

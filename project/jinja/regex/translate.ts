@@ -1,6 +1,6 @@
 import { fail, unsupported } from '../errors.ts';
 import { shown } from '../meter.ts';
-import { SPACE } from '../python/text.ts';
+import { CONTROLS, SPACE } from '../python/text.ts';
 
 export interface Translation {
   /** For the `u` flag. */
@@ -21,7 +21,6 @@ const CLASSES: Readonly<Record<string, typeof WORD>> = {
   s: { unicode: SPACE, ascii: '\\t-\\r ' },
   w: WORD,
 };
-const CONTROLS: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 function literal(character: string): string {
   return /\w/.test(character) ? character : `\\u{${character.codePointAt(0)?.toString(16)}}`;
@@ -182,7 +181,9 @@ class Reader {
     const code = this.take(/x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|([0-7]{1,3})/y);
     if (code) return String.fromCodePoint(Number.parseInt(code[1] ?? code[2] ?? code[3] ?? code[0], code[4] ? 8 : 16));
     const character = this.take(/./suy)?.[0] ?? this.refuse('it ends in a backslash');
-    return CONTROLS[character] ?? (/[a-z\d]/i.test(character) ? this.refuse('it has an unknown escape') : character);
+    return (
+      CONTROLS.get(character) ?? (/[a-z\d]/i.test(character) ? this.refuse('it has an unknown escape') : character)
+    );
   }
 
   /** A class cannot hold another, so a set with `\S` or `\W` in it becomes alternatives. */

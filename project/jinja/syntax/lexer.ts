@@ -1,6 +1,6 @@
 import { TemplateSyntaxError } from '../errors.ts';
 import { shown, spend } from '../meter.ts';
-import { escapeRegExp, SPACE, stripEnd, stripStart } from '../python/text.ts';
+import { CONTROLS, escapeRegExp, SPACE, stripEnd, stripStart } from '../python/text.ts';
 
 /** How a template is written. The keys with underscores are those of the `#jinja2:` header. */
 export interface Dialect {
@@ -36,21 +36,7 @@ const CLOSERS: ReadonlyMap<string, string> = new Map(
   ['()', '[]', '{}'].map((pair) => [pair.charAt(0), pair.charAt(1)]),
 );
 const ESCAPE = /\\(?:([0-7]{1,3})|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|(.))/gs;
-const ESCAPED: ReadonlyMap<string, string> = new Map(
-  Object.entries({
-    a: '\x07',
-    b: '\b',
-    f: '\f',
-    n: '\n',
-    r: '\r',
-    t: '\t',
-    v: '\v',
-    '\n': '',
-    '\\': '\\',
-    "'": "'",
-    '"': '"',
-  }),
-);
+const ESCAPED: ReadonlyMap<string, string> = new Map([...CONTROLS, ['\n', ''], ["'", "'"], ['"', '"']]);
 
 export function tokenizeTemplate(text: string, dialect: Dialect, firstLine: number): Token[] {
   const unified = text.replace(/\r\n?/g, '\n');
