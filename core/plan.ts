@@ -62,6 +62,8 @@ export interface Task {
   readonly invariants: readonly Invariant[];
   /** How many states the search may expand. */
   readonly budget?: number;
+  /** Called now and then during a long search, which keeps the caller's timers from running. */
+  readonly pulse?: () => void;
 }
 
 export type Verdict =
