@@ -11,7 +11,7 @@ import { declarationText, exampleOf, missingContract } from './contract.ts';
 import { SNAPSHOT_HINT, sourceOf } from './declarations.ts';
 import { count, listText, observedText, opText, sentence, toBe, valueText, wishText } from './phrases.ts';
 import type { Remedies, Remedy } from './remedies.ts';
-import { changesOf, testStory, witnessText } from './tests.ts';
+import { changesOf, isBeyondReach, testStory, witnessText } from './tests.ts';
 
 type Blocked = Failure & { readonly kind: 'blocked' };
 
@@ -124,11 +124,10 @@ function platformFinding(lack: string, system: System | undefined): Finding {
 }
 
 function testFinding({ move, test }: DeadEnd & { readonly cause: 'test' }): Finding {
-  const { verdict, details, witness } = testStory(test);
-  const hasOwnWords = !test.gives && test.shape.action.definition.refusal !== undefined;
+  const { verdict, isOwn, details, witness } = testStory(move, test);
   return {
     kind: test.probe.wasStopped ? 'query_stopped' : 'precondition',
-    cause: hasOwnWords ? verdict : `${test.shape.action.id} is refused, as ${verdict}`,
+    cause: isOwn ? verdict : `${test.shape.action.id} is refused, as ${verdict}`,
     details: [`That takes ${opText(move)}, and no step that is allowed changes what stops it.`, ...details],
     ...(witness.length > 0 && {
       hint: `First ${witnessText(witness)}, by a goal or by hand.`,
@@ -146,6 +145,17 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
   ];
   const [abstract] = banned('abstract');
   if (abstract) return platformFinding(`${abstract} has no body`, thing.table.system);
+  if (isBeyondReach(slot)) {
+    const by = banned('declared_only');
+    const ways =
+      by.length > 0 ? ` ${listText(by, undefined, 'or')} would change that, for a goal that asks for it.` : '';
+    return {
+      kind: 'precondition',
+      cause: now,
+      details: [`${now}.${ways}`],
+      hint: 'Change the goal, or declare what ends that.',
+    };
+  }
   const slip = isGoal && thing.seen?.exists ? undefined : slipFor(fact, remedies);
   const [forbidden] = [...banned('declared_only'), ...banned('destroys')];
   if (forbidden) {
@@ -176,7 +186,11 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
   const manual = isGoal ? undefined : byHand(fact);
   return {
     kind: isGoal ? 'no_action' : 'precondition',
-    cause: isGoal ? `no action gets it ${wishText(fact)}` : `it needs ${toBe(fact)}, and no action achieves that`,
+    cause: isGoal
+      ? slot.field === 'exists' && condition === true
+        ? 'it does not exist, and no action makes it'
+        : `no action gets it ${wishText(fact)}`
+      : `it needs ${toBe(fact)}, and no action achieves that`,
     details: [`${now}, and no action ${misses.length > 0 ? 'that applies ' : ''}changes that.`, ...misses.slice(0, 4)],
     hint: [slip, manual?.hint ?? 'Change the goal, or add that action.'].filter(Boolean).join(' '),
     ...(manual?.remedy && { remedy: manual.remedy }),

@@ -12,14 +12,14 @@ import { flow } from './contract.ts';
 import { sourceOf } from './declarations.ts';
 import { listText, opText, roleText, sentence, toBe } from './phrases.ts';
 import type { Remedies } from './remedies.ts';
-import { changesOf, testStory, witnessText } from './tests.ts';
+import { changesOf, type TestStory, testStory, witnessText } from './tests.ts';
 
 const MOST_MEMBERS_SHOWN = 40;
 
 /** How the most direct way goes wrong. It shows the conflict; the exhausted search is what proves it. */
 interface Snag {
   readonly lines: readonly string[];
-  readonly guard?: { readonly move: Move; readonly test: Test };
+  readonly guard?: { readonly move: Move; readonly test: Test; readonly story: TestStory };
 }
 
 export function conflictProblem(conflict: Conflict, remedies: Remedies): Problem {
@@ -45,8 +45,8 @@ export function conflictProblem(conflict: Conflict, remedies: Remedies): Problem
         `${roleText(invariant)} wants "${invariant.name}" to hold throughout: ${invariant.query.text.trim()}`,
     ),
   ];
-  const story = snag?.guard && testStory(snag.guard.test);
-  const refusal = snag?.guard?.test.shape.action.definition.refusal && story?.verdict;
+  const story = snag?.guard?.story;
+  const refusal = story?.isOwn && story.verdict;
   return {
     kind: isAlone ? 'precondition' : 'conflict',
     message: isAlone
@@ -90,7 +90,7 @@ function hintOf(conflict: Conflict, snag: Snag | undefined, isAlone: boolean, re
     if (result)
       return `Give "${param.name}" of ${action.id} a free value to move through, as in \`x-spare: ${flow([...param.spares, spare])}\`. ${result}`;
   }
-  const { witness } = testStory(test);
+  const { witness } = snag.guard.story;
   const result = isAlone && remedies.check(changesOf(witness), goals);
   return result ? `First ${witnessText(witness)}, by a goal or by hand. ${result}` : fallback;
 }
@@ -130,8 +130,8 @@ function snagOnTheWay(conflict: Conflict, target: Target, goal: Fact): Snag | un
       );
     const test = move.tests.find((each) => !passes(each, state) && !passes(each, OBSERVED));
     if (test) {
-      const { verdict, details } = testStory(test);
-      return { lines: tell(`which is refused: ${verdict}`, ...details), guard: { move, test } };
+      const story = testStory(move, test);
+      return { lines: tell(`which is refused: ${story.verdict}`, ...story.details), guard: { move, test, story } };
     }
     const states = [...move.moments, move.effects].map((effects) => withEffects(state, effects));
     const rule = conflict.rules.find(({ probe }) => probe.holds(state) && states.some((each) => !probe.holds(each)));

@@ -1,6 +1,7 @@
 import type { Json } from '../../core/json.ts';
 import { formatAddress } from '../../core/state.ts';
-import { passes, type Test } from '../ground/op.ts';
+import { type Op, settled, type Test } from '../ground/op.ts';
+import type { Mention } from '../ground/shapes.ts';
 import { describeSilence, isSilence } from '../model/probe.ts';
 import { Open } from '../model/values.ts';
 import { OBSERVED, type Slot } from '../model/world.ts';
@@ -11,34 +12,47 @@ import type { Remedy } from './remedies.ts';
 export interface TestStory {
   /** As a clause: "its guard is false". */
   readonly verdict: string;
+  /** The verdict is the action's own `refusal`. */
+  readonly isOwn?: boolean;
   readonly details: readonly string[];
   /** Changes to the host that would make it true. */
   readonly witness: readonly Setting[];
 }
 
 /** Why a guard or a `let` stops a step in the observed state. */
-export function testStory(test: Test): TestStory {
+export function testStory(move: Op, test: Test): TestStory {
   const { probe, gives, shape } = test;
   const answer = probe.ask(OBSERVED);
   const what = gives ? `its value "${gives.name}"` : 'its guard';
   const query = `${gives ? gives.name : 'Guard'}: ${probe.query.text.trim().replace(/\s+/g, ' ')}`;
   if (isSilence(answer))
     return { verdict: `${what} has no answer: ${describeSilence(answer)}`, details: [query], witness: [] };
-  const { refusal } = shape.action.definition;
-  const witness = witnessOf(test, probe.footprint(), otherValues);
-  const blame = witness.flatMap(({ slot }) => slotsToShow(slot, test)).map(observedText);
+  const found = witnessOf(test, probe.footprint(), otherValues);
+  const witness = found.some(({ slot }) => isBeyondReach(slot)) ? [] : found;
+  const blame = found.flatMap(({ slot }) => slotsToShow(slot, test)).map(observedText);
+  const inTheWay = blame.length > 0 ? [sentence(`In the way: ${listText(blame)}`)] : [];
+  const whole = settled(move, OBSERVED);
+  const { derived } = whole.parts?.find((part) => part.shape === shape) ?? whole;
+  const values = { ...derived, ...probe.variables };
+  const refusal = gives
+    ? undefined
+    : shape.action.definition.refusal?.replace(
+        /\$([A-Za-z_]\w*)/g,
+        (text, name: string) => plainText(test, name, values[name]) ?? text,
+      );
+  if (refusal) return { verdict: refusal, isOwn: true, details: witness.length > 0 ? inTheWay : [], witness };
   const variables = probe.query.variables.map((name) => `$${name} = ${variableText(test, name)}`);
   return {
-    verdict:
-      refusal && !gives
-        ? refusal.replace(/\$([A-Za-z_]\w*)/g, (text, name) => plainText(test, name) ?? text)
-        : `${what} ${gives ? 'is out of date' : 'is false'}`,
-    details: [
-      `${query}${variables.length > 0 ? `, with ${listText(variables)}` : ''}`,
-      ...(blame.length > 0 && !passes(test, OBSERVED) ? [sentence(`In the way: ${listText(blame)}`)] : []),
-    ],
+    verdict: `${what} ${gives ? 'is out of date' : 'is false'}`,
+    details: [`${query}${variables.length > 0 ? `, with ${listText(variables)}` : ''}`, ...inTheWay],
     witness,
   };
+}
+
+/** What is only ever observed: no role can declare it, and it follows from something else. */
+export function isBeyondReach({ field, column, thing: { table } }: Slot): boolean {
+  if (field !== 'exists') return column.traits?.readOnly ?? false;
+  return table.fields.length > 0 && table.fields.every((each) => table.column(each).traits?.readOnly);
 }
 
 /** What to try in a slot to see whether it is to blame. */
@@ -72,19 +86,16 @@ export function witnessText(witness: readonly Setting[]): string {
 
 function isSecret({ shape, probe }: Test, name: string): boolean {
   const usage = shape.usages.find(({ param }) => param.name === name);
-  const fields = [...probe.slots].map((slot) => slot.column.traits);
-  return (
-    usage?.param.schema['x-secret'] === true ||
-    fields.some((field) => field?.secret && usage?.sets.some((m) => m.field === field.name))
-  );
+  const isSecretField = ({ system, field }: Mention): boolean =>
+    probe.world.table(system).column(field).traits?.secret ?? false;
+  return usage?.param.schema['x-secret'] === true || (usage?.sets.some(isSecretField) ?? false);
 }
 
 function variableText(test: Test, name: string): string {
   return isSecret(test, name) ? '(secret)' : valueText(test.probe.variables[name] ?? null);
 }
 
-function plainText(test: Test, name: string): string | undefined {
-  const value = test.probe.variables[name];
+function plainText(test: Test, name: string, value: Json | undefined): string | undefined {
   if (value === undefined) return undefined;
   if (isSecret(test, name)) return '(secret)';
   return typeof value === 'string' ? value : Array.isArray(value) ? listText(value.map(String)) : valueText(value);

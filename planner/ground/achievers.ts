@@ -10,6 +10,8 @@ export type GroundRefusal = BindRefusal | { readonly shape: Shape; readonly caus
 
 export interface GroundContext extends BindContext {
   refuse?(refusal: GroundRefusal): void;
+  /** Stands in for `instantiate`, to remember its results. */
+  readonly instantiate?: typeof instantiate;
 }
 
 /** The writers that may meet the condition on the slot, as far as their contracts tell before binding. */
@@ -31,7 +33,7 @@ export function opsBy(writer: Writer, aim: Fact | Slot, context: GroundContext):
   const { shape } = writer;
   const ops: Op[] = [];
   for (const args of bindingsFor(writer, slot, fact?.condition, context)) {
-    const op = instantiate(context.world, shape, args, context.state, slot.thing);
+    const op = (context.instantiate ?? instantiate)(context.world, shape, args, context.state, slot.thing);
     if (op instanceof Misfit) context.refuse?.({ shape, cause: 'misfit', reason: op.reason });
     else if (fact ? establishes(op, fact) && !op.needs.includes(fact) : op.effects.some((e) => e.slot === slot)) {
       ops.push(op);

@@ -15,8 +15,8 @@ import { setTerm } from './values.ts';
 export interface Test {
   readonly probe: Probe;
   readonly shape: Shape;
-  /** Left out for a guard. */
-  readonly gives?: { readonly name: string; readonly value: Json };
+  /** Left out for a guard. A late `let` has no value yet, and only has to give one. */
+  readonly gives?: { readonly name: string; readonly value?: Json };
 }
 
 /** An action with its parameters bound, in the planner's own terms. */
@@ -44,7 +44,21 @@ export class Misfit {
 export function passes({ probe, gives }: Test, state: Reader): boolean {
   if (!gives) return probe.holds(state);
   const answer = probe.ask(state);
-  return isSilence(answer) ? answer.cause === 'unobserved' : equal(answer[0] ?? null, gives.value);
+  if (isSilence(answer)) return answer.cause === 'unobserved';
+  return gives.value === undefined || equal(answer[0] ?? null, gives.value);
+}
+
+/** The step with its late `let` values, as they are in the state just before it. */
+export function settled<T extends Op>(op: T, state: Reader): T {
+  if (op.shape.lateLets.size === 0 && !op.parts) return op;
+  const derived: Record<string, Json> = { ...op.derived };
+  for (const { probe, shape, gives } of op.tests) {
+    if (shape !== op.shape || !gives || gives.value !== undefined) continue;
+    const answer = probe.ask(state);
+    const value = isSilence(answer) ? null : (answer[0] ?? null);
+    if (value !== null) derived[gives.name] = value;
+  }
+  return { ...op, derived, ...(op.parts && { parts: op.parts.map((part) => settled(part, state)) }) };
 }
 
 export function opKey({ shape, args, derived }: Op): string {
@@ -73,6 +87,10 @@ export function instantiate(
     if (typeof source === 'function') value = compute(name, source, values);
     else {
       const probe = new Probe(world, source, values, action.definition.reads, given);
+      if (shape.lateLets.has(name)) {
+        tests.push({ probe, shape, gives: { name } });
+        continue;
+      }
       const answer = probe.ask(state);
       value = isSilence(answer) ? null : (answer[0] ?? null);
       if (probe.readsState || isError(answer)) tests.push({ probe, shape, gives: { name, value } });
@@ -83,7 +101,7 @@ export function instantiate(
     values = { ...values, [name]: value };
   }
   if (action.guard)
-    tests.push({ probe: new Probe(world, action.guard, values, action.definition.reads, given), shape });
+    tests.unshift({ probe: new Probe(world, action.guard, values, action.definition.reads, given), shape });
 
   const pre = clausesOf(action.pre, values);
   const post = outcomeOf(world, action.post, values);

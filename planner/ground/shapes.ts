@@ -1,6 +1,7 @@
 import { entry } from '../../core/collections.ts';
 import type { Contract } from '../../core/definition.ts';
 import type { Json } from '../../core/json.ts';
+import { parseAddress } from '../../core/state.ts';
 import type { Action, Param, Systems } from '../../core/system.ts';
 import { keysOf, variableOf, variablesOf } from './terms.ts';
 
@@ -33,6 +34,8 @@ export interface Shape {
   readonly post: readonly Mention[];
   /** Each after those that say which resource it is read from. */
   readonly usages: readonly Usage[];
+  /** The `let` queries that only its bodies and its refusal use. They are worked out once a step has its place. */
+  readonly lateLets: ReadonlySet<string>;
 }
 
 /** An action's way of setting a field. */
@@ -101,7 +104,31 @@ function shapeOf(action: Action, rank: number): Shape {
       computes || keyOf !== undefined || all.some(uses) || (action.guard?.variables.includes(param.name) ?? false);
     return { param, sets: post.filter(uses), tests: pre.filter(uses), keyOf, matters };
   });
-  return { action, rank, subject, pre, post, usages: inBindingOrder(usages, variableOf(subject?.key)) };
+  return {
+    action,
+    rank,
+    subject,
+    pre,
+    post,
+    usages: inBindingOrder(usages, variableOf(subject?.key)),
+    lateLets: lateLetsOf(action, all),
+  };
+}
+
+function lateLetsOf({ lets, guard, definition }: Action, mentions: readonly Mention[]): Set<string> {
+  const used = new Set([
+    ...mentions.flatMap(({ key, term }) => variablesOf([key, term])),
+    ...(definition.steps ?? []).flatMap(({ args }) => variablesOf(args)),
+    ...(definition.disturbs ?? []).flatMap((text) => variablesOf(parseAddress(text)?.key)),
+    ...(guard?.variables ?? []),
+  ]);
+  const late = new Set<string>();
+  for (const [name, source] of [...lets].reverse()) {
+    if (typeof source === 'function') break;
+    if (!used.has(name)) late.add(name);
+    for (const variable of source.variables) used.add(variable);
+  }
+  return late;
 }
 
 function inBindingOrder(usages: readonly Usage[], subjectKey: string | undefined): Usage[] {

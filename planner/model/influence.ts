@@ -15,10 +15,10 @@ import type { Slot, Table, Thing, World } from './world.ts';
  * The slots that can change the query's answer, of those that may change at all. A guard on the services of one
  * user reads every service; running it with the changeable values left unknown shows which of them count.
  */
-export function influencesOf(world: World, probe: Probe, mayChange: (slot: Slot) => boolean): Slot[] {
+export function influencesOf(probe: Probe, mayChange: (slot: Slot) => boolean): Slot[] {
   try {
     if (probe.given.length > 0 || probe.wasStopped) throw new Undecidable();
-    const slots = new PartialRun(world, mayChange).influences(programOf(probe.query), probe);
+    const slots = new PartialRun(probe.world, mayChange).influences(programOf(probe.query), probe);
     for (const slot of slots) if (!probe.covers(slot)) probe.slots.add(slot);
     return slots;
   } catch (error) {

@@ -34,7 +34,7 @@ export class Probe {
   private stopped: Silence | undefined;
 
   constructor(
-    private readonly world: World,
+    readonly world: World,
     readonly query: Query,
     readonly variables: Fields,
     /** What the action says that it reads. */

@@ -1,9 +1,10 @@
 import { entry } from '../../core/collections.ts';
+import { operatorsOf } from '../../core/conditions.ts';
 import { Unknown } from '../../core/state.ts';
 import type { Move } from '../goals/agenda.ts';
 import type { Target } from '../goals/targets.ts';
 import { establishes, passes } from '../ground/op.ts';
-import { type Fact, OBSERVED, type Thing } from '../model/world.ts';
+import { type Fact, OBSERVED, type Slot, type Thing } from '../model/world.ts';
 import type { Closure } from './closure.ts';
 import type { DeadEnd, Failure, Link } from './failure.ts';
 import { Reach } from './reach.ts';
@@ -105,11 +106,28 @@ class Tracer {
     }
   }
 
-  /** Of a resource that cannot exist, nothing else is worth saying. */
+  /** Of a resource that cannot exist, nothing else is worth saying; nor of a whole set, after one of its elements. */
   private lacking(facts: readonly Fact[]): Fact[] {
     const lacking = facts.filter((fact) => !this.reach.has(fact));
-    const missing = new Set(lacking.filter(({ slot }) => slot === slot.thing.exists).map(({ slot }) => slot.thing));
-    return lacking.filter(({ slot }) => slot === slot.thing.exists || !missing.has(slot.thing));
+    const firsts = new Map<Slot, Fact>();
+    for (const fact of lacking)
+      if (!fact.slot.isSet || !firsts.has(fact.slot) || operatorsOf(fact.condition)?.$exact === undefined)
+        firsts.set(fact.slot, fact);
+    return lacking.filter((fact) => {
+      const { slot } = fact;
+      if (slot === slot.thing.exists) return !this.isMadeByField(fact, lacking);
+      const isImplied = slot.isSet && operatorsOf(fact.condition)?.$exact !== undefined && firsts.get(slot) !== fact;
+      const existence = firsts.get(slot.thing.exists);
+      return !isImplied && (!existence || this.isMadeByField(existence, lacking));
+    });
+  }
+
+  /** Whether only one of its fields says which action makes the resource. */
+  private isMadeByField(existence: Fact, facts: readonly Fact[]): boolean {
+    const movesFor = (fact: Fact): Move[] => this.closure.grounder.seedsOf(fact).flatMap(({ moves }) => [...moves]);
+    const makes = (fact: Fact): boolean => movesFor(fact).some((move) => !move.needs.includes(existence));
+    const { thing } = existence.slot;
+    return !makes(existence) && facts.some((fact) => fact.slot.thing === thing && makes(fact));
   }
 
   private wayTo(fact: Fact, isPending: (fact: Fact) => boolean): Move | DeadEnd {

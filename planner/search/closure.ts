@@ -124,7 +124,7 @@ export class Closure {
     const listed = [...probe.columns].reduce((sum, { system }) => sum + world.table(system).things.size, 0);
     if (this.reviewed.get(probe) === probe.slots.size + listed) return;
     this.reviewed.set(probe, probe.slots.size + listed);
-    const slots = influencesOf(world, probe, (slot) => this.grounder.mayChange(slot) || this.changes.has(slot));
+    const slots = influencesOf(probe, (slot) => this.grounder.mayChange(slot) || this.changes.has(slot));
     this.influences.set(probe, slots);
     for (const slot of slots) this.pursue(slot);
   }

@@ -71,7 +71,11 @@ export class DirectPlanner {
   }
 
   private *meetAll(facts: readonly Fact[]): Attempt {
-    for (const fact of facts) if (!this.isMet(fact) && !(yield fact)) return false;
+    for (const [place, fact] of facts.entries()) {
+      if (this.isMet(fact) || (yield fact)) continue;
+      // It may take one of a resource's fields to say which action makes it.
+      if (fact.slot.field !== 'exists' || facts[place + 1]?.slot.thing !== fact.slot.thing) return false;
+    }
     return facts.every((fact) => this.isMet(fact));
   }
 

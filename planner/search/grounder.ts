@@ -1,10 +1,11 @@
 import { entry } from '../../core/collections.ts';
+import { canonical } from '../../core/json.ts';
 import { type Agenda, type Ban, isMove, type Move } from '../goals/agenda.ts';
 import { type GroundRefusal, opsBy, writersFor } from '../ground/achievers.ts';
-import { type Op, opKey } from '../ground/op.ts';
+import { instantiate, type Misfit, type Op, opKey } from '../ground/op.ts';
 import { Catalogue, type Writer } from '../ground/shapes.ts';
 import { writesOf } from '../model/state.ts';
-import type { Value } from '../model/values.ts';
+import { sameValue, type Value } from '../model/values.ts';
 import { type Fact, OBSERVED, type Reader, type Slot } from '../model/world.ts';
 
 /** Why an action that might have served does not. */
@@ -22,12 +23,14 @@ export interface Seed {
 
 /** How many combinations of sampled values are tried for one seed. */
 const MOST_SAMPLES = 4096;
+const MOST_RECALLED = 32;
 
 /** Finds every step that an aim allows, where `DirectPlanner` takes the likeliest. Equal steps are the same object. */
 export class Grounder {
   /** False once a limit has left steps out, after which nothing is proved. */
   complete = true;
-  private readonly admitted = new Map<string, Move | Ban>();
+  private readonly admitted = new Map<Op | string, Move | Ban>();
+  private readonly instances = new Map<string, { reads: [Slot, Value][]; op: Op | Misfit }[]>();
   private readonly seeds = new Map<Fact | Slot, Seed[]>();
 
   constructor(private readonly agenda: Agenda) {}
@@ -70,7 +73,11 @@ export class Grounder {
       return valuesOf(slot);
     };
     const triedAll = forEachState(sample, (state) => {
-      for (const op of opsBy(seed.writer, seed.aim, { ...this.agenda.context(state, true), refuse })) {
+      for (const op of opsBy(seed.writer, seed.aim, {
+        ...this.agenda.context(state, true),
+        refuse,
+        instantiate: this.recall,
+      })) {
         const admitted = this.admit(op);
         if (isMove(admitted)) seed.moves.add(admitted);
         else refuse(admitted);
@@ -80,8 +87,19 @@ export class Grounder {
   }
 
   private admit(op: Op): Move | Ban {
-    return entry(this.admitted, opKey(op), () => this.agenda.admit(op));
+    return entry(this.admitted, op, () => entry(this.admitted, opKey(op), () => this.agenda.admit(op)));
   }
+
+  /** Many facts lead to the same step. It is spelt out again only for a state that differs in what it read. */
+  private readonly recall: typeof instantiate = (world, shape, args, state, about) => {
+    const known = entry(this.instances, shape.action.id + canonical(args), () => []);
+    const found = known.find(({ reads }) => reads.every(([slot, value]) => sameValue(state.get(slot), value)));
+    if (found) return found.op;
+    const reads = new Map<Slot, Value>();
+    const op = instantiate(world, shape, args, { get: (slot) => entry(reads, slot, () => state.get(slot)) }, about);
+    if (known.length < MOST_RECALLED) known.push({ reads: [...reads], op });
+    return op;
+  };
 }
 
 /** Runs `visit` once for each way in which its reads can be answered. False if there were too many. */

@@ -1,6 +1,6 @@
 import type { Agenda, Move, Rule } from '../goals/agenda.ts';
 import type { GoalTarget, Target } from '../goals/targets.ts';
-import { type Op, passes, type Test } from '../ground/op.ts';
+import { type Op, passes, settled, type Test } from '../ground/op.ts';
 import { State, type Write, writesOf } from '../model/state.ts';
 import { meets, sameValue } from '../model/values.ts';
 import type { Fact, Reader, Slot } from '../model/world.ts';
@@ -35,7 +35,8 @@ export function draftsOf(agenda: Agenda, moves: readonly Move[]): Draft[] {
   const reversals: [Draft, Reason & { readonly by: Draft }][] = [];
   const firstWriters = new Map<Slot, Draft>();
   const lastWriters = new Map<Slot, Draft>();
-  for (const move of moves) {
+  for (const each of moves) {
+    const move = settled(each, state);
     const writes = writesOf(move.effects, state);
     const draft: Draft = {
       move,

@@ -2,7 +2,7 @@ import type { Json } from '../../core/json.ts';
 import type { Agenda } from '../goals/agenda.ts';
 import { type GroundContext, opsBy, writersFor } from '../ground/achievers.ts';
 import type { Wish } from '../ground/bind.ts';
-import { type Op, opKey, passes } from '../ground/op.ts';
+import { type Op, opKey, passes, settled } from '../ground/op.ts';
 import { resourceIn, State, type Write, withEffects } from '../model/state.ts';
 import { difference, Open, sameValue } from '../model/values.ts';
 import { type Fact, factOf, holds, type Reader, type Slot, type Thing } from '../model/world.ts';
@@ -99,7 +99,7 @@ class Reversal {
       for (const op of ops) {
         const isReady =
           op.needs.every((fact) => holds(fact, node.state)) && op.tests.every((t) => passes(t, node.state));
-        if (isReady) options.set(opKey(op), op);
+        if (isReady) options.set(opKey(op), settled(op, node.state));
       }
     }
     return [...options.values()];

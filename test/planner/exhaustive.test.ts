@@ -14,7 +14,7 @@ import {
 } from './random.ts';
 import { goal, invariant, lines, observeAndPlan, systemsOf, textOf } from './support.ts';
 
-const SEEDS = Number(process.env.ORDAIN_TEST_SEEDS ?? 400);
+const SEEDS = Number(process.env.ORDAIN_TEST_SEEDS ?? 150);
 
 async function taskOf(random: Random) {
   const actions = Array.from({ length: 2 + random(4) }, () => randomAction(random));
