@@ -5,6 +5,7 @@ import { formatAddress } from '../core/state.ts';
 import { mergeGoals, plan } from '../planner/index.ts';
 import type { Aim, Host, Intent, Restoration } from './intent.ts';
 import type { HostReport } from './report.ts';
+import { Session } from './shell/session.ts';
 import { findWatches, type Watch, WatchRecords, watching, withoutWatches } from './watches.ts';
 
 export type Answer = Exclude<Verdict, { status: 'unobserved' }>;
@@ -98,6 +99,7 @@ export class Stages {
       goals: [...plain, ...watched.goals],
       invariants: aim.invariants,
       budget: options.budget,
+      pulse: Session.pulse,
     };
     for (;;) {
       const verdict = plan(task);

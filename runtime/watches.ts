@@ -155,7 +155,7 @@ export function watching(
     overlay.set(address, { ...overlay.get(address), [watch.field]: stale.length > 0 ? STALE : CURRENT });
     const requires = causes.map(({ system, key }) => ({ system, key }));
     const { label, role, source, inputs, priority, reads } = watch.goal;
-    const kept = { label, role, source, inputs: own?.inputs ?? inputs, priority, reads };
+    const kept = { label, role, source, inputs: own?.inputs ?? inputs, priority, reads, restores: own?.restores };
     return [
       {
         system: watch.goal.system,

@@ -127,7 +127,7 @@ export function ownershipOf({ ledger, site }: Host, address: string): Outcome & 
       }),
       prior: wasCreated(entry) ? { exists: false } : mask(fieldsFrom(Object.entries<Json>(entry.prior))),
       neededBy: entries
-        .filter((other) => other.relies?.includes(formatAddress(entry)))
+        .filter((other) => other.relies?.[formatAddress(entry)])
         .map((other) => site.secrets.mask(formatAddress(other))),
     }));
   const unclaimed: Problem = {

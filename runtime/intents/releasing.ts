@@ -11,7 +11,12 @@ type Options = Omit<RestoreOptions, 'hasContent'>;
 
 /** Aims at a ledger with fewer claims: what it lacks is restored. */
 export async function aimAt(host: Host, ledger: Ledger, needed: ReadonlySet<string>, options: Options): Promise<Aim> {
-  const releases = releasesBetween(host.ledger, ledger, needed, host.state.systems);
+  const unclaimed = (address: string): boolean => ledger.entries.get(address)?.claims.length === 0;
+  const users = [...ledger.entries.values()].filter(({ relies = {} }) =>
+    Object.entries(relies).some(([address, how]) => how === 'seen' && unclaimed(address)),
+  );
+  await host.state.observe(users);
+  const releases = releasesBetween(host.ledger, ledger, needed, host.state);
   const leaving = new Set(releases.flatMap((release) => release.leaving));
   // A service is reloaded when another role changes what it watches, and when the files of its leaving role go back.
   const bystanders = [

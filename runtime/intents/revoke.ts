@@ -33,7 +33,7 @@ export function forgetting(role: string, address: string | undefined): Intent {
       const { chosen, warnings } = choose(host, role, () => undefined);
       const { ledger, ...rest } =
         address === undefined ? forgetRoles(host, chosen) : forgetResource(host, chosen, address);
-      const releases = releasesBetween(host.ledger, ledger, needed, host.state.systems);
+      const releases = releasesBetween(host.ledger, ledger, needed, host.state);
       const releasing = new Map(
         releases.map(({ address, whole, units }) => [address, whole ? ('all' as const) : units]),
       );

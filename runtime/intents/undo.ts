@@ -79,7 +79,7 @@ async function obstaclesTo(
   }
   const made = new Set(record.changes?.filter(wasCreated).map(formatAddress));
   for (const [address, { relies }] of ledger.entries) {
-    const needed = own.has(address) ? undefined : relies?.find((relied) => made.has(relied));
+    const needed = own.has(address) ? undefined : Object.keys(relies ?? {}).find((relied) => made.has(relied));
     if (needed) found.set(address, `needs ${needed}, which that transaction made`);
   }
   return [...found].map(([address, what]) => {

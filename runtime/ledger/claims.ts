@@ -1,10 +1,9 @@
 import { groupBy } from '../../core/collections.ts';
 import type { Declaration, Goal } from '../../core/goal.ts';
-import type { Json } from '../../core/json.ts';
 import { type Address, formatAddress } from '../../core/state.ts';
 import type { System, Systems } from '../../core/system.ts';
 import type { ReleaseReport } from '../report.ts';
-import { type Claim, type Entry, type Ledger, type RoleRecord, roleKey, wantAbsent } from './model.ts';
+import { type Claim, type Entry, type Ledger, type RoleRecord, roleKey } from './model.ts';
 import { covers, pickUnits, unitsOf } from './units.ts';
 
 export interface Reconciled {
@@ -171,29 +170,4 @@ export function withoutClaims(ledger: Ledger, drop: (claim: Claim, entry: Entry)
     if (claims.length < entry.claims.length) entries.set(address, { ...entry, claims });
   }
   return { ...ledger, entries };
-}
-
-/** The entries that are claimed or needed, and all that those rely on. */
-export function liveAddresses(entries: ReadonlyMap<string, Entry>, needed: Iterable<string> = []): Set<string> {
-  const live = new Set(needed);
-  for (const [address, entry] of entries) if (entry.claims.length > 0) live.add(address);
-  for (const address of live) {
-    const entry = entries.get(address);
-    if (entry?.relies) for (const relied of stillReliedOn(entry)) live.add(relied);
-  }
-  return live;
-}
-
-export function stillReliedOn(entry: Entry): readonly string[] {
-  const { claims, relies = [], named = [] } = entry;
-  if (claims.length === 0) return relies;
-  return wantAbsent(claims) ? [] : relies.filter((relied) => !named.includes(relied) || names(entry, relied));
-}
-
-/** Whether a claim has the key of that address among its values. */
-export function names({ claims }: Entry, address: string): boolean {
-  const key = address.slice(address.indexOf(':') + 1);
-  const holds = (value: Json): boolean =>
-    typeof value === 'object' && value ? Object.values(value).some(holds) : String(value) === key;
-  return claims.some(({ fields, inputs }) => holds([fields, inputs]));
 }

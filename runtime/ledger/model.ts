@@ -20,6 +20,12 @@ export interface Claim {
 export type WatchRecord = { readonly [field: string]: { readonly [address: string]: string } };
 
 /**
+ * For how long one entry needs another: while its claims name it, as a file's name its owner; while its observed state
+ * does, as a service's names its user; or for good, as a file needs its folder.
+ */
+export type Reliance = 'claimed' | 'seen' | 'needed';
+
+/**
  * One resource. Without claims, it was made or changed on the way to another, and stays while one relies on it.
  * A unit is a field, or one element of a set field; see units.ts.
  */
@@ -35,9 +41,7 @@ export interface Entry extends Address {
   /** The content fields as Ordain last wrote them. */
   readonly left?: Fields;
   /** The entries that its steps needed, by address. */
-  readonly relies?: readonly string[];
-  /** Those of them that its claims name, as a file names its owner. They are needed only while that lasts. */
-  readonly named?: readonly string[];
+  readonly relies?: { readonly [address: string]: Reliance };
   readonly watched?: WatchRecord;
 }
 

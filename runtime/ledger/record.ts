@@ -7,8 +7,9 @@ import type { HostState } from '../observe/state.ts';
 import { reliedOnBy } from '../stages.ts';
 import type { Write } from '../transaction/records.ts';
 import type { WatchRecords } from '../watches.ts';
-import { blankEntry, liveAddresses, names, stillReliedOn } from './claims.ts';
+import { blankEntry } from './claims.ts';
 import { type Entry, wasCreated } from './model.ts';
+import { liveAddresses, relianceOn, stillReliedOn } from './reliance.ts';
 import { changedUnits, covers, isRestorable, parseUnit, unitsOf, unitValue } from './units.ts';
 
 /** Enters a run's writes: the prior value of each unit that is written for the first time, and what each relied on. */
@@ -26,16 +27,17 @@ export function withWrites(
     if (old.written.length === 0) result.delete(address);
     result.set(address, withWrite(old, write, systems.get(write.system) as System, hasContent));
   }
-  const rely = (address: string, relied: readonly string[]): void => {
+  const rely = (address: string, relied: readonly string[], after: Json = null): void => {
     const entry = result.get(address);
-    const fresh = relied.filter((other) => other !== address && !entry?.relies?.includes(other));
-    if (entry && fresh.length > 0)
-      result.set(address, { ...entry, relies: [...(entry.relies ?? []), ...new Set(fresh)] });
+    const fresh = relied.filter((other) => other !== address && !entry?.relies?.[other]);
+    if (!entry || fresh.length === 0) return;
+    const relies = Object.fromEntries(fresh.map((other) => [other, relianceOn(other, entry, after)]));
+    result.set(address, { ...entry, relies: { ...entry.relies, ...relies } });
   };
   for (const write of writes) {
     const address = formatAddress(write);
     const made = reliedOnBy(write.invocation).filter((other) => isOrdains(result.get(other)));
-    if (write.after.exists) rely(address, made);
+    if (write.after.exists) rely(address, made, write.after);
     if (result.get(address)?.claims.length !== 0) continue;
     for (const goal of [write.step.subject, ...write.step.serves]) rely(formatAddress(goal), [address]);
   }
@@ -79,12 +81,13 @@ export function concluded(
   state: HostState,
   watches: WatchRecords,
 ): Map<string, Entry> {
-  const live = liveAddresses(entries);
+  const live = liveAddresses(entries, state);
   const enforced = new Set(aim.goals.map(formatAddress));
   const result = new Map<string, Entry>();
   for (const [address, entry] of entries) {
     const released = aim.releasing.get(address) ?? [];
-    if (released === 'all' || !live.has(address)) continue;
+    // One that this run has only now left unneeded waits for the next, which takes it back.
+    if (released === 'all' || (!live.has(address) && !aim.ledger.entries.has(address))) continue;
     const system = state.systems.get(entry.system);
     const now = state.resource(entry);
     const claimed = new Set(entry.claims.flatMap((claim) => unitsOf(claim.fields, system)));
@@ -110,9 +113,8 @@ export function concluded(
   }
   for (const [address, entry] of result) {
     if (!entry.relies) continue;
-    const relies = stillReliedOn(entry).filter((relied) => result.has(relied));
-    const named = relies.filter((relied) => entry.named?.includes(relied) || names(entry, relied));
-    result.set(address, { ...entry, relies, named });
+    const relies = stillReliedOn(entry, state).filter(([relied]) => result.has(relied));
+    result.set(address, { ...entry, relies: Object.fromEntries(relies) });
   }
   return result;
 }

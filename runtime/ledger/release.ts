@@ -1,6 +1,7 @@
-import type { System, Systems } from '../../core/system.ts';
-import { liveAddresses } from './claims.ts';
+import type { System } from '../../core/system.ts';
+import type { HostState } from '../observe/state.ts';
 import { type Claim, type Entry, type Ledger, wantAbsent } from './model.ts';
+import { liveAddresses } from './reliance.ts';
 import { covers, unitsOf } from './units.ts';
 
 /** What leaves the ledger of one resource. */
@@ -10,6 +11,8 @@ export interface Release {
   readonly entry: Entry;
   /** Nothing claims or needs it any more. */
   readonly whole: boolean;
+  /** What keeps it, though nothing claims it any more. */
+  readonly neededBy?: string;
   /** The units whose last claim goes. */
   readonly units: readonly string[];
   /** The claims that go, in whole or in part. */
@@ -26,13 +29,13 @@ export function releasesBetween(
   before: Ledger,
   after: Ledger,
   needed: ReadonlySet<string>,
-  systems: Systems,
+  state: HostState,
 ): Release[] {
-  const live = liveAddresses(after.entries, needed);
+  const live = liveAddresses(after.entries, state, needed);
   const reasons = reasonsIn(before);
   const releases: Release[] = [];
   for (const [address, entry] of before.entries) {
-    const system = systems.get(entry.system);
+    const system = state.systems.get(entry.system);
     const staying = after.entries.get(address)?.claims ?? [];
     const lost = entry.claims
       .map((claim) => ({ claim, units: lostUnits(claim, staying, system) }))
@@ -52,7 +55,17 @@ export function releasesBetween(
       : candidates.filter((unit) => !covers(held, unit) && (whole || unit !== 'exists'));
     const shared = new Set(candidates.filter((unit) => covers(held, unit)));
     const reason = lost[0]?.claim ?? reasons.get(address);
-    releases.push({ reason, address, entry, whole, units, leaving: lost.map(({ claim }) => claim), staying, shared });
+    releases.push({
+      neededBy: live.get(address),
+      reason,
+      address,
+      entry,
+      whole,
+      units,
+      leaving: lost.map(({ claim }) => claim),
+      staying,
+      shared,
+    });
   }
   return releases;
 }
@@ -61,7 +74,8 @@ function reasonsIn({ entries }: Ledger): Map<string, Claim> {
   const reasons = new Map<string, Claim>();
   for (const [address, { claims }] of entries) if (claims[0]) reasons.set(address, claims[0]);
   for (const [address, claim] of reasons) {
-    for (const relied of entries.get(address)?.relies ?? []) if (!reasons.has(relied)) reasons.set(relied, claim);
+    for (const relied of Object.keys(entries.get(address)?.relies ?? {}))
+      if (!reasons.has(relied)) reasons.set(relied, claim);
   }
   return reasons;
 }

@@ -71,8 +71,9 @@ class Draft {
   }
 
   restorations(): Restoration[] {
-    const { address, leaving, units } = this.release;
+    const { address, leaving, units, neededBy } = this.release;
     const takeovers = this.takeovers();
+    if (neededBy) this.keep(`${neededBy} needs it, and it goes once nothing does`);
     if (units.length === 0) return takeovers;
     if (leaving.some((claim) => claim.onRevoke === 'keep')) {
       this.keep('its role says on_revoke: keep');
@@ -223,7 +224,7 @@ function inOrder(restorations: readonly Restoration[], releases: readonly Releas
   const age = new Map(releases.map(({ address }, index) => [address, index]));
   const first = new Map<string, Address[]>();
   for (const { address, entry } of releases) {
-    for (const relied of entry.relies ?? []) {
+    for (const relied of Object.keys(entry.relies ?? {})) {
       // Of two that were both made, only the younger can have needed the other to be made: so there is no cycle.
       const younger = !removed.has(address) || (age.get(address) ?? 0) > (age.get(relied) ?? 0);
       if (removed.has(relied) && younger)

@@ -12,6 +12,7 @@ import serve from './serve.sh';
 import store from './store.sh';
 
 const READY = 'ordain-is-ready';
+const BEAT_MS = 1000;
 
 /** One line with no backslash or `!`, so that any login shell passes it on unchanged. It reads the library. */
 const BOOTSTRAP = [
@@ -50,10 +51,20 @@ interface Job extends JobOptions {
 
 /** One shell on a host, and the frames, heartbeats and replies that pass to and from it. */
 export class Session {
+  private static readonly live = new Set<Session>();
+  private static pulsedAt = 0;
+
+  /** Sends every host its heartbeat from within work that keeps the timers from running. */
+  static pulse(): void {
+    if (Date.now() - Session.pulsedAt < BEAT_MS) return;
+    Session.pulsedAt = Date.now();
+    for (const session of Session.live) session.write('ping\n');
+  }
+
   private readonly mark = `ordain-${randomBytes(12).toString('hex')}`;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly errors = new SectionReader(this.mark, (section) => this.onPong(section));
-  private readonly heartbeat = setInterval(() => this.beat(), 1000);
+  private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
   private readonly exited: Promise<void>;
   /** Frames that wait until sudo can no longer take them for the password. */
   private held: (string | Uint8Array)[] | undefined;
@@ -176,6 +187,7 @@ export class Session {
   private onReady(): void {
     const held = this.held ?? [];
     this.ready = true;
+    Session.live.add(this);
     this.held = undefined;
     for (const data of held) this.write(data);
   }
@@ -237,6 +249,7 @@ export class Session {
   private lose(problem: Omit<Problem, 'sources'>): void {
     if (this.lost) return;
     this.lost = new LinkLost(problem);
+    Session.live.delete(this);
     clearInterval(this.heartbeat);
     for (const stream of this.child.stdio) stream?.destroy();
     if (this.target.channel !== 'local') this.child.kill();

@@ -32,7 +32,9 @@ ordain_trust() {
     [ ! -e "$ordain_own" ] || set -- "$@" "$ordain_own"
   done
   ordain_exposed=$(find "$@" -prune \( ! -user "$ordain_uid" -o ! -type l \( -perm -020 -o -perm -002 \) \
-    \( ! -perm -1000 -o -path "$ordain_physical" \) \) -print 2>&1)
+    \( ! -perm -1000 -o -path "$ordain_physical" \) \) -print 2>/dev/null)
+  # find's own complaints are no guide: another run may have just closed its journal.
+  command -v find >/dev/null || ordain_refusal='it cannot be checked, as there is no find'
   [ -z "$ordain_exposed" ] || ordain_refusal="another user can write to $ordain_exposed"
 }
 
@@ -60,6 +62,12 @@ ordain_adopt() {
 ordain_try_lock() {
   if command -v flock >/dev/null; then
     flock -n 9
+  elif read -r ordain_self _ </proc/self/stat; then
+    # Without flock, having the file open is the lock. Two that open it at once both give way, and try again.
+    for ordain_open in /proc/[0-9]*/fd/9; do
+      # shellcheck disable=SC3013
+      [ "$ordain_open" = "/proc/$ordain_self/fd/9" ] || [ ! "$ordain_open" -ef "$ordain_state/lock" ] || return 1
+    done
   else
     perl -e 'open(LOCK, ">&=9") and flock(LOCK, 6) or exit 1'
   fi 2>/dev/null
@@ -139,10 +147,10 @@ ordain_describe() {
   if [ -d "$ordain_journal" ]; then
     if [ -n "$ordain_scratch" ] || (ordain_try_lock) 9<"$ordain_state/lock"; then ordain_say interrupted; else ordain_say busy; fi
   fi
+  [ ! -e "$ordain_state/has-ledger" ] || ordain_say expected
   ordain_show ledger "$ordain_state/ledger"
   ordain_read_ledger_id
   ordain_show secrets "$ordain_state/contents/secrets-$ordain_committed"
-  [ ! -e "$ordain_state/has-ledger" ] || ordain_say expected
   ordain_last=''
   for ordain_entry in "$ordain_state"/history/*; do [ ! -d "$ordain_entry" ] || ordain_last=${ordain_entry##*/}; done
   ordain_say last "$ordain_last"

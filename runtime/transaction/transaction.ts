@@ -156,7 +156,7 @@ export class Transaction {
       if (steps.length > 0) await this.runStage(stage, description);
       stages.finish(stage);
       // What could not be taken back may be free to go now: a folder that has been emptied.
-      const retry = stage.aim.restorations.length > 0 && stages.kept(stage.aim).length > 0;
+      const retry = stages.kept(stage.aim).length > 0;
       const undecided = deferred.length > 0 || rereadAfter(stage).length > 0;
       if (steps.length === 0 || (!undecided && !retry)) return stage;
       if (count === MOST_STAGES)

@@ -13,7 +13,11 @@ export function localHost(files: Files = {}) {
   };
   const json = (args: readonly string[], options?: RunOptions) => {
     const run = folder.run([...args, '--json'], options);
-    return { code: run.code, text: run.text, ...(run.code === 1 ? JSON.parse(run.stdout) : reportOf(run, 'localhost')) };
+    return {
+      code: run.code,
+      text: run.text,
+      ...(run.code === 1 ? JSON.parse(run.stdout) : reportOf(run, 'localhost')),
+    };
   };
   write(files);
   return {
