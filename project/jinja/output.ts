@@ -44,7 +44,7 @@ export function printed(value: Py): string {
 }
 
 /** As a value leaves a template: tuples are lists, `omit` is dropped, and nothing in it may be undefined. */
-export function finalized(value: Py): Py {
+function finalized(value: Py): Py {
   spend();
   if (value instanceof Tuple && value.fields) return value;
   if (Array.isArray(value)) return nested(() => value.filter((item) => item !== OMIT).map(finalized));

@@ -137,7 +137,7 @@ function scientific(size: number, places: number): { mantissa: string; exponent:
 }
 
 function floatDigits(size: number, { type, precision, alternate }: Spec): string {
-  if (type === '' && precision === undefined) return floatText(size);
+  if (type === '' && precision === undefined) return floatText(size).replace(/^\d(?=e)/, alternate ? '$&.' : '$&');
   const places = precision ?? 6;
   const pointed = (text: string): string => (alternate && !text.includes('.') ? `${text}.` : text);
   const power = (exponent: number): string =>

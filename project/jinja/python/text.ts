@@ -35,7 +35,7 @@ export function compareText(a: string, b: string): number {
   return Buffer.compare(Buffer.from(a), Buffer.from(b));
 }
 
-export function isSpace(character: string): boolean {
+function isSpace(character: string): boolean {
   return ONE_SPACE.test(character);
 }
 
