@@ -121,7 +121,8 @@ export class Stages {
 
   /** Moves the restorations that have no plan on to their next attempt. */
   private relax({ aim, verdict }: Stage): boolean {
-    if (verdict.status !== 'impossible') return false;
+    if (!('problems' in verdict)) return false;
+    if (verdict.status === 'undecided' && !verdict.problems.some(({ kind }) => kind === 'unknown_state')) return false;
     const blamed = new Map<string, Problem>();
     for (const problem of verdict.problems) for (const address of problem.goals ?? []) blamed.set(address, problem);
     const failing = this.restoringGoals(aim.restorations).filter((goal) => blamed.has(formatAddress(goal)));
