@@ -2,7 +2,7 @@
 # Runs users' programs. A program holds its own variables and travels on a pipe, so that no secret
 # is ever in a process's arguments, and nothing depends on what su or sudo lets through.
 
-unset name run check creates undo env user cwd timeout watch account folder
+unset name run check creates undo env user cwd timeout watch
 
 # Runs the shell text $2 as the user $1, or as ourselves.
 as_user() {

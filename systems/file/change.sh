@@ -150,11 +150,12 @@ validate_draft() {
     fi
     # A validator may hand its argument to another shell, so it gets no character that means anything there.
     case $PWD in *[!A-Za-z0-9._/-]*) argument=./$shown ;; *) argument=${PWD%/}/$shown ;; esac
-    while [ "${validator#*@ORDAIN_DRAFT@}" != "$validator" ]; do
-      validator=${validator%%@ORDAIN_DRAFT@*}$argument${validator#*@ORDAIN_DRAFT@}
+    script=$validator
+    while [ "${script#*@ORDAIN_DRAFT@}" != "$script" ]; do
+      script=${script%%@ORDAIN_DRAFT@*}$argument${script#*@ORDAIN_DRAFT@}
     done
     status=0
-    validator=$validator sh -euc 'eval "unset validator; $validator"' validate "$argument" 2>&1 || status=$?
+    script=$script sh -euc 'eval "unset script validator; $script"' validate "$argument" 2>&1 || status=$?
     rm -f "./$shown"
     [ "$status" = 0 ] || fail "The new content of $path did not pass validation (exit $status), so the file is left as it was."
   )

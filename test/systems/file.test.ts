@@ -207,6 +207,13 @@ test('revocation keeps what Ordain did not write, and says so', () => {
   expect(bench.sh('find . | sort')).toBe('.\n./a\n./a/b\n./a/b/.notes\n./db\n');
 });
 
+test('revocation keeps a file that something else filled, where that is all there is to do', () => {
+  const bench = new Workbench();
+  bench.converge(bench.files({ db: { type: 'file' } }));
+  bench.sh('echo rows >db');
+  expect(bench.revoke()).toMatch(/data that Ordain did not write/);
+});
+
 test.skipIf(!existsSync('/proc/self/status'))(
   'a source of 1 GB arrives, in under 200 MB of memory',
   () => {

@@ -121,15 +121,18 @@ test('the lines of a file are validated together, once', () => {
   expect(bench.folder.read('seen')).toBe('a\nb\n');
 });
 
-test('a file that changes after it was observed is not overwritten', () => {
-  const { bench, lines } = editing('a\n');
-  const validate = 'test -s %s';
-  const meddle = {
-    run: `for f in ${bench.root}/*; do echo theirs >>"$f"; done`,
-    check: `grep -q theirs ${bench.root}/*`,
-  };
-  bench.run('apply', { ...lines({ line: 'b', validate, requires: ['command:meddle'] }), command: { meddle } });
-  expect(bench.sh('cat ./*')).toMatch(/^a\ntheirs\n/);
+test('a file that changes between observing and writing is not overwritten', () => {
+  const bench = new Workbench();
+  bench.sh('echo 1 >a; echo 1 >b');
+  // Each validator runs within the one write, and meddles with the file whose turn may be yet to come.
+  const line = (name: string, other: string): object => ({
+    path: `${bench.root}/${name}`,
+    line: 'ours',
+    validate: `echo theirs >>${bench.root}/${other}; test -s %s`,
+  });
+  const { text } = bench.run('apply', { line: { a: line('a', 'b'), b: line('b', 'a') } });
+  expect(text).toMatch(/changed by something else/);
+  expect(bench.sh('cat a b | sort')).toBe('1\n1\ntheirs\n');
 });
 
 test('the plan shows a diff', () => {
