@@ -3,14 +3,22 @@ import { printError, printJson, printLines, secrets } from './output.ts';
 import { problemLines, warningLines } from './render/problems.ts';
 import { styleFor } from './render/style.ts';
 
-/** Tells of an error that ended a command: always on stderr, and with `--json` as the document too. */
-export function reportFailure(error: unknown, json: boolean): void {
+let changesBegan = false;
+
+/** From now on a failure cannot exit 1, which promises that no host was changed. */
+export function noteChangesBegan(): void {
+  changesBegan = true;
+}
+
+/** Tells of an error that ended a command: on stderr, and with `--json` as the document too. Gives the exit status. */
+export function reportFailure(error: unknown, json: boolean): number {
   const problems = (error instanceof InputError ? error.problems : [unexpected(error)]).map(masked);
   const style = styleFor(process.stderr);
   const lines = problems.flatMap((problem) => ['', ...problemLines(problem, style)]).slice(1);
   if (problems.length > 1) lines.push('', `${problems.length} errors.`);
   printLines(lines, printError);
   if (json) printJson({ format: REPORT_FORMAT, hosts: {}, problems });
+  return changesBegan ? 6 : 1;
 }
 
 export function printWarnings(warnings: readonly Problem[]): void {
@@ -28,7 +36,7 @@ function unexpected(error: unknown): Problem {
     message: `Ordain failed unexpectedly: ${error instanceof Error ? error.message : String(error)}`,
     sources: [],
     details: stack?.split('\n').slice(1),
-    hint: 'This is a bug. ORDAIN_DEBUG=1 shows where; if a host was being changed, "ordain recover" settles it.',
+    hint: `This is a bug; ORDAIN_DEBUG=1 shows where.${changesBegan ? ' Run "ordain recover" to verify the hosts.' : ''}`,
   };
 }
 

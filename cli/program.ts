@@ -36,10 +36,7 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, CommandLoader>>>
 };
 
 export async function main(args: readonly string[], version: string): Promise<void> {
-  const fail = (error: unknown): Promise<never> => {
-    reportFailure(error, args.includes('--json'));
-    return exit(1);
-  };
+  const fail = (error: unknown): Promise<never> => exit(reportFailure(error, args.includes('--json')));
   process.on('uncaughtException', fail);
   try {
     const program = await programFor(args[0] ?? '', version);

@@ -1,5 +1,5 @@
 import { openProject, type Project, type ProjectOptions, type RunOptions } from '../index.ts';
-import { printWarnings } from './failure.ts';
+import { noteChangesBegan, printWarnings } from './failure.ts';
 import { vaultOptions } from './flags.ts';
 import { secrets } from './output.ts';
 import { Display } from './progress/display.ts';
@@ -29,7 +29,10 @@ export async function withProject<T>(flags: ChangeFlags, subject: Subject, work:
     lockWait,
     diffs: flags.diff,
     trace: verbosity > 1,
-    onProgress: (event) => display.show(event),
+    onProgress: (event) => {
+      if (event.type === 'phase' && (event.phase === 'running' || event.phase === 'recovering')) noteChangesBegan();
+      display.show(event);
+    },
   };
   try {
     return await work(project, options, display);

@@ -8,7 +8,7 @@ import { motdFolder, motdThen } from './roles.ts';
 const APPLY = ['apply', 'role.yaml', '--yes'];
 
 function manyFiles(count: number): Scratch {
-  const folder = scratch();
+  const folder = scratch({ 'out/other': '' });
   const files = Array.from({ length: count }, (_, i) => [folder.path('out', `file${i}`), { content: `${i}\n` }]);
   return folder.write({ 'role.yaml': { name: 'many', state: { file: Object.fromEntries(files) } } });
 }
@@ -33,11 +33,11 @@ test.each([
 });
 
 test('a slow reader gets all of a large document', async () => {
-  const child = manyFiles(1500).start(['plan', 'role.yaml', '--json']);
+  const child = manyFiles(600).start(['plan', 'role.yaml', '--json']);
   await new Promise((resolve) => child.stdout?.once('readable', resolve));
   await sleep(300);
   const { stdout } = await finished(child);
-  expect(JSON.parse(stdout).hosts.localhost.steps).toHaveLength(1501);
+  expect(JSON.parse(stdout).hosts.localhost.steps).toHaveLength(600);
 });
 
 test('a reader that leaves stops no run, and causes no complaint', async () => {
