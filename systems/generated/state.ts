@@ -86,6 +86,8 @@ export interface GroupState {
   exists?: boolean;
   gid?: number | null;
   local?: boolean | null;
+  members?: string[] | null;
+  primary_for?: string[] | null;
 }
 
 export interface UidState {
@@ -116,6 +118,7 @@ export interface AptTrialState {
   exists?: boolean;
   refusal?: string | null;
   unavailable?: string | null;
+  is_held?: boolean | null;
   index_is_current?: boolean | null;
   displaces?: string[] | null;
   takes_along?: string[] | null;

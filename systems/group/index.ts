@@ -1,23 +1,37 @@
-import { type ActionDefinition, defineSystem, type SystemDefinition } from '../../core/definition.ts';
-import { type Demand, FLAG, input, insisting, optional, readOnly, TEXT } from '../shared/contracts.ts';
-import { sectionsOf } from '../shared/output.ts';
+import { groupBy } from '../../core/collections.ts';
+import {
+  type ActionDefinition,
+  type Body,
+  defineSystem,
+  type Observed,
+  type SystemDefinition,
+} from '../../core/definition.ts';
+import { type Demand, FLAG, input, insisting, optional, readOnly, TEXT, TEXTS } from '../shared/contracts.ts';
+import { linesOf, sectionsOf } from '../shared/output.ts';
 import accountsText from '../user/accounts.sh';
-import { checkName, entriesOf, ID, indexBy } from '../user/entries.ts';
+import { absentBeside, checkName, creating, entriesOf, ID, indexBy } from '../user/entries.ts';
 import { FREE, idKey, LEAVING, TAKING } from '../user/ids.ts';
 
-const bodies = (run: string, undo = ''): ActionDefinition => ({
-  run: `${accountsText}\n${run}`,
-  save: `${accountsText}\nsave_accounts`,
-  undo: `${accountsText}\nrestore_group "$name"\n${undo}`,
+const script = (call: string): string => `${accountsText}\n${call}`;
+const bodies = (run: Body, undo = ''): ActionDefinition => ({
+  run,
+  save: script('save_accounts'),
+  undo: script(`restore_group "$name"\n${undo}`),
 });
+
+const CREATE = `range=$(range_clear_of GID "$@")
+if [ "\${system-}" = true ]; then set -- --system; else set --; fi
+groupadd "$@" \${range:+--key "$range"} \${gid:+--gid "$gid"} -- "$name"`;
 
 const LOCAL: Demand = [
   '.group[$name].local != false',
   '"\\($name) is not in /etc/group: it comes from a directory service, and is changed there"',
 ];
+/** Only those who had it when it was observed are read: a guard over all users would tie every step on one to this. */
+const STILL_PRIMARY = '[$primary_for[] as $user | select(.user[$user].group == $name) | $user]';
 const UNUSED: Demand = [
-  'all(.user[]; .group != $name)',
-  '"\\($name) is the primary group of \\([.user | to_entries[] | select(.value.group == $name) | .key] | join(", "))"',
+  `${STILL_PRIMARY} == []`,
+  `"\\($name) is the primary group of \\(${STILL_PRIMARY} | join(", "))"`,
 ];
 const OLD_ID = { old_id: '.group[$name].gid | tostring' };
 
@@ -29,6 +43,8 @@ export const group: SystemDefinition = defineSystem({
       gid: ID,
       system: input(FLAG, "Whether a new group gets a gid from the system's range."),
       local: readOnly(FLAG, 'It is in /etc/group.'),
+      members: { ...readOnly(TEXTS, 'Its members.'), 'x-volatile': true },
+      primary_for: { ...readOnly(TEXTS, 'The users whose primary group it is.'), 'x-volatile': true },
     },
   },
   normalize: (goal) => {
@@ -36,14 +52,22 @@ export const group: SystemDefinition = defineSystem({
     return goal;
   },
   observe: {
-    script: () => `echo '== local'; cat /etc/group; printf '\\n== getent\\n'
+    script: () => `echo '== local'; cat /etc/group; printf '\\n== users\\n'; cat /etc/passwd; printf '\\n== getent\\n'
       [ $# = 0 ] || getent group -- "$@" 2>/dev/null || true`,
-    parse: (output, { keys, all }) => {
+    parse: (output, request) => {
+      const absent = absentBeside(request, 'gid');
       const section = sectionsOf(output);
       const [local, remote] = [indexBy(entriesOf(section('local')), 0), indexBy(entriesOf(section('getent')), 0)];
-      return [...new Set([...keys, ...(all ? local.keys() : [])])].flatMap((name) => {
+      const usersByGid = groupBy(entriesOf(section('users')), (user) => user[3]);
+      return [...new Set([...request.keys, ...(request.all ? local.keys() : [])])].map((name): [string, Observed] => {
         const entry = local.get(name) ?? remote.get(name);
-        return entry ? [[name, { gid: Number(entry[2]), local: local.has(name) }] as const] : [];
+        if (!entry) return [name, absent];
+        const [, , gid, listed = ''] = entry;
+        const users = {
+          members: listed.split(',').filter(Boolean),
+          primary_for: usersByGid.get(gid)?.map(([user]) => user) ?? [],
+        };
+        return [name, { gid: Number(gid), local: local.has(name), ...users }];
       });
     },
   },
@@ -55,7 +79,7 @@ export const group: SystemDefinition = defineSystem({
       pre: { group: { $name: { exists: false } }, gid: FREE },
       post: { group: { $name: { gid: '$gid', local: true } }, gid: TAKING },
       declared_only: true,
-      ...bodies('[ "${system-}" != true ] || set -- --system; groupadd "$@" ${gid:+--gid "$gid"} -- "$name"'),
+      ...bodies(creating(script(CREATE))),
     },
     set_gid: {
       description: 'Change the gid. Files keep the old one.',
@@ -67,21 +91,19 @@ export const group: SystemDefinition = defineSystem({
       disturbs: ['file'],
       // groupmod also moves the users whose primary group it is.
       ...bodies(
-        'groupmod --gid "$gid" -- "$name"',
+        script('groupmod --gid "$gid" -- "$name"'),
         `restore_entries passwd "$(awk -F: -v gid="$before_gid" '$4 == gid { print $1 }' "$ORDAIN_SAVED/passwd")"`,
       ),
     },
     remove: {
-      description: 'Remove a group, once its members have left it.',
+      description: 'Remove a group, and with it its list of members.',
       params: { name: TEXT },
-      ...insisting([LOCAL, UNUSED], {
-        ...OLD_ID,
-        members: '[.user | to_entries[] | select(any(.value.groups[]?; . == $name)) | .key]',
-      }),
-      pre: { group: { $name: { exists: true } }, user: { $members: { groups: { $without: ['$name'] } } } },
+      ...insisting([LOCAL, UNUSED], { ...OLD_ID, primary_for: '.group[$name].primary_for // []' }),
+      pre: { group: { $name: { exists: true } } },
+      preview: ({ before }) => ({ before: linesOf(before.members), after: '' }),
       post: { group: { $name: { exists: false } }, gid: LEAVING },
       declared_only: true,
-      ...bodies('groupdel -- "$name"'),
+      ...bodies(script('groupdel -- "$name"')),
     },
   },
 });

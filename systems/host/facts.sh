@@ -24,7 +24,8 @@ fi
 name=${system#* }
 name=${name%% *}
 set --
-for file in /etc/os-release /etc/debian_version /etc/hosts /proc/meminfo /proc/stat /proc/net/route \
+for file in /etc/os-release /etc/debian_version /etc/hosts /etc/resolv.conf /proc/meminfo /proc/stat /proc/cpuinfo \
+  /proc/net/route /proc/sys/kernel/version /proc/sys/crypto/fips_enabled /sys/fs/selinux/enforce \
   /sys/class/net/*/address /sys/class/net/*/mtu; do
   case $file in */veth* | */cali*) continue ;; esac
   if [ -r "$file" ]; then set -- "$@" "$file"; fi
@@ -34,6 +35,7 @@ done
   FILENAME == "/etc/hosts" && !index($0, name) { next }
   FILENAME == "/proc/meminfo" && !/Total:/ { next }
   FILENAME == "/proc/stat" && !/^cpu[0-9]/ { next }
+  FILENAME == "/proc/cpuinfo" && !/^(physical id|cpu cores)/ { next }
   FILENAME == "/proc/net/route" && $8 != "00000000" { next }
   { print }' "$@" 2>/dev/null || true
 

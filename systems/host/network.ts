@@ -1,3 +1,4 @@
+import { filterEntries } from '../../core/collections.ts';
 import type { Fields } from '../../core/state.ts';
 import { wordsOf } from '../shared/output.ts';
 
@@ -21,7 +22,16 @@ export function networkFacts(nodename: string, section: Section): Fields {
     all_ipv4_addresses: four.map(({ address }) => address).filter((address) => !address.startsWith('127.')),
     all_ipv6_addresses: six.map(({ address }) => address).filter((address) => address !== '::1'),
     default_ipv4: defaultRoute(four, section),
+    interfaces: [...new Set([...four, ...six].map(({ device }) => device))].filter(
+      (name) => !/^(veth|cali)/.test(name),
+    ),
+    dns: resolverOf(section('/etc/resolv.conf').map(wordsOf)),
   };
+}
+
+function resolverOf(lines: readonly string[][]): Fields {
+  const values = (keyword: string): string[] => lines.flatMap(([first, ...rest]) => (first === keyword ? rest : []));
+  return filterEntries({ nameservers: values('nameserver'), search: values('search') }, (_, list) => list.length > 0);
 }
 
 function addressesOf(family: string, section: Section): Address[] {

@@ -1,4 +1,3 @@
-import { elementsOf } from '../../core/conditions.ts';
 import {
   type ActionDefinition,
   type Body,
@@ -10,6 +9,7 @@ import {
 } from '../../core/definition.ts';
 import type { Fields } from '../../core/state.ts';
 import { type Demand, insisting } from '../shared/contracts.ts';
+import { linesOf } from '../shared/output.ts';
 import changeText from './change.sh';
 import commonText from './common.sh';
 import journalText from './journal.sh';
@@ -61,8 +61,9 @@ const REAL: Demand = [
   '.package[$name].provider == null',
   '"\\($name) is a virtual name, which \\(.package[$name].provider) provides: declare that"',
 ];
+/** It reads the trial, which no step changes: releasing the hold must not be a way round it. */
 const NOT_HELD: Demand = [
-  '.package[$name].held != true or $declares_hold',
+  `${trial('is_held')} != true or $declares_hold == true`,
   '"\\($name) is held at \\(.package[$name].version); to change it, say `held: true` or `held: false` beside the version"',
 ];
 
@@ -74,7 +75,6 @@ function fetching(demands: readonly Demand[]): ActionDefinition {
     ...insisting([...demands, ALLOWED, AVAILABLE], {
       trial: (args) => `install ${specOf(args)}`,
       refreshes: ({ refresh, sources }) => refresh === true || sources !== undefined,
-      declares_hold: ({ held }) => held !== undefined,
       displaces: trial('displaces'),
     }),
     pre: ALONE,
@@ -101,7 +101,7 @@ export const apt: SystemDefinition = defineSystem({
       pre: ALONE,
       post: { package: { $takes_along: { exists: false } } },
       preview: ({ args }) => ({
-        before: elementsOf(args.deletes).reduce((text: string, line) => `${text}${line}\n`, ''),
+        before: linesOf(args.deletes),
         after: '',
       }),
       ...bodies('remove_packages'),

@@ -42,7 +42,7 @@ repack() {
     [ -e "$stage$path" ] || [ -L "$stage$path" ] || { mkdir -p "$stage${path%/*}" && : >"$stage$path"; }
     printf '%s\n' "$path" >>"$stage/DEBIAN/conffiles"
   done
-  dpkg-deb --nocheck -Znone --build "$stage" "$2/package.deb" >/dev/null
+  dpkg-deb --nocheck -Znone --build "$stage" "$2/package.deb" >"$2/log" 2>&1 || { cat "$2/log" && return 1; }
   rm -rf "$stage" "$2/files" "$2/list"
 }
 

@@ -29,13 +29,14 @@ export const packages: SystemDefinition = defineSystem({
       refresh: input(FLAG, 'Refresh the index before installing it, however new the index is.'),
       purge: input(FLAG, 'Remove its configuration with it.'),
       lock_timeout: input(SECONDS, 'How many seconds to wait for another package manager. 120 by default.'),
+      declares_hold: { ...input(FLAG, 'Its goal has `held`, and so may change it while it is held.'), readOnly: true },
       provider: readOnly(TEXT, 'The installed package that stands for this virtual name.'),
     },
   },
   normalize: ({ key, fields }) => {
     if (fields.exists === false) return { key, fields };
     if (fields.purge) throw new GoalError('`purge` goes with `exists: false`.', { field: 'purge' });
-    return { key, fields: { auto: false, ...fields } };
+    return { key, fields: { auto: false, ...fields, ...('held' in fields && { declares_hold: true }) } };
   },
   actions: {
     install: {
@@ -47,7 +48,7 @@ export const packages: SystemDefinition = defineSystem({
     },
     set_version: {
       description: 'Upgrade or downgrade a package. Edited configuration files stay as they are.',
-      params: { ...FETCHING, version: TEXT },
+      params: { ...FETCHING, version: TEXT, declares_hold: optional(FLAG) },
       pre: about({ version: { $not: '$version' } }),
       post: FETCHED,
       ...SWEEPING,

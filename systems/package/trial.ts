@@ -20,6 +20,7 @@ export const aptTrial: SystemDefinition = defineSystem({
     properties: {
       refusal: answer(TEXT, 'Why it cannot be done.'),
       unavailable: answer(TEXT, 'Why it cannot be done with the index as it is.'),
+      is_held: answer(FLAG, 'The package is on hold.'),
       index_is_current: answer(FLAG, 'Refreshing the index would change nothing.'),
       displaces: answer(TEXTS, 'The other packages that would be removed.'),
       takes_along: answer(TEXTS, 'The packages that are one with it: each depends on the other.'),
@@ -47,6 +48,7 @@ function installing(key: string, keys: readonly string[], section: Section): Obs
   return {
     ...(held && { refusal: `it would change ${held}, which is held` }),
     ...(error && { unavailable: error }),
+    is_held: section('held').includes(nameIn(key).replace(/:.*/, '')),
     index_is_current: section('index').length > 0,
     displaces: packagesOn(/^Remv/, lines),
   };

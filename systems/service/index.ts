@@ -13,7 +13,7 @@ const obstacle = (verb: string) => readOnly(TEXT, `Why the service manager will 
 const ACCOUNTS = { user: '.service[$name].user', group: '.service[$name].group' };
 const HAS_ACCOUNTS: Contract = { user: { $user: { exists: true } }, group: { $group: { exists: true } } };
 
-/** Stopping and disabling go by the service's definition, so they come before that is removed. */
+/** The service manager goes by this file, so a service is stopped and disabled before the file is removed. */
 const DEFINITION = { defined_in: '.service[$name].defined_in' };
 const IS_DEFINED: Contract = { file: { $defined_in: { exists: true } } };
 
@@ -50,8 +50,8 @@ export const service: SystemDefinition = defineSystem({
   actions: {
     start: {
       params: { name: TEXT, watch: optional(TEXT) },
-      ...insisting([able('start')], ACCOUNTS),
-      pre: { ...about({ running: false, masked: false }), ...HAS_ACCOUNTS },
+      ...insisting([able('start')], { ...ACCOUNTS, ...DEFINITION }),
+      pre: { ...about({ exists: true, running: false, masked: false }), ...HAS_ACCOUNTS, ...IS_DEFINED },
       post: about({ running: true, watch: '$watch' }),
     },
     stop: {
@@ -83,8 +83,8 @@ export const service: SystemDefinition = defineSystem({
     },
     enable: {
       params: { name: TEXT },
-      ...insisting([able('enable')]),
-      pre: about({ masked: false }),
+      ...insisting([able('enable')], DEFINITION),
+      pre: { ...about({ exists: true, masked: false }), ...IS_DEFINED },
       post: about({ enabled: true }),
     },
     disable: {

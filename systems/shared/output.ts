@@ -1,3 +1,6 @@
+import { elementsOf } from '../../core/conditions.ts';
+import type { Json } from '../../core/json.ts';
+
 /** The lines under each `== NAME` heading of an observer's output. */
 export function sectionsOf(output: Buffer): (name: string) => readonly string[] {
   const sections = new Map<string, string[]>();
@@ -31,4 +34,12 @@ export function blocksOf(lines: readonly string[]): ReadonlyMap<string, string>[
     blocks.at(-1)?.push(line);
   }
   return blocks.map(settingsOf);
+}
+
+/** A list as the sorted lines of a preview. */
+export function linesOf(list: Json | undefined): string {
+  return elementsOf(list)
+    .map((element) => `${element}\n`)
+    .sort()
+    .join('');
 }

@@ -94,3 +94,23 @@ restore_group() {
   restore_entries group "$1" "${2-}"
   restore_entries gshadow "$1" "${2-}"
 }
+
+# range_clear_of UID|GID NUMBER...: a setting of login.defs under which a new account gets none of those numbers.
+# The tools count up for ordinary accounts, and down for the system's.
+range_clear_of() {
+  kind=$1
+  shift
+  [ $# != 0 ] || return 0
+  printf '%s\n' "$@" | awk -v kind="$kind" -v of_system="${system-}" '
+    BEGIN {
+      while ((getline <"/etc/login.defs") > 0) setting[$1] = $2
+      first = (kind "_MIN") in setting ? setting[kind "_MIN"] : 1000
+      last = (kind "_MAX") in setting ? setting[kind "_MAX"] : 60000
+    }
+    of_system == "true" && $1 > first / 2 && $1 < first + 0 && (!lowest || $1 < lowest) { lowest = $1 }
+    of_system != "true" && $1 >= first + 0 && $1 < last - 1000 && $1 > highest { highest = $1 }
+    END {
+      if (lowest) print "SYS_" kind "_MAX=" lowest - 1
+      if (highest) print kind "_MIN=" highest + 1
+    }'
+}

@@ -2,10 +2,13 @@ import { elementsOf } from '../../core/conditions.ts';
 import type { ActionDefinition, Contract } from '../../core/definition.ts';
 import type { Json } from '../../core/json.ts';
 import type { Fields } from '../../core/state.ts';
+import { FOLDER } from '../file/actions.ts';
+import { parentOf } from '../file/path.ts';
 import { type Demand, FLAG, insisting, optional, TEXT, TEXTS } from '../shared/contracts.ts';
+import { linesOf } from '../shared/output.ts';
 import accountsText from './accounts.sh';
 import changeText from './change.sh';
-import { ID } from './entries.ts';
+import { creating, ID } from './entries.ts';
 import { FREE, idKey, LEAVING, TAKING } from './ids.ts';
 
 export const PASSWORD = { type: ['string', 'boolean', 'null'], not: { const: true }, 'x-secret': true } as const;
@@ -65,7 +68,7 @@ export const actions: Record<string, ActionDefinition> = {
       password: optional(PASSWORD),
       locked: optional(FLAG),
       system: optional(FLAG),
-      create_home: { ...FLAG, default: true },
+      create_home: optional(FLAG),
     },
     ...insisting([], {
       id: idKey('uid'),
@@ -74,8 +77,15 @@ export const actions: Record<string, ActionDefinition> = {
         [...elementsOf(group), ...elementsOf(groups)].filter((each) => each !== name),
       ...LISTED,
       ...NO_PASSWORD,
+      made_home: ({ name, home = `/home/${name}`, create_home }) => (create_home === false ? null : home),
+      home_parent: ({ made_home }) => (typeof made_home === 'string' ? parentOf(made_home) : null),
     }),
-    pre: { ...about({ exists: false }), group: { $needed: { exists: true } }, uid: FREE },
+    pre: {
+      ...about({ exists: false }),
+      group: { $needed: { exists: true } },
+      uid: FREE,
+      file: { $home_parent: FOLDER },
+    },
     post: {
       ...about({
         uid: '$uid',
@@ -92,8 +102,10 @@ export const actions: Record<string, ActionDefinition> = {
       uid: TAKING,
     },
     declared_only: true,
-    disturbs: ['file'],
-    ...bodies('create_user', 'save_for_create', 'undo_create'),
+    disturbs: ['file:$made_home'],
+    run: creating(script('create_user "$@"')),
+    save: script('save_for_create'),
+    undo: script('undo_create'),
   },
   modify: {
     description: 'Change the shell or the comment.',
@@ -170,10 +182,3 @@ export const actions: Record<string, ActionDefinition> = {
   },
   remove_leaving_group: { description: 'Remove a user whose private group is still wanted.', ...removal('null') },
 };
-
-function linesOf(groups: Json | undefined): string {
-  return elementsOf(groups)
-    .map((group) => `${group}\n`)
-    .sort()
-    .join('');
-}

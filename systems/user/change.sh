@@ -21,37 +21,31 @@ has_group() { getent group -- "$1" >/dev/null; }
 save_for_create() {
   save_user
   [ -z "${own_group-}" ] || has_group "$own_group" || printf %s "$own_group" >"$ORDAIN_SAVED/new-group"
-  [ "$create_home" = true ] || return 0
+  [ "${create_home-}" != false ] || return 0
   folder=${home:-$(useradd -D | sed -n 's/^HOME=//p')/$name}
-  while [ -n "$folder" ] && [ ! -e "$folder" ] && [ ! -L "$folder" ]; do
-    printf '%s\n' "$folder" >>"$ORDAIN_SAVED/new-folders"
-    folder=${folder%/*}
-  done
+  [ -e "$folder" ] || [ -L "$folder" ] || printf '%s\n' "$folder" >"$ORDAIN_SAVED/new-home"
 }
 
 create_user() {
+  range=$(range_clear_of UID "$@")
   if [ -n "${own_group-}" ] && ! has_group "$own_group"; then set -- --user-group; else set -- --gid "${group:-$name}"; fi
   mkdir -p "${record%/*}"
   {
     [ "$1" = --user-group ] || echo shared-group
-    [ ! -f "$ORDAIN_SAVED/new-folders" ] || sed -n '1s/^/home /p' "$ORDAIN_SAVED/new-folders"
+    [ ! -f "$ORDAIN_SAVED/new-home" ] || sed 's/^/home /' "$ORDAIN_SAVED/new-home"
   } >"$record"
-  if [ -f "$ORDAIN_SAVED/new-folders" ]; then set -- "$@" --create-home; else set -- "$@" --no-create-home; fi
+  if [ -f "$ORDAIN_SAVED/new-home" ]; then set -- "$@" --create-home; else set -- "$@" --no-create-home; fi
   [ "${system-}" != true ] || set -- "$@" --system
   # lastlog is indexed by uid, and a very large one would make it a file of terabytes.
   [ "${uid:-0}" -le 1000000 ] || set -- "$@" --no-log-init
-  useradd "$@" ${uid:+--uid "$uid"} ${home:+--home-dir "$home"} ${shell+--shell "$shell"} \
+  useradd "$@" ${range:+--key "$range"} ${uid:+--uid "$uid"} ${home:+--home-dir "$home"} ${shell+--shell "$shell"} \
     ${comment+--comment "$comment"} ${listed:+--groups "$listed"} -- "$name"
   [ -z "${password+given}${no_password-}${locked-}" ] || set_password
 }
 
 undo_create() {
   restore_user "$(cat "$ORDAIN_SAVED/new-group" 2>/dev/null || true)"
-  [ -f "$ORDAIN_SAVED/new-folders" ] || return 0
-  {
-    IFS= read -r folder && rm -rf --one-file-system "$folder"
-    while IFS= read -r folder; do rmdir "$folder" 2>/dev/null || true; done
-  } <"$ORDAIN_SAVED/new-folders"
+  [ ! -s "$ORDAIN_SAVED/new-home" ] || rm -rf --one-file-system "$(cat "$ORDAIN_SAVED/new-home")"
 }
 
 # The password's field is the hash, after a "!" when it is locked. A lone "!" or "*" is no password.
@@ -76,8 +70,9 @@ leave_groups() {
 save_for_handover() {
   save_user
   new_gid=${group+$(getent group -- "$group" | cut -d: -f3)}
-  [ ! -d "$before_home" ] || [ "$before_home" = / ] || find "$before_home/" \
-    \( -uid "${uid:-4294967294}" -o -gid "${new_gid:-4294967294}" -o -type f -perm /6000 \) \
+  # It leaves alone a home that is someone else's, as /usr/sbin is.
+  case $(stat -c %u "$before_home/" 2>/dev/null) in "$before_uid" | "${uid-none}") ;; *) return 0 ;; esac
+  find "$before_home/" \( -uid "${uid:-4294967294}" -o -gid "${new_gid:-4294967294}" -o -type f -perm /6000 \) \
     -printf '%U:%G\0%m\0%p\0' >"$ORDAIN_SAVED/owners"
 }
 

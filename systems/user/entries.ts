@@ -1,5 +1,5 @@
-import { GoalError } from '../../core/definition.ts';
-import type { Json } from '../../core/json.ts';
+import { type Body, GoalError, type Observed, type ObserveRequest } from '../../core/definition.ts';
+import { isList, type Json } from '../../core/json.ts';
 
 /** The fields of a line of /etc/passwd, /etc/group or /etc/shadow. */
 export type Entry = readonly string[];
@@ -26,4 +26,20 @@ export function checkName(name: Json, kind: 'user' | 'group', field?: string): v
   if (/^[-+~#]/.test(name)) refuse(`it starts with ${name[0]}`);
   if (/[\s\p{Cc}:,/\\]/u.test(name)) refuse('it holds white space, a control character or one of : , / \\');
   if (Buffer.byteLength(name) > LONGEST_NAME) refuse(`it is longer than ${LONGEST_NAME} bytes`);
+}
+
+/** An absent account, which knows the numbers that goals declare, so that its own is chosen clear of them. */
+export function absentBeside(request: ObserveRequest, field: 'uid' | 'gid'): Observed {
+  return {
+    exists: false,
+    $detail: request.keys.map((key) => request.wanted(key)?.[field]).filter((id) => typeof id === 'number'),
+  };
+}
+
+/** The body that makes an account. */
+export function creating(text: string): Body {
+  return ({ args, detail }) => ({
+    text,
+    args: isList(detail) && (args.uid ?? args.gid) === undefined ? detail.map(String) : [],
+  });
 }

@@ -3,7 +3,7 @@ import type { Observed, Observer } from '../../core/definition.ts';
 import { type Fields, Unknown } from '../../core/state.ts';
 import type { UserState } from '../generated/state.ts';
 import { sectionsOf } from '../shared/output.ts';
-import { type Entry, entriesOf, indexBy } from './entries.ts';
+import { absentBeside, type Entry, entriesOf, indexBy } from './entries.ts';
 import text from './observe.sh';
 
 export const observe: Observer = {
@@ -20,11 +20,15 @@ export const observe: Observer = {
       groups.flatMap(([group = '', , , members = '']) => members.split(',').map((member) => ({ group, member }))),
       ({ member }) => member,
     );
+    const absent = absentBeside(request, 'uid');
     const sharing = new Set(section('shared-group'));
 
     for (const name of new Set([...request.keys, ...(request.all ? local.keys() : [])])) {
       const entry = local.get(name) ?? remote.get(name);
-      if (!entry) continue;
+      if (!entry) {
+        yield [name, absent];
+        continue;
+      }
       const [, , uid, gid = '', comment = '', home = '', shell = ''] = entry;
       const [primary = gid, , , members = ''] = groupsByGid.get(gid) ?? [];
       const hash = hashes.get(name);
