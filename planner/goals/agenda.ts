@@ -77,7 +77,9 @@ export class Agenda {
     if (cause) return { op, cause };
     const required = achieves.flatMap((target) => target.requires).filter((target) => !achieves.includes(target));
     const needs = required.length === 0 ? op.needs : [...new Set([...op.needs, ...required.flatMap((t) => t.facts)])];
-    return { ...op, needs, achieves };
+    const { shape, args, derived, subject, pre, post, effects, tests, moments, parts } = op;
+    // Spelt out, as a spread makes objects that are several times slower to read.
+    return { shape, args, derived, subject, pre, post, needs, effects, tests, moments, parts, achieves };
   }
 }
 
@@ -103,7 +105,13 @@ function banOf(op: Op, achieves: readonly GoalTarget[]): 'declared_only' | 'dest
   if (actions.some((action) => action.definition.destroys)) {
     if (!achieves.some(({ goal }) => goal.fields.exists === false && !goal.restores)) return 'destroys';
   }
-  return achieves.length === 0 && actions.some((action) => action.definition.declared_only)
-    ? 'declared_only'
-    : undefined;
+  const isDeclared = makesOrRemovesSubject(op)
+    ? achieves.some(({ thing }) => thing === op.subject)
+    : achieves.length > 0;
+  return !isDeclared && actions.some((action) => action.definition.declared_only) ? 'declared_only' : undefined;
+}
+
+/** A goal on what comes or goes with the subject does not call for that: an absent group must not remove its user. */
+function makesOrRemovesSubject({ effects, subject }: Op): boolean {
+  return effects.some(({ slot, change }) => slot === subject.exists && change !== slot.initial);
 }
