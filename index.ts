@@ -17,7 +17,20 @@ export type { Snapshot } from './runtime/commands/snapshot.ts';
 export type { Ownership, RoleStatus } from './runtime/commands/status.ts';
 export type { GoalAnswer } from './runtime/commands/why.ts';
 export { exitCode } from './runtime/exit-code.ts';
-export * from './runtime/report.ts';
+export {
+  type DeferredReport,
+  type FieldChange,
+  type HostReport,
+  type HostStatus,
+  type Phase,
+  type Progress,
+  REPORT_FORMAT,
+  type ReleaseReport,
+  type Report,
+  type ReportWith,
+  type RunOptions,
+  type StepReport,
+} from './runtime/report.ts';
 export type { InitResult, Project, ProjectOptions };
 
 /** Reads a project or a role file, and its inventory. It contacts no host. */

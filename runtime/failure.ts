@@ -1,4 +1,4 @@
-import type { Problem } from '../core/diagnostics.ts';
+import { messageOf, type Problem } from '../core/diagnostics.ts';
 import type { HostStatus } from './report.ts';
 
 /** Work on one host ends here, with this status. Other hosts carry on. */
@@ -36,4 +36,17 @@ export function lastLines(output: string): string[] {
   const lines = output.split(/\r?\n/).filter((line) => line.trim() !== '');
   const omitted = lines.length - SHOWN_LINES;
   return omitted > 0 ? [`(${omitted} earlier lines left out)`, ...lines.slice(omitted)] : lines;
+}
+
+/** What to report for whatever was thrown, a fault of our own included. */
+export function problemsOf(error: unknown): readonly Problem[] {
+  if (error instanceof Error && 'problems' in error) return error.problems as readonly Problem[];
+  return [
+    {
+      kind: 'internal',
+      message: `Ordain itself failed: ${messageOf(error)}`,
+      sources: [],
+      hint: 'Please report this.',
+    },
+  ];
 }

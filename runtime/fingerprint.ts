@@ -1,6 +1,7 @@
 import { filterEntries } from '../core/collections.ts';
 import { canonical, type Json } from '../core/json.ts';
 import { type Address, formatAddress } from '../core/state.ts';
+import { HostFailure } from './failure.ts';
 import type { HostState } from './observe/state.ts';
 import { planOf, type Stage } from './stages.ts';
 
@@ -35,4 +36,13 @@ export function groundsOf(stage: Stage, state: HostState): Map<string, string> {
 
 export function fingerprintOf(stage: Stage, state: HostState): string {
   return canonical(Object.fromEntries(groundsOf(stage, state)));
+}
+
+export function outdatedPlan(since: string, details?: readonly string[]): HostFailure {
+  return new HostFailure('impossible', {
+    kind: 'plan_outdated',
+    message: `What the plan relied on has changed since ${since}. Nothing was changed.`,
+    details,
+    hint: 'Make a new plan.',
+  });
 }

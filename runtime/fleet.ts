@@ -1,14 +1,17 @@
+import { setMaxListeners } from 'node:events';
 import { InputError, type Problem } from '../core/diagnostics.ts';
 import { canonical, type Json } from '../core/json.ts';
 import type { Site } from '../core/site.ts';
 import { Connection } from './connection.ts';
 import { hostReport, maskProblem } from './describe.ts';
 import { HostFailure } from './failure.ts';
-import { HostRun, journalWarnings, type Outcome } from './host-run.ts';
+import { HostRun } from './host-run.ts';
 import type { Intent } from './intent.ts';
+import type { Outcome } from './report.ts';
 import { type HostReport, REPORT_FORMAT, type Report, type ReportWith, type RunOptions } from './report.ts';
 import { Slots } from './slots.ts';
 import type { Checkout } from './stamp.ts';
+import { journalWarnings } from './warnings.ts';
 
 const DEFAULT_FORKS = 25;
 /** How many planned hosts stay logged in and locked while the rest are planned. */
@@ -21,6 +24,8 @@ export async function eachHost<T>(
   options: RunOptions,
   work: (host: string) => Promise<T>,
 ): Promise<Map<string, T>> {
+  // Each host that is worked on listens to it.
+  if (options.signal) setMaxListeners(0, options.signal);
   const slots = new Slots(Math.max(1, options.forks ?? DEFAULT_FORKS));
   const settled = await Promise.allSettled(
     hosts.map((host) => slots.run(async () => [host, await work(host)] as const)),

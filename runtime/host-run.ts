@@ -4,78 +4,24 @@ import { InputError, type Problem } from '../core/diagnostics.ts';
 import type { Site } from '../core/site.ts';
 import type { Target } from '../core/target.ts';
 import { Connection } from './connection.ts';
-import { hostReport, StageDescription } from './describe.ts';
-import { diffsOf } from './diffs.ts';
-import { HostFailure, LinkLost } from './failure.ts';
-import { fingerprintOf } from './fingerprint.ts';
-import type { Host, Intent } from './intent.ts';
-import type { HostReport, RunOptions } from './report.ts';
+import { hostReport } from './describe.ts';
+import { HostFailure, LinkLost, problemsOf } from './failure.ts';
+import { fingerprintOf, outdatedPlan } from './fingerprint.ts';
+import { planHost } from './first-stage.ts';
+import type { Intent } from './intent.ts';
+import type { HostReport, Outcome, RunOptions } from './report.ts';
 import { sectionOf } from './shell/sections.ts';
-import type { Session } from './shell/session.ts';
 import { silenceLimit } from './shell/session.ts';
-import { planOf, rereadAfter, Stages } from './stages.ts';
 import type { Checkout } from './stamp.ts';
 import { LedgerChange } from './transaction/commit.ts';
 import { idOf } from './transaction/records.ts';
-import { settle } from './transaction/settle.ts';
-import { type Planned, reportOfSettlement, Transaction } from './transaction/transaction.ts';
+import { describeRecovery, reportOfSettlement, settle } from './transaction/settle.ts';
+import { type Planned, Transaction } from './transaction/transaction.ts';
+import { checkoutWarnings } from './warnings.ts';
 
 /** A plan older than this, as after a person has read it, is made again and compared before it runs. */
 const FRESH_MS = 3000;
 const RECONNECTS = 3;
-
-export type Outcome = Partial<HostReport> & Pick<HostReport, 'status'>;
-
-/** Plans a host's first stage, and says what it would do. */
-export async function planHost(
-  host: Host,
-  intent: Intent,
-  session?: Session,
-): Promise<{ planned: Planned; outcome: Outcome }> {
-  const stages = new Stages(host, intent);
-  const stage = await stages.next();
-  const { aim, verdict } = stage;
-  if (verdict.status === 'planned') intent.vet?.(host, stage);
-  const description = new StageDescription(
-    host,
-    stage,
-    host.options.diffs ? await diffsOf(host, stage, session) : new Map(),
-  );
-  const { steps, warnings } = planOf(stage);
-  const { released, undeclared } = aim;
-  const reread = description.deferred.length === 0 ? rereadAfter(stage) : [];
-  const outcome: Outcome = {
-    status:
-      verdict.status !== 'planned' ? verdict.status : steps.length + released.length > 0 ? 'planned' : 'unchanged',
-    problems: verdict.status === 'planned' ? [] : verdict.problems,
-    warnings: [...aim.warnings, ...warnings],
-    steps: [...description.steps.values()],
-    deferred: description.deferred,
-    forecast: description.forecast,
-    notes:
-      reread.length > 0
-        ? [
-            `The roles read ${reread.slice(0, 3).join(', ')}, which this plan changes. They are rendered again afterwards, and more steps may follow.`,
-          ]
-        : [],
-    kept: stages.kept(aim),
-    released,
-    undeclared,
-  };
-  return { planned: { intent, stages, stage, description }, outcome };
-}
-
-/** What a read-only command must say of an unfinished transaction. */
-export function journalWarnings({ store }: Connection): Problem[] {
-  if (store.journal === 'none') return [];
-  const busy = { kind: 'run_in_progress', message: `Another run is changing this host: ${store.holder}.` };
-  const cutOff = {
-    kind: 'interrupted_transaction',
-    message: `A transaction was interrupted, and has not been verified: ${store.holder}.`,
-    hint: 'Run ordain recover. Any apply does that first.',
-  };
-  return [{ ...(store.journal === 'busy' ? busy : cutOff), sources: [] }];
-}
 
 /** One host through a command that changes it: locked, recovered, planned, and later run. */
 export class HostRun {
@@ -200,9 +146,9 @@ export class HostRun {
       this.fingerprint = '';
       if (error instanceof HostFailure) return { status: error.status, problems: error.problems };
       await this.release();
-      // Once other hosts may have changed, bad input can no longer end the run with "nothing was changed".
-      if (error instanceof InputError && this.shown.status !== 'skipped')
-        return { status: 'impossible', problems: error.problems };
+      // Once other hosts may have changed, nothing may end the run without their report.
+      if (this.shown.status !== 'skipped')
+        return { status: error instanceof InputError ? 'impossible' : 'unknown', problems: problemsOf(error) };
       throw error;
     }
   }
@@ -237,33 +183,4 @@ async function outcomeOf(host: Connection, name: string, causes: readonly Proble
       notes: ['The answer to the commit was lost. Asked again, the host says that it committed.'],
     };
   return { status: sectionOf(listing, 'outcome-damaged') ? 'damaged' : 'rolled_back', problems: causes };
-}
-
-export function describeRecovery({ outcome, name, record }: Awaited<ReturnType<typeof settle>>): string {
-  const which = `The interrupted transaction${name ? ` ${idOf(name)}` : ''}${record ? ` (${record.why}, by ${record.stamp.who} at ${record.stamp.when})` : ''}`;
-  return outcome === 'committed'
-    ? `${which} had committed. The host is verified as it left it.`
-    : `${which} is rolled back. The host is verified as it was found.`;
-}
-
-export function outdatedPlan(since: string, details?: readonly string[]): HostFailure {
-  return new HostFailure('impossible', {
-    kind: 'plan_outdated',
-    message: `What the plan relied on has changed since ${since}. Nothing was changed.`,
-    details,
-    hint: 'Make a new plan.',
-  });
-}
-
-export async function checkoutWarnings({ ledger, site }: Host, checkout: Checkout): Promise<Problem[]> {
-  const last = ledger.changed[site.owner];
-  if (!last?.commit || (await checkout.includes(last.commit))) return [];
-  return [
-    {
-      kind: 'stale_checkout',
-      message: `This host was last changed from commit ${last.commit.slice(0, 10)}, by ${last.who} at ${last.when}, and this checkout lacks that commit.`,
-      hint: 'Pull first, or this run may take back what that commit brought.',
-      sources: [],
-    },
-  ];
 }

@@ -83,6 +83,9 @@ export interface HostReport {
   readonly undeclared: readonly ReleaseReport[];
 }
 
+/** A host's report before the parts that it has nothing to say in are filled in, and before it is masked. */
+export type Outcome = Partial<HostReport> & Pick<HostReport, 'status'>;
+
 export interface Report {
   readonly format: typeof REPORT_FORMAT;
   readonly hosts: { readonly [name: string]: HostReport };

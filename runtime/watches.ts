@@ -151,7 +151,7 @@ export function watching(
       .filter((cause) => state.unmet(cause)?.length !== 0)
       .map((cause) => state.wholeOf(cause) ?? cause);
     const stale = [...new Set([...changing.map(formatAddress), ...records.changed(watch)])];
-    if (stale.length > 0) entry(reasons, address, () => []).push(...stale);
+    if (stale.length > 0) reasons.set(address, [...new Set([...(reasons.get(address) ?? []), ...stale])]);
     overlay.set(address, { ...overlay.get(address), [watch.field]: stale.length > 0 ? STALE : CURRENT });
     const requires = causes.map(({ system, key }) => ({ system, key }));
     const { label, role, source, inputs, priority, reads } = watch.goal;

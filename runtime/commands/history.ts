@@ -1,8 +1,7 @@
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Connection } from '../connection.ts';
 import { maskProblem } from '../describe.ts';
-import type { Outcome } from '../host-run.ts';
-import type { StepReport } from '../report.ts';
+import type { Outcome, StepReport } from '../report.ts';
 import { unpackSealed } from '../sealed.ts';
 import type { Stamp } from '../stamp.ts';
 import { idOf, RECORD_FORMAT, type TransactionRecord } from '../transaction/records.ts';

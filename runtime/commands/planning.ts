@@ -2,12 +2,13 @@ import type { Site } from '../../core/site.ts';
 import type { Connection } from '../connection.ts';
 import { hostReport } from '../describe.ts';
 import { HostFailure } from '../failure.ts';
+import { planHost } from '../first-stage.ts';
 import { eachHost, reportOf, visit } from '../fleet.ts';
-import { checkoutWarnings, type Outcome, planHost } from '../host-run.ts';
 import type { Host, Intent } from '../intent.ts';
-import type { ReportWith, RunOptions } from '../report.ts';
+import type { Outcome, ReportWith, RunOptions } from '../report.ts';
 import type { Stage } from '../stages.ts';
 import type { Checkout } from '../stamp.ts';
+import { checkoutWarnings } from '../warnings.ts';
 import type { Offline } from './snapshot.ts';
 
 /** What a command adds to a host's plan. */

@@ -11,6 +11,8 @@ import { mapTexts, SEAL } from '../sealed.ts';
 // salted hash, and is filled in again only if the project, with its vault open, gives the same value.
 
 const ROUNDS = 20_000;
+/** Numbers that Ordain puts in, which equal a secret only by chance. */
+const OWN_NUMBERS: ReadonlySet<string> = new Set(['line', 'column', 'priority']);
 
 export interface Portable {
   readonly ordain: 'snapshot' | 'plan';
@@ -37,17 +39,27 @@ export class Veil {
   }
 
   cover<T>(document: T): T {
-    return JSON.parse(mapTexts(JSON.stringify(document), (text) => (this.secrets.has(text) ? this.hash(text) : text)));
+    return this.withSecrets(document, (secret) => this.hash(JSON.stringify(secret)));
   }
 
   /** Fills in the secrets that are found in `source`. */
   uncover<T>(document: T, source: unknown): T {
-    const known = new Map<string, string>();
-    mapTexts(JSON.stringify(source), (text) => {
-      if (this.secrets.has(text)) known.set(this.hash(text), text);
-      return text;
+    const known = new Map<string, string | number>();
+    this.withSecrets(source, (secret) => {
+      known.set(this.hash(JSON.stringify(secret)), secret);
+      return '';
     });
-    return JSON.parse(mapTexts(JSON.stringify(document), (text) => known.get(text) ?? text));
+    const keyed = mapTexts(JSON.stringify(document), (text) =>
+      typeof known.get(text) === 'string' ? `${known.get(text)}` : text,
+    );
+    return JSON.parse(keyed, (_, value) => known.get(value) ?? value);
+  }
+
+  private withSecrets<T>(document: T, replace: (secret: string | number) => string): T {
+    const texts = mapTexts(JSON.stringify(document), (text) => (this.secrets.has(text) ? replace(text) : text));
+    return JSON.parse(texts, (key, value) =>
+      typeof value === 'number' && !OWN_NUMBERS.has(key) && this.secrets.has(value) ? replace(value) : value,
+    );
   }
 }
 

@@ -1,7 +1,6 @@
 import type { Connection } from '../connection.ts';
-import { describeRecovery, type Outcome } from '../host-run.ts';
-import { settle } from '../transaction/settle.ts';
-import { reportOfSettlement } from '../transaction/transaction.ts';
+import type { Outcome } from '../report.ts';
+import { describeRecovery, reportOfSettlement, settle } from '../transaction/settle.ts';
 
 /** Finishes an interrupted transaction, and verifies the host as old or new. */
 export async function recoverHost(host: Connection, accept: boolean | undefined): Promise<Outcome> {

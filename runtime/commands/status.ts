@@ -2,13 +2,13 @@ import { didYouMean, InputError, type Problem, type Source } from '../../core/di
 import type { Json } from '../../core/json.ts';
 import { type Fields, formatAddress, Unknown } from '../../core/state.ts';
 import { mergeGoals } from '../../planner/index.ts';
-import type { Outcome } from '../host-run.ts';
 import type { Host } from '../intent.ts';
 import type { Declarer } from '../intents/declare.ts';
 import { namesOf } from '../intents/revoke.ts';
 import { goalOf, reconcile } from '../ledger/claims.ts';
 import { type Entry, roleKey, wasCreated } from '../ledger/model.ts';
 import { fieldsFrom } from '../ledger/units.ts';
+import type { Outcome } from '../report.ts';
 import type { Stamp } from '../stamp.ts';
 import { withoutWatches } from '../watches.ts';
 

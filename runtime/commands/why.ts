@@ -1,8 +1,8 @@
 import { didYouMean, InputError, type Source } from '../../core/diagnostics.ts';
 import { formatAddress } from '../../core/state.ts';
 import { whyGoals } from '../../planner/index.ts';
-import type { Outcome } from '../host-run.ts';
 import type { Host } from '../intent.ts';
+import type { Outcome } from '../report.ts';
 import type { Stage } from '../stages.ts';
 
 export interface GoalAnswer {

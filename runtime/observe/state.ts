@@ -35,7 +35,7 @@ export interface Observation {
 }
 
 /** Hashing large files takes its time; an observer that hangs must still end. */
-const OBSERVING_LIMIT = 600;
+export const OBSERVING_LIMIT = 600;
 
 /** All that has been seen of one host. Resources are frozen; observing again replaces them. */
 export class HostState implements View {

@@ -39,6 +39,8 @@ export interface JobOptions {
   readonly onSection?: (section: Section) => void;
   /** Seconds after which the connection is given up. */
   readonly limit?: number;
+  /** The limit starts with this section, and not with the job. */
+  readonly limitAfter?: string;
   /** Replies that may hold secrets which this run does not know, and so cannot mask: a trace leaves them out. */
   readonly conceal?: (section: Section) => boolean;
 }
@@ -103,9 +105,17 @@ export class Session {
   job(text: string, options: JobOptions = {}): Promise<Section[]> {
     if (this.lost) return Promise.reject(this.lost);
     const message = `The host did not answer within ${options.limit} seconds.`;
-    const timer = options.limit && setTimeout(() => this.lose({ kind: 'timeout', message }), options.limit * 1000);
+    let timer: NodeJS.Timeout | undefined;
+    const startClock = (): void => {
+      if (options.limit) timer = setTimeout(() => this.lose({ kind: 'timeout', message }), options.limit * 1000);
+    };
+    const onSection = (section: Section): void => {
+      if (section.tag === options.limitAfter) startClock();
+      options.onSection?.(section);
+    };
+    if (!options.limitAfter) startClock();
     return new Promise<Section[]>((resolve, reject) => {
-      this.current = { ...options, sections: [], resolve, reject };
+      this.current = { ...options, onSection, sections: [], resolve, reject };
       this.frame('job', text);
       this.options.trace?.('sent', this.untraced.splice(0).join('\n'));
     }).finally(() => clearTimeout(timer));

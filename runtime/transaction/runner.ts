@@ -4,6 +4,7 @@ import type { Step } from '../../core/plan.ts';
 import { ABSENT, type Address, type Clause, formatAddress, Unknown } from '../../core/state.ts';
 import type { Connection } from '../connection.ts';
 import { lastLines, RunFailure } from '../failure.ts';
+import { OBSERVING_LIMIT } from '../observe/state.ts';
 import type { StepReport } from '../report.ts';
 import { packSealed } from '../sealed.ts';
 import { type Section, textOf } from '../shell/sections.ts';
@@ -83,10 +84,15 @@ export class Runner {
     session.trace(`# wave\n${text}`);
 
     const observation = state.observation([...this.touchedBy(wave), ...alsoObserve]);
-    const sections = await session.job(`${staged}\n. "$ordain_scratch"/wave\n${observation.text}`, {
-      conceal: observation.conceal,
-      onSection: (section) => this.onSection(section, calls, work),
-    });
+    const sections = await session.job(
+      `${staged}\n. "$ordain_scratch"/wave\nordain_say observing\n${observation.text}`,
+      {
+        limit: OBSERVING_LIMIT,
+        limitAfter: 'observing',
+        conceal: observation.conceal,
+        onSection: (section) => this.onSection(section, calls, work),
+      },
+    );
     this.throwIfFailed(sections, calls, work);
     observation.absorb(sections);
     for (const call of calls.values()) this.verify(call, work, number);

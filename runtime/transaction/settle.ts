@@ -1,11 +1,11 @@
 import type { Problem } from '../../core/diagnostics.ts';
 import { formatAddress } from '../../core/state.ts';
 import type { Connection } from '../connection.ts';
-import type { StepReport } from '../report.ts';
+import type { Outcome, StepReport } from '../report.ts';
 import { packSealed, unpackSealed } from '../sealed.ts';
 import { type Section, sectionOf, textOf } from '../shell/sections.ts';
 import { Remarks } from './output.ts';
-import { changeAsClause, type TransactionRecord, type WaveRecord } from './records.ts';
+import { changeAsClause, idOf, type TransactionRecord, type WaveRecord } from './records.ts';
 import { journalPath, Staging } from './staging.ts';
 import { type Verification, verifyRollback } from './verify.ts';
 
@@ -105,4 +105,30 @@ async function verifyCommit({ state }: Connection, record: TransactionRecord | u
     const message = `${formatAddress(clause)} is not as the committed transaction left it, in: ${unmet.join(', ')}.`;
     return unmet.length > 0 ? [{ kind: 'not_as_committed', message, sources: [], hint: 'Apply the role again.' }] : [];
   });
+}
+
+export function reportOfSettlement(settlement: Settlement, causes: readonly Problem[]): Outcome {
+  const { outcome, damage, retryable, steps, restored, remarks, name } = settlement;
+  const retry = {
+    kind: 'journal_kept',
+    message: 'The journal is kept, and no other change is made to this host until it is settled.',
+    hint: 'Mend the cause and run ordain recover. To close the journal as things stand, run ordain recover --accept.',
+    sources: [],
+  };
+  return {
+    status: outcome === 'committed' ? 'changed' : outcome,
+    ...(name && { transaction: idOf(name) }),
+    problems: [...causes, ...damage, ...(retryable ? [retry] : [])],
+    steps,
+    restored,
+    notes: remarks.notes,
+    kept: remarks.kept,
+  };
+}
+
+export function describeRecovery({ outcome, name, record }: Settlement): string {
+  const which = `The interrupted transaction${name ? ` ${idOf(name)}` : ''}${record ? ` (${record.why}, by ${record.stamp.who} at ${record.stamp.when})` : ''}`;
+  return outcome === 'committed'
+    ? `${which} had committed. The host is verified as it left it.`
+    : `${which} is rolled back. The host is verified as it was found.`;
 }

@@ -1,32 +1,27 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf, type Problem } from '../../core/diagnostics.ts';
-import type { Step } from '../../core/plan.ts';
+import type { Problem } from '../../core/diagnostics.ts';
 import { quote } from '../../core/script.ts';
 import { formatAddress } from '../../core/state.ts';
 import type { Connection } from '../connection.ts';
 import { isIrreversible, StageDescription } from '../describe.ts';
 import { diffsOf } from '../diffs.ts';
-import { LinkLost, RunFailure } from '../failure.ts';
+import { LinkLost, problemsOf, RunFailure } from '../failure.ts';
 import type { Intent } from '../intent.ts';
 import { carriedFor } from '../ledger/carried.ts';
-import type { HostReport, StepReport } from '../report.ts';
+import type { HostReport, Outcome, StepReport } from '../report.ts';
 import { packSealed } from '../sealed.ts';
 import { planOf, rereadAfter, type Stage, type Stages } from '../stages.ts';
 import type { Stamp } from '../stamp.ts';
-import { contentParams } from './bodies.ts';
 import { proveLogin, runChecks } from './checks.ts';
 import { LedgerChange } from './commit.ts';
 import { Remarks } from './output.ts';
 import { idOf, nextName, RECORD_FORMAT, type TransactionRecord } from './records.ts';
 import { interruption, Runner, throwIfFaulty } from './runner.ts';
-import { type Settlement, settle } from './settle.ts';
-import { journalPath, sizeOf, slices } from './staging.ts';
+import { reportOfSettlement, settle } from './settle.ts';
+import { spaceChecks } from './space.ts';
+import { journalPath, slices } from './staging.ts';
 import type { WaveContext } from './wave-script.ts';
 
-/** Room for the journal's own files, in KiB. */
-const JOURNAL_ROOM = 1024;
-/** From this size on, a content's own destination is asked for room too. */
-const LARGE_CONTENT = 1 << 20;
 const MOST_STAGES = 100;
 
 export interface Planned {
@@ -60,10 +55,14 @@ export class Transaction {
     ];
     const onHost = new Map(stored.map(([digest, path]) => [digest, `"$ordain_state"/${quote(path)}`]));
     this.context = { state, token, contents: site.contents, onHost };
-    const found = planned.stage.goals.flatMap((goal) => {
-      const resource = state.resource(goal);
-      return resource ? [{ ...state.interestIn(goal), resource }] : [];
-    });
+    // Taken before any step, since one step may change what a later one is about.
+    const concerned = [...planned.stage.task.goals, ...planOf(planned.stage).steps.flatMap((step) => step.post)];
+    const found = [...new Map(concerned.map((address) => [formatAddress(address), address])).values()].flatMap(
+      (goal) => {
+        const resource = state.resource(goal);
+        return resource ? [{ ...state.interestIn(goal), resource }] : [];
+      },
+    );
     this.runner = new Runner(host, this.context, this.remarks, found);
   }
 
@@ -76,7 +75,7 @@ export class Transaction {
   }
 
   /** Throws `LinkLost` if the host went away before it told the outcome. */
-  async run(): Promise<Partial<HostReport> & Pick<HostReport, 'status'>> {
+  async run(): Promise<Outcome> {
     const { session, options } = this.host;
     const abort = (): void => session.set('true >"$ordain_scratch/abort"');
     options.signal?.addEventListener('abort', abort);
@@ -119,7 +118,7 @@ export class Transaction {
     const { steps, forecast } = planOf(this.planned.stage);
     if (steps.length > 0) session.set(`ordain_leave_cgroup ${this.name} ${quote(target.channel)}`);
     throwIfFaulty(
-      await session.job(`${this.spaceChecks([...steps, ...forecast])}\nordain_begin ${this.name}`),
+      await session.job(`${spaceChecks([...steps, ...forecast], this.host)}\nordain_begin ${this.name}`),
       this.host,
     );
     const record = {
@@ -127,23 +126,6 @@ export class Transaction {
       steps: [...this.planned.description.steps.values()].map(({ diff: _, ...step }) => step),
     };
     await session.upload(journalPath('record'), slices(packSealed(record, site.secrets, this.name)));
-  }
-
-  private spaceChecks(steps: readonly Step[]): string {
-    const { site, state } = this.host;
-    const kib = (bytes: number): number => Math.ceil(bytes / 4096) * 4;
-    const lines: string[] = [];
-    let total = JOURNAL_ROOM;
-    for (const { action, args, subject } of steps) {
-      for (const [param] of contentParams(action, state.systems)) {
-        const content = site.contents.get(String(args[param]));
-        const size = content ? sizeOf(content) : 0;
-        total += kib(size);
-        if (size >= LARGE_CONTENT && subject.key.startsWith('/'))
-          lines.push(`ordain_need_space ${quote(subject.key)} ${kib(size)}`);
-      }
-    }
-    return [`ordain_need_space "$ordain_state" ${total}`, ...lines].join('\n');
   }
 
   private async runStages(): Promise<Stage> {
@@ -248,46 +230,11 @@ export class Transaction {
     if (!this.committed) throwIfFaulty(sections, host);
   }
 
-  private async rollBack(problems: readonly Problem[]): Promise<Partial<HostReport> & Pick<HostReport, 'status'>> {
+  private async rollBack(problems: readonly Problem[]): Promise<Outcome> {
     this.host.emit({ type: 'phase', phase: 'rolling_back' });
     const settlement = await settle(this.host, {
       known: { waves: this.runner.waves, record: { ...this.record, problems } },
     });
     return { ...reportOfSettlement(settlement, problems), released: [] };
   }
-}
-
-export function reportOfSettlement(
-  settlement: Settlement,
-  causes: readonly Problem[],
-): Partial<HostReport> & Pick<HostReport, 'status'> {
-  const { outcome, damage, retryable, steps, restored, remarks, name } = settlement;
-  const retry = {
-    kind: 'journal_kept',
-    message: 'The journal is kept, and no other change is made to this host until it is settled.',
-    hint: 'Mend the cause and run ordain recover. To close the journal as things stand, run ordain recover --accept.',
-    sources: [],
-  };
-  return {
-    status: outcome === 'committed' ? 'changed' : outcome,
-    ...(name && { transaction: idOf(name) }),
-    problems: [...causes, ...damage, ...(retryable ? [retry] : [])],
-    steps,
-    restored,
-    notes: remarks.notes,
-    kept: remarks.kept,
-  };
-}
-
-/** Whatever goes wrong inside a transaction, a fault of our own included, ends in a rollback. */
-function problemsOf(error: unknown): readonly Problem[] {
-  if (error instanceof Error && 'problems' in error) return error.problems as readonly Problem[];
-  return [
-    {
-      kind: 'internal',
-      message: `Ordain itself failed: ${messageOf(error)}`,
-      sources: [],
-      hint: 'Please report this.',
-    },
-  ];
 }

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { ORDAIN } from '../support/cli.ts';
 import { localHost, projectFiles } from '../support/local-host.ts';
 
 const role = (name: string, file: object, more: object = {}) => ({ name, state: { file }, ...more });
@@ -130,6 +132,24 @@ describe('nothing is released by accident', () => {
       expect(host.json(args)).toMatchObject({ code: 1, problems: [{ kind }] });
     expect(host.read('.state/ledger')).toBe(text);
   });
+});
+
+test('the ledger costs a run with nothing to change no round trip', async () => {
+  const host = localHost({ motd: 'same', 'role.yaml': role('demo', { '@/motd': { content: 'same' } }) });
+  const roundTrips = async (command: string) => {
+    const { openProject } = await import(join(ORDAIN, '../index.js'));
+    const project = await openProject({
+      cwd: host.folder.dir,
+      roleFile: 'role.yaml',
+      extraVars: [`ordain_state_dir=${host.folder.stateDir}`],
+    });
+    let count = 0;
+    await project[command]({ trace: true, onProgress: ({ direction }) => direction === 'sent' && count++ });
+    return count;
+  };
+  const withoutLedger = await roundTrips('plan');
+  host.change('apply', 'role.yaml');
+  expect([withoutLedger, host.exists('.state/ledger'), await roundTrips('apply')]).toEqual([2, true, 2]);
 });
 
 describe('revoking', () => {

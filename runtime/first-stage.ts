@@ -1,0 +1,46 @@
+import { StageDescription } from './describe.ts';
+import { diffsOf } from './diffs.ts';
+import type { Host, Intent } from './intent.ts';
+import type { Outcome } from './report.ts';
+import type { Session } from './shell/session.ts';
+import { planOf, rereadAfter, Stages } from './stages.ts';
+import type { Planned } from './transaction/transaction.ts';
+
+/** Plans a host's first stage, and says what it would do. */
+export async function planHost(
+  host: Host,
+  intent: Intent,
+  session?: Session,
+): Promise<{ planned: Planned; outcome: Outcome }> {
+  const stages = new Stages(host, intent);
+  const stage = await stages.next();
+  const { aim, verdict } = stage;
+  if (verdict.status === 'planned') intent.vet?.(host, stage);
+  const description = new StageDescription(
+    host,
+    stage,
+    host.options.diffs ? await diffsOf(host, stage, session) : new Map(),
+  );
+  const { steps, warnings } = planOf(stage);
+  const { released, undeclared } = aim;
+  const reread = description.deferred.length === 0 ? rereadAfter(stage) : [];
+  const outcome: Outcome = {
+    status:
+      verdict.status !== 'planned' ? verdict.status : steps.length + released.length > 0 ? 'planned' : 'unchanged',
+    problems: verdict.status === 'planned' ? [] : verdict.problems,
+    warnings: [...aim.warnings, ...warnings],
+    steps: [...description.steps.values()],
+    deferred: description.deferred,
+    forecast: description.forecast,
+    notes:
+      reread.length > 0
+        ? [
+            `The roles read ${reread.slice(0, 3).join(', ')}, which this plan changes. They are rendered again afterwards, and more steps may follow.`,
+          ]
+        : [],
+    kept: stages.kept(aim),
+    released,
+    undeclared,
+  };
+  return { planned: { intent, stages, stage, description }, outcome };
+}
