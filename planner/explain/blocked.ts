@@ -11,7 +11,7 @@ import { declarationText, exampleOf, missingContract } from './contract.ts';
 import { SNAPSHOT_HINT, sourceOf } from './declarations.ts';
 import { count, listText, observedText, opText, sentence, toBe, valueText, wishText } from './phrases.ts';
 import type { Remedies, Remedy } from './remedies.ts';
-import { changesOf, isBeyondReach, testStory, witnessText } from './tests.ts';
+import { changesOf, isBeyondReach, spareHint, testStory, witnessText } from './tests.ts';
 
 type Blocked = Failure & { readonly kind: 'blocked' };
 
@@ -41,7 +41,9 @@ export function blockedProblem(failure: Blocked, remedies: Remedies): Problem {
       ? [`The same holds up ${count(goals.length - 1, 'other goal')}: ${listText(goals.slice(1), 4)}.`]
       : [];
   const field = (chain[0]?.fact ?? end.fact).slot.field;
-  const hint = [found.hint, target && checked(found, failure, target, remedies)].filter(Boolean).join(' ');
+  const hint =
+    swapHint(failure, found, remedies) ??
+    [found.hint, target && checked(found, failure, target, remedies)].filter(Boolean).join(' ');
   const outcome =
     found.kind === 'unknown_state' || found.kind === 'not_in_snapshot' || !isProved
       ? 'cannot be planned'
@@ -61,6 +63,15 @@ export function blockedProblem(failure: Blocked, remedies: Remedies): Problem {
     ...(hint && { hint }),
     goals,
   };
+}
+
+/** Where what is in the way is itself declared to move, a spare value may let the two pass each other. */
+function swapHint({ end, targets }: Blocked, { remedy = [] }: Finding, remedies: Remedies): string | undefined {
+  if (end.cause !== 'test') return undefined;
+  const inTheWay = new Set(remedy.flatMap((each) => ('change' in each ? formatAddress(each.change) : [])));
+  const movers = remedies.task.goals.filter((goal) => inTheWay.has(formatAddress(goal)));
+  const goals = [...targets.flatMap(({ goal }) => goal ?? []), ...movers];
+  return movers.length > 0 ? spareHint(end.move, end.test, goals, remedies) : undefined;
 }
 
 /** A goal that is held up in several ways is checked with the remedies for all of them. */

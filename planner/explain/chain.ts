@@ -1,4 +1,5 @@
 import { formatAddress } from '../../core/state.ts';
+import { requirerOf } from '../goals/agenda.ts';
 import type { Target } from '../goals/targets.ts';
 import type { Fact } from '../model/world.ts';
 import type { Link } from '../search/failure.ts';
@@ -21,7 +22,7 @@ export function wantText(target: Target, fact: Fact): string {
 export function chainLines(target: Target, chain: readonly Link[], last: Fact): string[] {
   const lines = chain.map(({ move }, place) => {
     const need = chain[place + 1]?.fact ?? last;
-    const requirer = move.achieves.find(({ requires }) => requires.some(({ facts }) => facts.includes(need)));
+    const requirer = requirerOf(move, need);
     return requirer
       ? `${formatAddress(requirer.thing)} requires ${toBe(need)} first.`
       : `That takes ${opText(move)}, which needs ${toBe(need)}.`;

@@ -1,5 +1,5 @@
 import type { Problem } from '../../core/diagnostics.ts';
-import type { Json } from '../../core/json.ts';
+
 import { formatAddress } from '../../core/state.ts';
 import type { Move } from '../goals/agenda.ts';
 import type { Target } from '../goals/targets.ts';
@@ -8,11 +8,11 @@ import { State, withEffects } from '../model/state.ts';
 import { type Fact, holds, OBSERVED } from '../model/world.ts';
 import type { Conflict, Link } from '../search/failure.ts';
 import { chainLines, wantText } from './chain.ts';
-import { flow } from './contract.ts';
+
 import { sourceOf } from './declarations.ts';
 import { listText, opText, roleText, sentence, toBe } from './phrases.ts';
 import type { Remedies } from './remedies.ts';
-import { changesOf, type TestStory, testStory, witnessText } from './tests.ts';
+import { changesOf, spareHint, type TestStory, testStory, witnessText } from './tests.ts';
 
 const MOST_MEMBERS_SHOWN = 40;
 
@@ -80,28 +80,11 @@ function hintOf(conflict: Conflict, snag: Snag | undefined, isAlone: boolean, re
       ? `${fallback} A goal on the ${restore.slot.field} of ${formatAddress(restore.slot.thing)} lets a plan leave that changed.`
       : fallback;
   const { move, test } = snag.guard;
-  for (const { param, sets } of test.shape.usages) {
-    const spare =
-      sets.length > 0 && test.probe.query.variables.includes(param.name)
-        ? unusedValue(move.args[param.name], test)
-        : undefined;
-    const { action } = test.shape;
-    const result = spare !== undefined && param.accepts(spare) && remedies.check([{ spare, action, param }], goals);
-    if (result)
-      return `Give "${param.name}" of ${action.id} a free value to move through, as in \`x-spare: ${flow([...param.spares, spare])}\`. ${result}`;
-  }
+  const spare = spareHint(move, test, goals, remedies);
+  if (spare) return spare;
   const { witness } = snag.guard.story;
   const result = isAlone && remedies.check(changesOf(witness), goals);
   return result ? `First ${witnessText(witness)}, by a goal or by hand. ${result}` : fallback;
-}
-
-function unusedValue(like: Json | undefined, { probe }: Test): Json | undefined {
-  if (typeof like === 'string') return `${like}-spare`;
-  if (typeof like !== 'number') return undefined;
-  const used = probe.footprint().flatMap((slot) => [slot.initial, ...slot.facts.map((fact) => fact.condition)]);
-  let value = like;
-  while (used.includes(value)) value++;
-  return value;
 }
 
 function snagOf(conflict: Conflict): Snag | undefined {

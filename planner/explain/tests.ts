@@ -1,3 +1,4 @@
+import type { Goal } from '../../core/goal.ts';
 import type { Json } from '../../core/json.ts';
 import { formatAddress } from '../../core/state.ts';
 import { type Op, settled, type Test } from '../ground/op.ts';
@@ -6,8 +7,9 @@ import { describeSilence, isSilence } from '../model/probe.ts';
 import { Open } from '../model/values.ts';
 import { OBSERVED, type Slot } from '../model/world.ts';
 import { type Setting, witnessOf } from '../search/witness.ts';
+import { flow } from './contract.ts';
 import { listText, observedText, sentence, valueText } from './phrases.ts';
-import type { Remedy } from './remedies.ts';
+import type { Remedies, Remedy } from './remedies.ts';
 
 export interface TestStory {
   /** As a clause: "its guard is false". */
@@ -27,7 +29,11 @@ export function testStory(move: Op, test: Test): TestStory {
   const query = `${gives ? gives.name : 'Guard'}: ${probe.query.text.trim().replace(/\s+/g, ' ')}`;
   if (isSilence(answer))
     return { verdict: `${what} has no answer: ${describeSilence(answer)}`, details: [query], witness: [] };
-  const found = witnessOf(test, probe.footprint(), otherValues);
+  const found = witnessOf(
+    test,
+    probe.footprint().sort((a, b) => Number(isFlag(b)) - Number(isFlag(a))),
+    otherValues,
+  );
   const witness = found.some(({ slot }) => isBeyondReach(slot)) ? [] : found;
   const blame = found.flatMap(({ slot }) => slotsToShow(slot, test)).map(observedText);
   const inTheWay = blame.length > 0 ? [sentence(`In the way: ${listText(blame)}`)] : [];
@@ -53,6 +59,11 @@ export function testStory(move: Op, test: Test): TestStory {
 export function isBeyondReach({ field, column, thing: { table } }: Slot): boolean {
   if (field !== 'exists') return column.traits?.readOnly ?? false;
   return table.fields.length > 0 && table.fields.every((each) => table.column(each).traits?.readOnly);
+}
+
+/** Turning something off or on is the likeliest cure, so those slots are tried first. */
+function isFlag({ initial }: Slot): boolean {
+  return typeof initial === 'boolean';
 }
 
 /** What to try in a slot to see whether it is to blame. */
@@ -82,6 +93,30 @@ export function witnessText(witness: readonly Setting[]): string {
         : `set ${slot.field} = ${valueText(value)} on ${address}`;
     }),
   );
+}
+
+/** Advises an `x-spare`, if with one there is a plan for these goals. */
+export function spareHint(move: Op, test: Test, goals: readonly Goal[], remedies: Remedies): string | undefined {
+  const { action, usages } = test.shape;
+  for (const { param, sets } of usages) {
+    const isGuarded = sets.length > 0 && test.probe.query.variables.includes(param.name) && !isSecret(test, param.name);
+    const spare = isGuarded ? unusedValue(move.args[param.name], test) : undefined;
+    const result = spare !== undefined && param.accepts(spare) && remedies.check([{ spare, action, param }], goals);
+    if (result)
+      return `Give "${param.name}" of ${action.id} a free value to move through, as in \`x-spare: ${flow([...param.spares, spare])}\`. ${result}`;
+  }
+  return undefined;
+}
+
+function unusedValue(like: Json | undefined, { probe }: Test): Json | undefined {
+  if (typeof like === 'string') return `${like}-spare`;
+  if (typeof like !== 'number') return undefined;
+  const used = new Set(
+    probe.footprint().flatMap((slot) => [slot.initial, ...slot.facts.map((fact) => fact.condition)]),
+  );
+  let value = like;
+  while (used.has(value)) value++;
+  return value;
 }
 
 function isSecret({ shape, probe }: Test, name: string): boolean {

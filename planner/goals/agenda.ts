@@ -87,6 +87,12 @@ export function isMove(admitted: Move | Ban): admitted is Move {
   return !('cause' in admitted);
 }
 
+/** The goal by whose `requires` the step needs the fact, where its own contract does not mention that resource. */
+export function requirerOf({ achieves, pre }: Move, { slot: { thing } }: Fact): GoalTarget | undefined {
+  if (pre.some(({ system, key }) => system === thing.system && key === thing.key)) return undefined;
+  return achieves.find(({ requires }) => requires.length > 0);
+}
+
 /** Whether it deletes something, and not in order to meet an `absent`. */
 export function isDrastic({ effects, achieves }: Move): boolean {
   const deletes = effects.some(({ slot, change }) => slot === slot.thing.exists && slot.initial && change === false);

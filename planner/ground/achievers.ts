@@ -18,11 +18,11 @@ export interface GroundContext extends BindContext {
 export function writersFor(context: GroundContext, slot: Slot, wanted?: Condition): Writer[] {
   const { system, key } = slot.thing;
   const writers = Catalogue.of(context.world.systems).writers(system, key, slot.field);
-  if (wanted === undefined || slot.isSet) return [...writers];
+  if (slot.isSet) return [...writers];
   return writers.filter((writer) => {
-    if (isLiteral(writer.term) && !satisfies(writer.term, wanted)) return false;
+    if (wanted !== undefined && isLiteral(writer.term) && !satisfies(writer.term, wanted)) return false;
     const before = sibling(writer.shape.pre, writer, writer.field)?.term;
-    return before === undefined || !isLiteral(before) || !equal(before, wanted);
+    return before === undefined || !isLiteral(before) || !equal(before, wanted === undefined ? writer.term : wanted);
   });
 }
 
@@ -43,7 +43,7 @@ export function opsBy(writer: Writer, aim: Fact | Slot, context: GroundContext):
 }
 
 /** The steps that make the fact true without going against what is asked of the same resource. */
-export function likelyOps(fact: Fact, context: GroundContext): Op[] {
+export function* likelyOps(fact: Fact, context: GroundContext): Generator<Op> {
   const wished = context.wishOf(fact.slot.thing)?.fields ?? {};
   const opposes = (writer: Writer): boolean =>
     writer.shape.post.some(({ system, key, field, term }) => {
@@ -51,15 +51,14 @@ export function likelyOps(fact: Fact, context: GroundContext): Op[] {
       if (condition === undefined || field === writer.field || !isLiteral(term)) return false;
       return !fact.slot.thing.slot(field).isSet && !satisfies(term, condition);
     });
-  return writersFor(context, fact.slot, fact.condition)
-    .filter((writer) => !opposes(writer))
-    .flatMap((writer) => opsBy(writer, fact, context));
+  for (const writer of writersFor(context, fact.slot, fact.condition))
+    if (!opposes(writer)) yield* opsBy(writer, fact, context);
 }
 
 function sibling(mentions: readonly Mention[], { system, key }: Mention, field: string): Mention | undefined {
   return mentions.find((mention) => mention.field === field && mention.key === key && mention.system === system);
 }
 
-function isLiteral(term: Json): boolean {
+export function isLiteral(term: Json): boolean {
   return typeof term === 'string' ? term[0] !== '$' : typeof term !== 'object' || term === null;
 }

@@ -78,6 +78,7 @@ export function instantiate(
   about: Thing,
   given: readonly Effect[] = [],
 ): Op | Misfit {
+  world.pulse();
   const { action } = shape;
   const tests: Test[] = [];
   const derived: Record<string, Json> = {};

@@ -38,7 +38,10 @@ export function fillFields(fields: Fields, values: Fields): Fields | undefined {
   for (const field in fields) {
     const value = fill(fields[field] ?? null, values);
     if (value === undefined) dropped++;
-    else [filled[field], kept] = [value, kept + 1];
+    else {
+      filled[field] = value;
+      kept++;
+    }
   }
   return kept === 0 && dropped > 0 ? undefined : filled;
 }
@@ -46,6 +49,7 @@ export function fillFields(fields: Fields, values: Fields): Fields | undefined {
 /** The keys that a term stands for: none if it is unbound, several if it is bound to a list. */
 export function keysOf(term: string, values: Fields): string[] {
   const key = fill(term, values);
+  if (typeof key === 'string') return [key];
   if (key === undefined || key === null) return [];
   return isList(key) ? key.map(String) : [String(key)];
 }
@@ -79,5 +83,5 @@ export function unify(term: Json, value: Json | undefined, bound: Fields): Field
 }
 
 export function isPlain(condition: Json): boolean {
-  return operatorsOf(condition) === undefined;
+  return typeof condition !== 'object' || operatorsOf(condition) === undefined;
 }

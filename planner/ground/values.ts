@@ -26,6 +26,7 @@ export function observedValue({ initial, column: { traits } }: Slot): Json[] {
 /** The values of `param` with which `term`, set on the slot, meets the condition; undefined if it has no say. */
 export function valuesMeeting(param: Param, term: Json, slot: Slot, condition: Condition): Json[] | undefined {
   if (slot.isSet) return setValues(param, term, slot, condition);
+  if (typeof term === 'string' && isPlain(condition)) return [condition];
   const options = isPlain(condition) ? [condition] : picks(param, slot, condition);
   return options.flatMap((option) => {
     const value = own(unify(term, option, {}) ?? {}, param.name);

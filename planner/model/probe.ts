@@ -1,10 +1,10 @@
 import { didYouMean } from '../../core/diagnostics.ts';
-import type { Json } from '../../core/json.ts';
+import { canonical, type Json } from '../../core/json.ts';
 import { isTrue, type Query, QueryError, type QueryInput, type Read } from '../../core/query.ts';
-import { type Fields, formatAddress, parseAddress, Unknown, Unobserved } from '../../core/state.ts';
+import { type Fields, formatAddress, parseAddress, Unknown } from '../../core/state.ts';
 import { type Effect, resourceIn, withEffects } from './state.ts';
 import { Open } from './values.ts';
-import type { Column, Reader, Slot, Table, Thing, World } from './world.ts';
+import type { Column, Reader, Reading, Slot, Table, Thing, World } from './world.ts';
 
 /** Why a query gave no answer. */
 export type Silence =
@@ -29,8 +29,7 @@ export class Probe {
   readonly slots = new Set<Slot>();
   /** Of the systems that it listed. */
   readonly columns = new Set<Column>();
-  private paths: readonly Read[] | 'everything' | undefined;
-  private readonly fields = new Map<Table, readonly string[]>();
+  private readings: Map<Table, Reading> | undefined;
   private stopped: Silence | undefined;
 
   constructor(
@@ -71,11 +70,12 @@ export class Probe {
 
   ask(state: Reader): Answer {
     if (this.stopped) return this.stopped;
+    this.world.pulse();
     try {
       return this.query.onState(this.input(withEffects(state, this.given)), this.variables);
     } catch (error) {
       if (error instanceof Interruption) return error.silence;
-      if (error instanceof Unobserved) return { cause: 'unobserved' };
+
       if (!(error instanceof QueryError)) throw error;
       const silence = { cause: 'error', message: error.message } as const;
       // A query that had to be stopped is not run again on every state of a search.
@@ -122,7 +122,7 @@ export class Probe {
     }
     for (const field of ['exists', ...this.fieldsOf(table)]) this.columns.add(table.column(field));
     const things = table.list();
-    if (!things) throw new Unobserved([]);
+    if (!things) throw this.unobserved();
     if (things instanceof Unknown) throw new Interruption({ cause: 'unknown', system: name, unknown: things });
     return things;
   }
@@ -131,7 +131,7 @@ export class Probe {
     const slots = this.fieldsOf(thing.table).map((field) => thing.slot(field));
     if (byName) for (const slot of [thing.exists, ...slots]) this.slots.add(slot);
     const { system, key, observed } = thing;
-    if (!observed) throw new Unobserved([]);
+    if (!observed) throw this.unobserved();
     if (observed instanceof Unknown) throw new Interruption({ cause: 'unknown', system, key, unknown: observed });
     const resource = resourceIn(state, thing, slots);
     if (!resource.exists) return undefined;
@@ -144,32 +144,40 @@ export class Probe {
 
   /** Whether its paths name the field, as against reading the whole resource. */
   names({ thing, field }: Slot): boolean {
-    const paths = this.readPaths();
-    return paths !== 'everything' && paths.some((read) => read.system === thing.system && read.field === field);
+    return this.reading(thing.table).named.includes(field);
   }
 
   private fieldsOf(table: Table): readonly string[] {
-    let fields = this.fields.get(table);
-    if (!fields) {
-      const paths = this.readPaths();
-      const reads = paths === 'everything' ? [] : paths.filter((read) => read.system === table.name);
-      const whole = reads.length === 0 || reads.some((read) => read.field === undefined);
-      fields = whole ? table.fields : table.fields.filter((field) => reads.some((read) => read.field === field));
-      this.fields.set(table, fields);
-    }
-    return fields;
+    return this.reading(table).fields;
   }
 
-  /** The first look at the state asks for all that the paths name, so that it is observed in one batch. */
-  private readPaths(): readonly Read[] | 'everything' {
-    if (this.paths) return this.paths;
-    this.paths = this.query.reads(this.variables);
+  /** The same for all the probes of a query, unless a variable says which system or field to read. */
+  private reading(table: Table): Reading {
+    const known = this.readings?.get(table) ?? table.readings.get(this.query);
+    if (known) return known;
+    const paths = this.query.reads(this.variables);
+    const reads = paths === 'everything' ? [] : paths.filter((read) => read.system === table.name);
+    const named = table.fields.filter((field) => reads.some((read) => read.field === field));
+    const isWhole = reads.length === 0 || reads.some((read) => read.field === undefined);
+    const reading = { named, fields: isWhole ? table.fields : named };
+    const text = canonical(this.query.variables.map((name) => this.variables[name] ?? null));
+    const isShared =
+      !text.includes('null') && ![table.name, ...named].some((name) => text.includes(JSON.stringify(name)));
+    if (isShared) table.readings.set(this.query, reading);
+    else this.readings = (this.readings ?? new Map<Table, Reading>()).set(table, reading);
+    return reading;
+  }
+
+  /** Asks for all that its paths name, so that it is observed in one batch. */
+  private unobserved(): Interruption {
+    const paths = this.query.reads(this.variables);
     const declared = (this.declared ?? []).map((text): Read => parseAddress(text) ?? { system: text });
-    for (const { system, key } of [...(this.paths === 'everything' ? [] : this.paths), ...declared]) {
+    for (const { system, key } of [...(paths === 'everything' ? [] : paths), ...declared]) {
       const table = this.world.table(system);
       if (table.system && key !== undefined && !key.startsWith('$')) table.thing(key);
+      else if (table.system?.enumerable && key === undefined) table.list();
     }
-    return this.paths;
+    return new Interruption({ cause: 'unobserved' });
   }
 }
 

@@ -1,6 +1,7 @@
 import { entry } from '../../core/collections.ts';
 import { type Condition, elementsOf, operatorsOf } from '../../core/conditions.ts';
 import { equal } from '../../core/json.ts';
+import type { Query } from '../../core/query.ts';
 import {
   type Address,
   type Fields,
@@ -115,8 +116,15 @@ function setConditions(slot: Slot, condition: Condition): Condition[] {
   ];
 }
 
+/** The fields of a system that a query may read, and those of them that it names. */
+export interface Reading {
+  readonly fields: readonly string[];
+  readonly named: readonly string[];
+}
+
 /** The resources of one system. */
 export class Table {
+  readonly readings = new Map<Query, Reading>();
   readonly things = new Map<string, Thing>();
   /** The fields that are state, beside `exists`. */
   readonly fields: readonly string[];
@@ -133,7 +141,10 @@ export class Table {
   }
 
   column(field: string): Column {
-    return entry(this.columns, field, () => ({ system: this.name, field, traits: this.system?.fields.get(field) }));
+    return (
+      this.columns.get(field) ??
+      entry(this.columns, field, () => ({ system: this.name, field, traits: this.system?.fields.get(field) }))
+    );
   }
 
   thing(key: string): Thing {
@@ -161,16 +172,25 @@ export class Table {
   }
 }
 
+const BEATS_PER_PULSE = 128;
+
 /** The host as one planning sees it. It notes all that was asked for and has not been observed. */
 export class World {
   readonly missing: Need[] = [];
+  private beats = 0;
   private readonly unlisted = new Set<string>();
   private readonly tables = new Map<string, Table>();
 
   constructor(
     readonly systems: Systems,
     readonly view: View,
+    private readonly onPulse?: () => void,
   ) {}
+
+  /** To be called in every loop that can run for long: now and then it tells the caller that work goes on. */
+  pulse(): void {
+    if (++this.beats % BEATS_PER_PULSE === 0) this.onPulse?.();
+  }
 
   table(system: string): Table {
     return entry(this.tables, system, () => new Table(this, system, this.systems.get(system)));

@@ -1,7 +1,7 @@
 import { entry } from '../../core/collections.ts';
 import { operatorsOf } from '../../core/conditions.ts';
 import { Unknown } from '../../core/state.ts';
-import type { Move } from '../goals/agenda.ts';
+import { type Move, requirerOf } from '../goals/agenda.ts';
 import type { Target } from '../goals/targets.ts';
 import { establishes, passes } from '../ground/op.ts';
 import { type Fact, OBSERVED, type Slot, type Thing } from '../model/world.ts';
@@ -12,7 +12,7 @@ import { Reach } from './reach.ts';
 /** Why each of these targets is out of reach: one failure for each dead end, with all the targets that lead there. */
 export function blockedFailures(closure: Closure, targets: readonly Target[]): Failure[] {
   if (targets.length === 0) return [];
-  const needed = new Set([...closure.moves].flatMap((move) => ownNeeds(move)));
+  const needed = new Set([...closure.moves].flatMap((move) => move.needs.filter((fact) => !requirerOf(move, fact))));
   const hopeful = new Reach(closure, (fact) => needed.has(fact) || !hasWriter(closure, fact));
   const isOpen = (target: Target): boolean => target.facts.every((fact) => hopeful.has(fact));
   const tracer = new Tracer(closure, hopeful);
@@ -24,12 +24,6 @@ export function blockedFailures(closure: Closure, targets: readonly Target[]): F
     else tracer.trace(target);
   }
   return [...failures, ...tracer.failures()];
-}
-
-/** Its needs but for those that only `requires` adds. */
-function ownNeeds(move: Move): Fact[] {
-  const required = new Set(move.achieves.flatMap((target) => target.requires).map((target) => target.thing));
-  return move.needs.filter((fact) => !required.has(fact.slot.thing));
 }
 
 function hasWriter(closure: Closure, fact: Fact): boolean {

@@ -10,7 +10,7 @@ import { type Column, type Fact, holds, OBSERVED, type Slot } from '../model/wor
 import { Grounder, type Seed } from './grounder.ts';
 
 /** How many values of one field are followed where a `let` or a parameter reads it. */
-const MOST_VALUES = 200;
+const MOST_VALUES = 100;
 
 /**
  * All the steps that can matter to some targets, and all the targets that those steps can upset. Any plan stays
@@ -79,7 +79,7 @@ export class Closure {
 
   private harvest(seed: Seed): void {
     for (const move of seed.moves) if (!this.moves.has(move)) this.add(move);
-    for (const slot of seed.sampled) this.pursue(slot);
+    for (const slot of seed.sampled) if (this.grounder.mayChange(slot)) this.pursue(slot);
     if (seed.sampled.size > 0 && !this.reviewed.has(seed)) this.reviewed.set(seed, seed.sampled.size);
   }
 

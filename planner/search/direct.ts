@@ -1,7 +1,7 @@
 import { type Agenda, isDrastic, isMove, type Move, type Rule } from '../goals/agenda.ts';
-import type { Target } from '../goals/targets.ts';
+import { factsOf, type Target } from '../goals/targets.ts';
 import { type GroundContext, likelyOps } from '../ground/achievers.ts';
-import { establishes, opKey, passes } from '../ground/op.ts';
+import { establishes, passes } from '../ground/op.ts';
 import { State, type Write, withEffects, writesOf } from '../model/state.ts';
 import { meets, Open } from '../model/values.ts';
 import { type Fact, holds, type Slot } from '../model/world.ts';
@@ -13,6 +13,16 @@ export interface DirectResult {
   readonly hard: readonly Target[];
   /** The targets for which it took a longer way, with another left untried. */
   readonly doubtful: readonly Target[];
+}
+
+interface Candidate {
+  readonly move: Move;
+  /** How many unmet facts of goals it meets, how many it needs, and how many fields it changes unasked. */
+  readonly gain: number;
+  readonly needs: number;
+  readonly writes: number;
+  /** A later candidate meets as much. */
+  readonly hasRival: boolean;
 }
 
 /** Yields each fact that it needs first, and is told whether that came about. */
@@ -81,13 +91,12 @@ export class DirectPlanner {
 
   private *meet(fact: Fact): Attempt {
     this.barred.add(fact);
-    const candidates = this.candidates(fact);
-    for (const [place, { move, gain }] of candidates.entries()) {
+    for (const { move, hasRival } of this.candidates(fact)) {
       const mark = this.trail.length;
       const before = this.moves.length;
       const isReady = yield* this.meetAll(move.needs);
       if (isReady && (holds(fact, this.state) || this.take(move))) {
-        this.hadChoice ||= this.moves.length > before + 1 && candidates[place + 1]?.gain === gain;
+        this.hadChoice ||= this.moves.length > before + 1 && hasRival;
         this.barred.delete(fact);
         return true;
       }
@@ -101,26 +110,34 @@ export class DirectPlanner {
     return holds(fact, this.state) || !fact.slot.thing.observed;
   }
 
-  /** Best first: it meets most, needs least, and does least besides. */
-  private candidates(fact: Fact): { move: Move; gain: number }[] {
-    const moves = likelyOps(fact, this.context)
-      .map((op) => this.agenda.admit(op))
-      .filter(isMove);
-    if (moves.length < 2) return moves.map((move) => ({ move, gain: 0 }));
+  /** Best first: it meets most, needs least, and does least besides. One that cannot be bettered ends the looking. */
+  private *candidates(fact: Fact): Generator<Candidate> {
+    const { thing } = fact.slot;
+    const goal = this.agenda.declared.get(thing);
     const unmet = (facts: readonly Fact[]): Fact[] => facts.filter((each) => !this.isMet(each));
     const isUnasked = ({ slot, before, after }: Write): boolean =>
-      slot.thing === fact.slot.thing &&
+      slot.thing === thing &&
       !(before instanceof Open || after instanceof Open) &&
-      this.agenda.declared.get(slot.thing)?.goal.fields[slot.field] === undefined;
-    const scored = [...new Map(moves.map((move) => [opKey(move), move])).values()].map((move) => ({
-      move,
-      gain: unmet(move.achieves.flatMap((target) => target.facts)).filter((each) => establishes(move, each)).length,
-      needs: unmet(move.needs).length,
-      writes: writesOf(move.effects, this.state).filter(isUnasked).length,
-    }));
-    return scored.sort(
+      goal?.goal.fields[slot.field] === undefined;
+    const most = goal ? unmet(goal.facts).length : Number.POSITIVE_INFINITY;
+    const others: Candidate[] = [];
+    for (const op of likelyOps(fact, this.context)) {
+      const move = this.agenda.admit(op);
+      if (!isMove(move)) continue;
+      const candidate = {
+        move,
+        gain: unmet(factsOf(move.achieves)).filter((each) => establishes(move, each)).length,
+        needs: unmet(move.needs).length,
+        writes: writesOf(move.effects, this.state).filter(isUnasked).length,
+        hasRival: false,
+      };
+      if (candidate.gain >= most && candidate.needs + candidate.writes === 0) yield candidate;
+      else others.push(candidate);
+    }
+    others.sort(
       (a, b) => b.gain - a.gain || a.needs - b.needs || a.writes - b.writes || a.move.shape.rank - b.move.shape.rank,
     );
+    for (const [place, each] of others.entries()) yield { ...each, hasRival: others[place + 1]?.gain === each.gain };
   }
 
   private take(move: Move): boolean {

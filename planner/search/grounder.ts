@@ -1,7 +1,7 @@
 import { entry } from '../../core/collections.ts';
 import { canonical } from '../../core/json.ts';
 import { type Agenda, type Ban, isMove, type Move } from '../goals/agenda.ts';
-import { type GroundRefusal, opsBy, writersFor } from '../ground/achievers.ts';
+import { type GroundRefusal, isLiteral, opsBy, writersFor } from '../ground/achievers.ts';
 import { instantiate, type Misfit, type Op, opKey } from '../ground/op.ts';
 import { Catalogue, type Writer } from '../ground/shapes.ts';
 import { writesOf } from '../model/state.ts';
@@ -53,6 +53,7 @@ export class Grounder {
       [move.effects, ...move.moments].some((effects) => writesOf(effects, OBSERVED).some((w) => w.slot === slot));
     const isVague = ({ sampled, writer }: Seed): boolean => {
       const { declared_only, destroys } = writer.shape.action.definition;
+      if (isLiteral(writer.term) && writer.term === slot.initial) return false;
       return sampled.size > 0 && (!(declared_only || destroys) || this.agenda.declared.has(slot.thing));
     };
     return this.seedsOf(slot).some((seed) => isVague(seed) || [...seed.moves].some(changes));

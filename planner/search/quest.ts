@@ -20,18 +20,18 @@ export type Outcome = Path | 'none' | 'spent';
 export class Budget {
   constructor(
     public left: number,
-    private readonly parent?: Budget,
+    private readonly onSpend: (states: number) => unknown,
   ) {}
 
   /** At most that many, which count against this one too. */
   share(states: number): Budget {
-    return new Budget(Math.min(states, this.left), this);
+    return new Budget(Math.min(states, this.left), (spent) => this.spend(spent));
   }
 
   spend(states: number): boolean {
     if (this.left <= 0) return false;
     this.left -= states;
-    this.parent?.spend(states);
+    this.onSpend(states);
     return true;
   }
 }

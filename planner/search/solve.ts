@@ -16,14 +16,15 @@ const SECOND_OPINION = 5000;
 
 /** Plans for `pursued`, and upsets none of the agenda's other targets. */
 export function solve(agenda: Agenda, budget: number, pursued: readonly Target[] = agenda.wanted): Solution {
-  const first = inRounds(agenda, pursued, [], allowanceOf(budget));
+  const first = inRounds(agenda, pursued, [], allowanceOf(agenda, budget));
   if (first.doubtful.length === 0 || first.failures.length > 0 || first.moves.length > SMALL_PLAN) return first;
-  const second = inRounds(agenda, pursued, first.doubtful, allowanceOf(Math.min(budget, SECOND_OPINION)));
+  const second = inRounds(agenda, pursued, first.doubtful, allowanceOf(agenda, Math.min(budget, SECOND_OPINION)));
   return second.failures.length === 0 && second.moves.length < first.moves.length ? second : first;
 }
 
-function allowanceOf(budget: number): Allowance {
-  return { search: new Budget(budget), explanation: new Budget(budget / 2), polish: new Budget(POLISH_BUDGET) };
+function allowanceOf({ world }: Agenda, budget: number): Allowance {
+  const of = (states: number): Budget => new Budget(states, () => world.pulse());
+  return { search: of(budget), explanation: of(budget / 2), polish: of(POLISH_BUDGET) };
 }
 
 /** The direct planner takes what it can. What it cannot is searched first, and then it starts again from there. */

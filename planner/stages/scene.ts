@@ -19,8 +19,8 @@ export interface Scene {
   readonly warnings: readonly Problem[];
 }
 
-export function sceneOf({ systems, view, goals, invariants }: Task): Scene {
-  const world = new World(systems, view);
+export function sceneOf({ systems, view, goals, invariants, pulse }: Task): Scene {
+  const world = new World(systems, view, pulse);
   const unrendered = goals.filter((goal) => goal.unrendered);
   const merged = mergeGoals(unrendered.length > 0 ? goals.filter((goal) => !goal.unrendered) : goals, systems);
   const linked = linkTargets(world, merged.goals);

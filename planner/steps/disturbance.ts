@@ -9,6 +9,7 @@ import type { Draft } from './draft.ts';
 
 /** What the step may change beyond its contract: whole systems, or a key with the keys under it. */
 export function disturbancesOf(op: Op): Need[] {
+  if (!op.parts && op.shape.action.disturbs.length === 0) return [];
   return [op, ...(op.parts ?? [])].flatMap(({ shape, args, derived }) =>
     (shape.action.definition.disturbs ?? []).flatMap((text): Need[] => {
       const { system = text, key } = parseAddress(text) ?? {};

@@ -36,13 +36,16 @@ export function draftsOf(agenda: Agenda, moves: readonly Move[]): Draft[] {
   const firstWriters = new Map<Slot, Draft>();
   const lastWriters = new Map<Slot, Draft>();
   for (const each of moves) {
+    agenda.world.pulse();
     const move = settled(each, state);
     const writes = writesOf(move.effects, state);
+    const { undo, partUndos } = undosOf(agenda, move, writes, state);
     const draft: Draft = {
       move,
       place: drafts.length,
       writes,
-      ...undosOf(agenda, move, writes, state),
+      undo,
+      partUndos,
       reasons: [],
       supporters: new Set(),
       serves: [],

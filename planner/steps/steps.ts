@@ -1,6 +1,7 @@
 import type { Invocation, Step } from '../../core/plan.ts';
 import { formatAddress } from '../../core/state.ts';
 import { toBe } from '../explain/phrases.ts';
+import { requirerOf } from '../goals/agenda.ts';
 import type { Op } from '../ground/op.ts';
 import { type Draft, goalsServedBy, type Reason } from './draft.ts';
 import type { Order } from './order.ts';
@@ -13,14 +14,15 @@ const MOST_REASONS = 3;
 export function stepsOf(order: Order, drafts: readonly Draft[], ids: ReadonlyMap<Draft, number>): Step[] {
   const idsOf = (others: Iterable<Draft> = []): number[] =>
     [...new Set([...others].flatMap((other) => ids.get(other) ?? []))].sort((a, b) => a - b);
-  return drafts.map((draft) => ({
-    ...invocationOf(draft.move, draft.undo, draft.partUndos),
-    id: ids.get(draft) ?? 0,
-    after: idsOf(order.get(draft)),
-    needs: idsOf(draft.supporters),
-    because: becauseOf(draft, ids),
-    serves: goalsServedBy(draft).map(({ system, key }) => ({ system, key })),
-  }));
+  return drafts.map((draft) =>
+    Object.assign(invocationOf(draft.move, draft.undo, draft.partUndos), {
+      id: ids.get(draft) ?? 0,
+      after: idsOf(order.get(draft)),
+      needs: idsOf(draft.supporters),
+      because: becauseOf(draft, ids),
+      serves: goalsServedBy(draft).map(({ system, key }) => ({ system, key })),
+    }),
+  );
 }
 
 function invocationOf(op: Op, undo: Undo, partUndos: readonly Undo[] = []): Invocation {
@@ -38,10 +40,13 @@ function invocationOf(op: Op, undo: Undo, partUndos: readonly Undo[] = []): Invo
 }
 
 function becauseOf(draft: Draft, ids: ReadonlyMap<Draft, number>): string[] {
-  const shown = draft.reasons.length > MOST_REASONS + 1 ? MOST_REASONS : draft.reasons.length;
-  const clauses = [...new Set(draft.reasons.slice(0, shown).map((reason) => clauseOf(reason, draft, ids)))];
-  const others = draft.reasons.length - shown;
-  return others > 0 ? [...clauses, `${others} more steps need it`] : clauses;
+  const telling = draft.reasons.filter(
+    (reason) => reason.kind !== 'need' || !requirerOf(reason.by.move, reason.fact)?.goal.restores,
+  );
+  const reasons = telling.length > 0 ? telling : draft.reasons;
+  const shown = reasons.length > MOST_REASONS + 1 ? MOST_REASONS : reasons.length;
+  const clauses = [...new Set(reasons.slice(0, shown).map((reason) => clauseOf(reason, draft, ids)))];
+  return reasons.length > shown ? [...clauses, `${reasons.length - shown} more steps need it`] : clauses;
 }
 
 function clauseOf(reason: Reason, draft: Draft, ids: ReadonlyMap<Draft, number>): string {
@@ -50,8 +55,10 @@ function clauseOf(reason: Reason, draft: Draft, ids: ReadonlyMap<Draft, number>)
     return id === undefined ? 'a later step' : `step ${id}`;
   };
   switch (reason.kind) {
-    case 'need':
-      return `${step(reason.by)} needs ${toBe(reason.fact)}`;
+    case 'need': {
+      const isRequired = requirerOf(reason.by.move, reason.fact) !== undefined;
+      return `${step(reason.by)} ${isRequired ? `requires ${formatAddress(reason.fact.slot.thing)}` : `needs ${toBe(reason.fact)}`}`;
+    }
     case 'test':
       return reason.test.gives
         ? `${step(reason.by)} reads what it changes`

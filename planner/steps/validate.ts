@@ -26,6 +26,7 @@ export function faultOf(task: Task, steps: readonly Step[], goals: readonly Goal
     for (const step of steps) {
       if (step.after.some((id) => id >= step.id)) return `step ${step.id} comes before one that it follows`;
       replay.run(step);
+      task.pulse?.();
     }
     for (const goal of goals) replay.expect(goal, 'the goal');
     return undefined;
