@@ -131,7 +131,26 @@ export class Stages {
     for (const address of new Set((atFault.length > 0 ? atFault : failing).map(formatAddress))) {
       this.failures.set(address, [...(this.failures.get(address) ?? []), blamed.get(address)?.message ?? '']);
     }
+    this.keepWhatTheKeptUse(aim.restorations);
     return failing.length > 0;
+  }
+
+  /** A service that cannot be stopped keeps its unit file and its user. */
+  private keepWhatTheKeptUse(restorations: readonly Restoration[]): void {
+    const removals = new Map(
+      restorations.filter(({ attempts }) => attempts[0]?.fields.exists === false).map((r) => [r.address, r]),
+    );
+    for (const { address, attempts } of restorations) {
+      if ((this.failures.get(address)?.length ?? 0) < attempts.length) continue;
+      for (const [used, how] of Object.entries(this.host.ledger.entries.get(address)?.relies ?? {})) {
+        const removal = how === 'seen' ? removals.get(used) : undefined;
+        if (removal)
+          this.failures.set(
+            used,
+            removal.attempts.map(() => `${address} stays, and uses it`),
+          );
+      }
+    }
   }
 
   /** A folder or a user that is being released stays, if a step for a declared goal turns out to need it. */
