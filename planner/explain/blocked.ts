@@ -2,6 +2,8 @@ import { didYouMean, formatSource, type Problem } from '../../core/diagnostics.t
 import { formatAddress, Unknown } from '../../core/state.ts';
 import type { System } from '../../core/system.ts';
 import type { Target } from '../goals/targets.ts';
+import { Catalogue, type Writer } from '../ground/shapes.ts';
+import { Open, SetEdit } from '../model/values.ts';
 import type { Fact, Thing } from '../model/world.ts';
 import type { DeadEnd, Failure } from '../search/failure.ts';
 import type { Obstacle } from '../search/grounder.ts';
@@ -170,7 +172,11 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
   const slip = isGoal && thing.seen?.exists ? undefined : slipFor(fact, remedies);
   const [forbidden] = [...banned('declared_only'), ...banned('destroys')];
   if (forbidden) {
-    const fields = { [slot.field]: condition };
+    const [given] = obstacles.flatMap((each) =>
+      'op' in each ? each.op.effects.filter((effect) => effect.slot === slot) : [],
+    );
+    const isPicked = !slot.isSet && given && !(given.change instanceof Open || given.change instanceof SetEdit);
+    const fields = { [slot.field]: isPicked ? given.change : condition };
     const rule =
       banned('declared_only').length > 0
         ? 'only where a role declares that'
@@ -186,6 +192,18 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
             hint: `${slip ? `${slip} If not, declare` : 'Declare'} it: \`${declarationText(thing, fields)}\`.`,
             remedy: [{ declare: { system: thing.system, key: thing.key, fields } }],
           }),
+    };
+  }
+  const isForGoals = ({ shape }: Writer): boolean => shape.action.definition.declared_only === true;
+  const writers = Catalogue.of(remedies.task.systems).writers(thing.system, thing.key, slot.field);
+  if (!isGoal && writers.some(isForGoals) && remedies.contradicts(fact)) {
+    const address = formatAddress(thing);
+    const hint = `Change this goal, or the one on ${address}.`;
+    return {
+      kind: 'precondition',
+      cause: `it needs ${toBe(fact)}`,
+      details: [`${now}, and its own goal does not ask for that.`],
+      hint,
     };
   }
   const misses = [...new Set(obstacles.flatMap((obstacle) => missText(obstacle, fact) ?? []))];

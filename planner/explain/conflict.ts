@@ -119,12 +119,18 @@ function snagOnTheWay(conflict: Conflict, target: Target, goal: Fact): Snag | un
     const states = [...move.moments, move.effects].map((effects) => withEffects(state, effects));
     const rule = conflict.rules.find(({ probe }) => probe.holds(state) && states.some((each) => !probe.holds(each)));
     if (rule) return { lines: tell(`which would break "${rule.invariant.name}"`) };
-    const before = conflict.facts.filter((each) => holds(each, state) || each.slot.isSet === false);
     const written = new Set(state.apply(move.effects).map(({ slot }) => slot));
-    const spoiled = before.find(
-      (each) => each !== goal && written.has(each.slot) && !holds(each, state) && each.slot !== goal.slot,
-    );
-    if (spoiled) return { lines: tell(`after which no way is left for ${toBe(spoiled)} along with the rest`) };
+    const isSpoiled = (each: Fact): boolean => each.slot !== goal.slot && written.has(each.slot) && !holds(each, state);
+    const spoiled = conflict.facts.find(isSpoiled);
+    if (spoiled) return { lines: tell(`which goes against the wish for ${toBe(spoiled)}`) };
+    for (const rival of conflict.facts.flatMap((each) =>
+      holds(each, state) ? [] : (conflict.reach.firstBy.get(each) ?? []),
+    )) {
+      const lost = chain.some((link) => link.move === rival)
+        ? undefined
+        : rival.needs.find((need) => holds(need, OBSERVED) && isSpoiled(need));
+      if (lost) return { lines: tell(`but ${opText(rival)} needs ${toBe(lost)}, and then that is no longer so`) };
+    }
   }
   return undefined;
 }

@@ -15,7 +15,7 @@ const MOST_SOURCES = 6;
 export function verdictOf(task: Task, known: readonly Problem[], failures: readonly Failure[]): Verdict {
   const remedies = new Remedies(task, failures);
   const explained = failures.flatMap((failure): Problem[] => {
-    if (failure.kind === 'rest') return [];
+    if (failure.kind === 'rest' && failures.some(({ kind }) => kind === 'conflict')) return [];
     if (failure.kind === 'conflict') return [conflictProblem(failure, remedies)];
     return [failure.kind === 'blocked' ? blockedProblem(failure, remedies) : gaveUpProblem(failure, task)];
   });
@@ -26,14 +26,15 @@ export function verdictOf(task: Task, known: readonly Problem[], failures: reado
 function gaveUpProblem(failure: Failure, { budget = DEFAULT_BUDGET }: Task): Problem {
   const declared = failure.targets.flatMap(({ goal }) => goal ?? []);
   const goals = [...new Set(declared.map(formatAddress))];
-  const hasRunOut = failure.kind === 'gave_up' && !failure.isCapped;
+  const hasRunOut = failure.kind !== 'gave_up' || !failure.isCapped;
+  const steps = failure.kind === 'gave_up' ? count(failure.steps, 'possible step') : 'steps';
   return {
     kind: 'gave_up',
     message: `The search gave up on ${listText(goals, 4)}: there may still be a plan.`,
     sources: declared.slice(0, MOST_SOURCES).map((goal) => goal.source),
     details: [
       hasRunOut
-        ? `It spent its budget of ${count(budget, 'state')} on ${count(failure.steps, 'possible step')} that interfere with each other.`
+        ? `It spent its budget of ${count(budget, 'state')} on ${steps} that interfere with each other.`
         : 'Some parameter or `let` can take more values than it tries, and those that it tried give no plan.',
     ],
     hint: hasRunOut

@@ -115,6 +115,9 @@ class Binder {
     const { writer, slot, wanted } = this.aim;
     const isAimed = usage.sets.some((mention) => isSame(mention, writer));
     const declared = this.fromGoal(usage, args);
+    // An action that serves only goals does not guess what they leave out, nor go against them.
+    const isStrict = this.shape.action.definition.declared_only === true && usage.sets.length > 0;
+    if (isStrict && declared && !slot.isSet) return declared;
     if (isAimed && wanted !== undefined) {
       const values = this.forWanted(param, declared, valuesMeeting(param, writer.term, slot, wanted), wanted);
       if (values) return values;
@@ -129,7 +132,9 @@ class Binder {
     if (declared && !this.context.broad) return declared;
     const current = this.current(usage, args);
     if (!declared && current.length > 0 && !this.context.broad) return current;
-    const values = distinct([...(declared ?? []), ...current, ...offered(param)]);
+    const offers = offered(param);
+    const isGuess = isStrict && param.default === undefined && offers.length > 1;
+    const values = distinct([...(declared ?? []), ...current, ...(isGuess ? [] : offers)]);
     return values.length > 0 ? values : this.keys(usage);
   }
 

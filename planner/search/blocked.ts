@@ -147,6 +147,7 @@ class Tracer {
         'op' in obstacle &&
         // Why the harmless step is refused says more than that a destructive one is ruled out.
         obstacle.cause !== 'destroys' &&
+        obstacle.op.subject === fact.slot.thing &&
         obstacle.op.needs.every((f) => this.reach.has(f)) &&
         obstacle.op.tests.every((test) => passes(test, OBSERVED)),
     );

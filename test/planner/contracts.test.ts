@@ -133,6 +133,15 @@ describe('contracts', () => {
     ]);
   });
 
+  it('does not guess a field for an action that serves only goals', async () => {
+    const gates = await systemsOf(`
+system: gate
+state: {properties: {barred: {type: boolean}}}
+actions:
+  bar: {params: {name: {}, barred: {type: boolean}}, post: {gate: {$name: {barred: $barred}}}, declared_only: true}`);
+    expect(refused(gates, {}, [goal('gate:a', {})])).toMatchObject([{ kind: 'no_action' }]);
+  });
+
   it('spells out an action that is built from others, and checks the states inside it', () => {
     const host = { 'app:a': { running: true, version: '1' }, 'rollout:a': { version: '1' } };
     const goals = [goal('rollout:a', { version: '2' })];
