@@ -79,13 +79,13 @@ export interface UserState {
   password?: (string | boolean | null) | null;
   locked?: boolean | null;
   local?: boolean | null;
-  private_group?: boolean | null;
 }
 
 export interface GroupState {
   exists?: boolean;
   gid?: number | null;
   local?: boolean | null;
+  declared?: boolean | null;
   members?: string[] | null;
   primary_for?: string[] | null;
 }
@@ -102,6 +102,8 @@ export interface GidState {
 
 export interface UserActivityState {
   exists?: boolean;
+  uid?: string | null;
+  private_group?: boolean | null;
   services?: string[] | null;
   processes?: string[] | null;
 }

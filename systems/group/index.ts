@@ -43,6 +43,7 @@ export const group: SystemDefinition = defineSystem({
       gid: ID,
       system: input(FLAG, "Whether a new group gets a gid from the system's range."),
       local: readOnly(FLAG, 'It is in /etc/group.'),
+      declared: { ...readOnly(FLAG, 'A goal wants it, so it outlives the user of its name.'), 'x-volatile': true },
       members: { ...readOnly(TEXTS, 'Its members.'), 'x-volatile': true },
       primary_for: { ...readOnly(TEXTS, 'The users whose primary group it is.'), 'x-volatile': true },
     },
@@ -67,7 +68,10 @@ export const group: SystemDefinition = defineSystem({
           members: listed.split(',').filter(Boolean),
           primary_for: usersByGid.get(gid)?.map(([user]) => user) ?? [],
         };
-        return [name, { gid: Number(gid), local: local.has(name), ...users }];
+        return [
+          name,
+          { gid: Number(gid), local: local.has(name), declared: request.wanted(name)?.exists === true, ...users },
+        ];
       });
     },
   },

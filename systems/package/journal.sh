@@ -34,8 +34,8 @@ await_lock() {
 # A service that was running may be restarted, as an upgrade needs. No other may start.
 forbid_starts() {
   restore_policy
-  if [ -e "$POLICY" ] || [ -L "$POLICY" ]; then mv "$POLICY" "$POLICY.ordain"; fi
-  cat >"$POLICY.ordain-new" <<END
+  # Undo goes on without it on a full disk, where `set -e` does not apply: so a torn file must not take its place.
+  cat >"$POLICY.ordain-new" <<END || return
 #!/bin/sh
 $POLICY_MARK
 for word in "\$@"; do
@@ -49,8 +49,8 @@ ACTIVE
 done
 [ ! -x "$POLICY.ordain" ] || exec "$POLICY.ordain" "\$@"
 END
-  chmod 755 "$POLICY.ordain-new"
-  sync "$POLICY.ordain-new"
+  chmod 755 "$POLICY.ordain-new" && sync "$POLICY.ordain-new" || return
+  if [ -e "$POLICY" ] || [ -L "$POLICY" ]; then mv "$POLICY" "$POLICY.ordain" || return; fi
   mv "$POLICY.ordain-new" "$POLICY"
 }
 

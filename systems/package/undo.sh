@@ -132,6 +132,5 @@ undo_packages() {
   await_lock "$((lock_timeout + 600))"
   [ ! -e "$SAVED/paths" ] || restore_packages
   restore_marks
-  rm -rf "$RECORDS"
-  cp -R "$SAVED/records" "$RECORDS"
+  diff -r "$SAVED/records" "$RECORDS" >/dev/null 2>&1 || { rm -rf "$RECORDS" && cp -R "$SAVED/records" "$RECORDS"; }
 }

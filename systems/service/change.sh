@@ -38,16 +38,20 @@ take_up_changes() {
   note_triggers "listens for $unit: addresses and ports are set there, not in the service's own files" .socket
 }
 
-# Lists the units in the state $1 that follow this one: those that it wants, or with --reverse that need it.
+# Lists the services and sockets that the properties $1 tie to the unit, at any remove, and whose state passes `test $2 active`.
 save_followers() {
-  state=$1
-  shift
-  systemctl list-dependencies --all --plain "$@" -- "$unit" | awk 'NR > 1 && $NF ~ /\.(service|socket)$/ { print $NF }' |
-    sort -u | tr '\n' '\0' | xargs -0 -r systemctl list-units --all --plain --no-legend --state="$state" -- |
-    awk '{ print $1 }' >"$ORDAIN_SAVED/followers"
+  set -f
+  seen=" $unit " next=$unit
+  while [ -n "$next" ]; do
+    # shellcheck disable=SC2086
+    tied=$(systemctl show --value --property="$1" -- $next | sed 's/"//g; s/\\\\/\\/g') next=
+    for other in $tied; do
+      case $seen in *" $other "*) continue ;; esac
+      case $other in *.service | *.socket) seen="$seen$other " next="$next $other" ;; *) continue ;; esac
+      if test "$(systemctl is-active -- "$other")" "$2" active; then printf '%s\n' "$other"; fi
+    done
+  done >"$ORDAIN_SAVED/followers"
 }
-
-with_followers() { tr '\n' '\0' <"$ORDAIN_SAVED/followers" | xargs -0 -r systemctl "$@" --; }
 
 stop_unit() {
   [ "$(property LoadState)" != not-found ] || is_active "$unit" || return 0
@@ -65,7 +69,9 @@ run_stop() {
 
 undo_start() {
   stop_unit
-  with_followers stop --quiet 2>/dev/null || true
+  while read -r follower; do
+    ! is_active "$follower" || systemctl stop --quiet -- "$follower"
+  done <"$ORDAIN_SAVED/followers"
 }
 
 # Its old files may not be back yet. If it cannot start now, it is started at the end of the rollback.
@@ -78,7 +84,7 @@ undo_stop() {
 return_to_old() {
   systemctl daemon-reload
   if [ "$1" = reload ] && is_active "$unit"; then bring_up reload; else bring_up restart; fi
-  [ ! -f "$ORDAIN_SAVED/followers" ] || with_followers start
+  [ ! -f "$ORDAIN_SAVED/followers" ] || tr '\n' '\0' <"$ORDAIN_SAVED/followers" | xargs -0 -r systemctl start --
 }
 
 load_unit() {

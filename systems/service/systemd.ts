@@ -29,9 +29,13 @@ export const systemd: SystemDefinition = defineSystem({
   normalize,
   observe,
   actions: {
-    start: bodies({ save: 'save_followers inactive', run: 'take_up_changes start', undo: 'undo_start' }),
+    start: bodies({
+      save: 'save_followers Requires,Wants,BindsTo !=',
+      run: 'take_up_changes start',
+      undo: 'undo_start',
+    }),
     stop: bodies({
-      save: 'save_followers active --reverse',
+      save: 'save_followers RequiredBy,BoundBy,ConsistsOf =',
       run: 'run_stop',
       undo: 'undo_stop',
       settle: 'return_to_old restart',

@@ -41,18 +41,8 @@ const IDLE: Demand = [
 ];
 const SERVICES = { services: '.user_activity[$name].services' };
 const STOPPED: Contract = { service: { $services: { running: false } } };
-const OLD_ID = { old_id: '.user[$name].uid | tostring' };
-
-function removal(ownGroup: string): ActionDefinition {
-  return {
-    params: { name: TEXT },
-    ...insisting([LOCAL, IDLE], { ...SERVICES, ...OLD_ID, own_group: ownGroup }),
-    pre: { ...PRESENT, ...STOPPED },
-    post: { ...about({ exists: false }), group: { $own_group: { exists: false } }, uid: LEAVING },
-    declared_only: true,
-    ...bodies('remove_user', 'save_for_remove', 'undo_remove'),
-  };
-}
+const OWN_GROUP = 'if .user_activity[$name].private_group and .group[$name].declared != true then $name else null end';
+const OLD_ID = { old_id: '.user_activity[$name].uid' };
 
 export const actions: Record<string, ActionDefinition> = {
   create: {
@@ -178,7 +168,11 @@ export const actions: Record<string, ActionDefinition> = {
   },
   remove: {
     description: "Remove a user and the private group. The home's data stays.",
-    ...removal('if .user[$name].private_group then $name else null end'),
+    params: { name: TEXT },
+    ...insisting([LOCAL, IDLE], { ...SERVICES, ...OLD_ID, own_group: OWN_GROUP }),
+    pre: { ...PRESENT, ...STOPPED },
+    post: { ...about({ exists: false }), group: { $own_group: { exists: false } }, uid: LEAVING },
+    declared_only: true,
+    ...bodies('remove_user', 'save_for_remove', 'undo_remove'),
   },
-  remove_leaving_group: { description: 'Remove a user whose private group is still wanted.', ...removal('null') },
 };

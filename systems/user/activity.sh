@@ -1,7 +1,14 @@
 # shellcheck shell=sh
 export LC_ALL=C
 echo '== users'
-getent passwd -- "$@" || true
+cat /etc/passwd
+printf '\n== groups\n'
+cat /etc/group
+printf '\n== sharing a group\n'
+for name in "$@"; do
+  record=${ORDAIN_STATE:-/nonexistent}/systems/user/$name
+  [ ! -r "$record" ] || while read -r fact; do [ "$fact" != shared-group ] || printf '%s\n' "$name"; done <"$record"
+done
 echo '== processes'
 grep -sHE '^(Name|State|Uid|NSsid):' /proc/[0-9]*/status || true
 grep -sHE '^0::|name=systemd:' /proc/[0-9]*/cgroup || true

@@ -1,6 +1,7 @@
+import { groupBy } from '../../core/collections.ts';
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import type { Fields } from '../../core/state.ts';
-import { readOnly, TEXTS } from '../shared/contracts.ts';
+import { FLAG, readOnly, TEXT, TEXTS } from '../shared/contracts.ts';
 import { blocksOf, sectionsOf, wordsOf } from '../shared/output.ts';
 import text from './activity.sh';
 import { entriesOf, indexBy } from './entries.ts';
@@ -18,13 +19,18 @@ type Section = (name: string) => readonly string[];
 
 const MOST_LISTED = 8;
 
-/** Apart from `user`, so that only a plan that changes a uid or a home, or removes a user, pays for observing it. */
+/**
+ * Apart from `user`, so that only a plan that changes a uid or a home, or removes a user, pays for observing it.
+ * No action writes it, so the planner works out what is derived from it once, and not for every state.
+ */
 export const userActivity: SystemDefinition = defineSystem({
   system: 'user_activity',
-  description: 'What runs as a user.',
+  description: 'What runs as a user, and what goes with the user.',
   enumerable: false,
   state: {
     properties: {
+      uid: readOnly(TEXT, 'The uid, as a key of `uid`.'),
+      private_group: readOnly(FLAG, 'The primary group came with the user, and has nobody else.'),
       services: readOnly(TEXTS, 'The services that run as the user, or whose workers do.'),
       processes: { ...readOnly(TEXTS, "The first few of the user's other processes."), 'x-volatile': true },
     },
@@ -33,9 +39,18 @@ export const userActivity: SystemDefinition = defineSystem({
     script: () => text,
     parse: (output, { keys }) => {
       const section = sectionsOf(output);
-      const users = indexBy(entriesOf(section('users')), 0);
+      const accounts = entriesOf(section('users'));
+      const [users, usersByGid] = [indexBy(accounts, 0), groupBy(accounts, (user) => user[3])];
+      const groups = indexBy(entriesOf(section('groups')), 0);
+      const sharing = new Set(section('sharing a group'));
       const processes = processesOf(section('processes'));
-      return keys.map((name) => [name, activityOf(name, users.get(name)?.[2] ?? name, processes, section)]);
+      return keys.map((name) => {
+        const [, , uid, gid] = users.get(name) ?? [];
+        const [, , groupGid, members] = groups.get(name) ?? [];
+        const isAlone = (members === '' || members === name) && usersByGid.get(gid)?.length === 1;
+        const private_group = gid === groupGid && isAlone && !sharing.has(name);
+        return [name, { uid, private_group, ...activityOf(name, uid ?? name, processes, section) }];
+      });
     },
   },
 });

@@ -13,7 +13,8 @@ save_user() {
 restore_user() {
   for database in passwd shadow subuid subgid; do restore_entries "$database" "$name"; done
   restore_group "${1-}" "$name"
-  if [ -f "$ORDAIN_SAVED/record" ]; then cp "$ORDAIN_SAVED/record" "$record"; else rm -f "$record"; fi
+  [ -f "$ORDAIN_SAVED/record" ] || { rm -f "$record" && return; }
+  cmp -s "$ORDAIN_SAVED/record" "$record" || cp "$ORDAIN_SAVED/record" "$record"
 }
 
 has_group() { getent group -- "$1" >/dev/null; }

@@ -21,7 +21,6 @@ export const user: SystemDefinition = defineSystem({
       create_home: input(FLAG, 'Whether a new user gets a home. True, but for a system user.'),
       system: input(FLAG, "Whether a new user gets a uid from the system's range."),
       local: readOnly(FLAG, 'It is in /etc/passwd.'),
-      private_group: readOnly(FLAG, 'Its primary group came with it, and has nobody else.'),
     },
   },
   normalize,

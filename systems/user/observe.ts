@@ -15,13 +15,11 @@ export const observe: Observer = {
       .map(entriesOf);
     const [local, remote, hashes] = [indexBy(users, 0), indexBy(others, 0), indexBy(shadow, 0)];
     const groupsByGid = indexBy(groups, 2);
-    const usersByGid = groupBy(users, (user) => user[3]);
     const memberships = groupBy(
       groups.flatMap(([group = '', , , members = '']) => members.split(',').map((member) => ({ group, member }))),
       ({ member }) => member,
     );
     const absent = absentBeside(request, 'uid');
-    const sharing = new Set(section('shared-group'));
 
     for (const name of new Set([...request.keys, ...(request.all ? local.keys() : [])])) {
       const entry = local.get(name) ?? remote.get(name);
@@ -30,14 +28,13 @@ export const observe: Observer = {
         continue;
       }
       const [, , uid, gid = '', comment = '', home = '', shell = ''] = entry;
-      const [primary = gid, , , members = ''] = groupsByGid.get(gid) ?? [];
+      const [primary = gid] = groupsByGid.get(gid) ?? [];
       const hash = hashes.get(name);
       const wanted = request.wanted(name) ?? {};
       if (!hash && ('password' in wanted || 'locked' in wanted)) {
         yield [name, new Unknown('its password cannot be read from /etc/shadow, which takes root: run with -b')];
         continue;
       }
-      const isAlone = (members === '' || members === name) && usersByGid.get(gid)?.length === 1;
       yield [
         name,
         {
@@ -49,7 +46,6 @@ export const observe: Observer = {
           shell,
           ...(hash && passwordOf(hash)),
           local: local.has(name),
-          private_group: primary === name && isAlone && !sharing.has(name),
         } satisfies UserState,
       ];
     }
