@@ -233,10 +233,17 @@ function inOrder(restorations: readonly Restoration[], releases: readonly Releas
   }
   const disturbedBy = (name: string): Set<string> =>
     new Set([...(state.systems.get(name)?.actions.values() ?? [])].flatMap((action) => action.disturbs));
+  const reliances = new Map(releases.map(({ address, entry }) => [address, Object.keys(entry.relies ?? {})]));
   const calm = releases.map(({ entry }) => entry).filter(({ system }) => disturbedBy(system).size === 0);
   return restorations.map((restoration) => {
     const disturbed = disturbedBy(restoration.attempts[0]?.system ?? '');
-    const earlier = disturbed.size > 0 ? calm.filter(({ system }) => disturbed.has(system)) : [];
+    // What it stands on, such as the folder of a user's home, goes after it all the same.
+    const beneath = new Set(disturbed.size > 0 ? [restoration.address] : []);
+    for (const address of beneath) for (const relied of reliances.get(address) ?? []) beneath.add(relied);
+    const earlier =
+      disturbed.size > 0
+        ? calm.filter((entry) => disturbed.has(entry.system) && !beneath.has(formatAddress(entry)))
+        : [];
     const requires = [
       ...(first.get(restoration.address) ?? []),
       ...earlier.map(({ system, key }) => ({ system, key })),
