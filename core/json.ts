@@ -22,5 +22,9 @@ export function canonical(value: Json | undefined): string {
 
 export function equal(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
-  return typeof a === 'object' && typeof b === 'object' && canonical(a) === canonical(b);
+  if (isList(a)) return isList(b) && a.length === b.length && a.every((item, i) => equal(item ?? null, b[i] ?? null));
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  if (keys.length !== Object.keys(b).length) return false;
+  return keys.every((key) => Object.hasOwn(b, key) && equal(a[key] ?? null, b[key] ?? null));
 }

@@ -143,5 +143,5 @@ export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
       entry &&
         ({ ...entry, claims: entry.claims.map(({ source: _, ...claim }) => canonical(claim as Json)).sort() } as Json),
     );
-  return a === b || text(a) === text(b);
+  return equal(a as Json | undefined, b as Json | undefined) || text(a) === text(b);
 }
