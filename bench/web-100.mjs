@@ -2,7 +2,7 @@
 // Needs the lab (root on Debian) and a build:  node bench/web-100.mjs [--hosts N] [--rounds N]
 import { execFile, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { cpus, loadavg, tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
@@ -29,7 +29,9 @@ const hosts = Array.from({ length: Number(flags.hosts) }, (_, index) => `h${inde
 process.exitCode = flags.folder === undefined ? startLab() : await measure(flags.folder);
 
 function startLab() {
-  const env = { ...process.env, ORDAIN_LAB: `web-100-${process.pid}` };
+  // NODE_EXTRA_CA_CERTS alone makes `node -e 0` several times slower, which would raise the floor.
+  const plain = Object.entries(process.env).filter(([name]) => !name.startsWith('NODE_'));
+  const env = { ...Object.fromEntries(plain), ORDAIN_LAB: `web-100-${process.pid}` };
   const lab = (...args) => spawnSync(join(ROOT, 'test/lab/lab.sh'), args, { env, stdio: 'inherit' }).status ?? 1;
   if (lab('check') !== 0) return 1;
   const folder = mkdtempSync(join(tmpdir(), 'web-100-'));
@@ -46,7 +48,7 @@ async function measure(folder) {
   process.chdir(folder);
   writeFiles({ ...roleFiles, 'files-10.yaml': manyFilesRole(10), 'files-1000.yaml': manyFilesRole(1000) });
   console.log(
-    `${hosts.length} host(s), ${flags.rounds} rounds; Node ${process.version}, ${cpus().length} x ${cpus()[0].model}`,
+    `${hosts.length} host(s), ${flags.rounds} rounds; Node ${process.version}, ${cpus().length} x ${cpus()[0].model}; load ${loadavg()[0].toFixed(1)}`,
   );
   useSsh([]);
   console.log(`first run: ${(await seconds(() => apply('changed'))).toFixed(2)} s`);
