@@ -25,6 +25,8 @@ export interface Goal extends Address {
   readonly unrendered?: readonly Problem[];
   /** It puts back an earlier state, and no user wrote it: no action that `destroys` may serve it. */
   readonly restores?: boolean;
+  /** What that state was before, if not its role: "transaction 12". */
+  readonly before?: string;
 }
 
 /** An `always` entry. */

@@ -72,7 +72,7 @@ function clauseOf(reason: Reason, draft: Draft, ids: ReadonlyMap<Draft, number>)
       if (target.kind !== 'goal') return target.kind === 'aid' ? target.reason : 'it puts back what was there';
       const what = target.thing === draft.move.subject ? 'it' : formatAddress(target.thing);
       return target.goal.restores
-        ? `${what} goes back to how it was before role ${target.goal.role}`
+        ? `${what} goes back to how it was before ${target.goal.before ?? `role ${target.goal.role}`}`
         : `role ${target.goal.role} declares ${what}`;
     }
   }

@@ -131,10 +131,21 @@ async function reverse(host: Host, { name, record }: Chosen): Promise<Aim> {
     }),
   );
   const { releasing: _, ...restored } = await restore(host, releases, [...contents.keys(), ...host.ledger.stored], {});
+  const labels = new Map(
+    record.entries?.map(({ address, before, after }) => [address, (after?.claims[0] ?? before?.claims[0])?.label]),
+  );
   const ledger = ledgerBefore(host.ledger, record);
   return {
     ...emptyAim(ledger),
     ...restored,
+    restorations: restored.restorations.map((restoration) => ({
+      ...restoration,
+      attempts: restoration.attempts.map((goal) => ({
+        ...goal,
+        label: labels.get(restoration.address),
+        before: claim.role,
+      })),
+    })),
     why: `undo ${record.id}`,
     contents,
     finalEntries: ledger.entries,

@@ -236,7 +236,8 @@ function inOrder(restorations: readonly Restoration[], releases: readonly Releas
   const reliances = new Map(releases.map(({ address, entry }) => [address, Object.keys(entry.relies ?? {})]));
   const calm = releases.map(({ entry }) => entry).filter(({ system }) => disturbedBy(system).size === 0);
   return restorations.map((restoration) => {
-    const disturbed = disturbedBy(restoration.attempts[0]?.system ?? '');
+    // A package that comes back does so first, as any install does.
+    const disturbed = disturbedBy(removed.has(restoration.address) ? (restoration.attempts[0]?.system ?? '') : '');
     // What it stands on, such as the folder of a user's home, goes after it all the same.
     const beneath = new Set(disturbed.size > 0 ? [restoration.address] : []);
     for (const address of beneath) for (const relied of reliances.get(address) ?? []) beneath.add(relied);

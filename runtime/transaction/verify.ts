@@ -66,7 +66,7 @@ export async function verifyRollback(state: HostState, account: Account, remarks
         : compare(expectation, found.resource, now, system);
     const disturbance = disturbed.has(found.system) && now && !(now instanceof Unknown) ? now : undefined;
     if (differences.length === 0 || (late && disturbance && !disturbance.exists)) {
-      if (calls.length > 0) restored.push(address);
+      if (calls.some((call) => call.undos.length > 0)) restored.push(address);
     } else if (
       disturbance &&
       !found.resource.exists &&

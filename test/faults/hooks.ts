@@ -7,7 +7,11 @@ export const HOOKED = ['-e', `ansible_ssh_executable=${join(PROJECT_ROOT, 'test/
 
 function install(lab: Lab, body: string): void {
   const script = `#!/bin/sh\necho "$*" >>/run/lab-points\n${body}\n`;
-  lab.sh('h1', 'cd /run; rm -rf lab-points lab-paused lab-go lab-sabotage; printf %s "$1" >/run/lab-hook; chmod +x /run/lab-hook', script);
+  lab.sh(
+    'h1',
+    'cd /run; rm -rf lab-points lab-paused lab-go lab-sabotage; printf %s "$1" >/run/lab-hook; chmod +x /run/lab-hook',
+    script,
+  );
 }
 
 export function recordPoints(lab: Lab): void {
