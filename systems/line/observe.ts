@@ -81,6 +81,8 @@ function snapshotOf(path: string, { bytes, refusal }: Reading): Snapshot | undef
   if (bytes === undefined) return undefined;
   if (bytes.length > LIMIT) throw new Error(`${path} is larger than ${MEBIBYTES} MiB, the limit for editing lines`);
   if (bytes.includes('\0')) throw new Error(`${path} holds NUL bytes: it is binary or UTF-16, not plain text`);
+  // Such a file would count as one line, and be replaced whole.
+  if (/\r./s.test(bytes) && !bytes.includes('\n')) throw new Error(`${path} ends its lines with CR alone`);
   return { document: readDocument(bytes), digest: digestOf(Buffer.from(bytes, 'latin1')) };
 }
 

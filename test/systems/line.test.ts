@@ -147,6 +147,7 @@ test.each<[string | undefined, object[], number, RegExp]>([
   ['', [{ match: 'a' }], 1, /needs its text/],
   [undefined, [{ line: 'a' }], 3, /conf/],
   ['a\0', [{ line: 'a' }], 3, /NUL/],
+  ['a\rb\r', [{ line: 'a' }], 3, /CR alone/],
   ['x=1\n', [{ line: 'x=1' }, { line: 'x=2', match: '^x=' }], 3, /undo each other/],
   ['', [{ line: 'x=1' }, { match: '^x', exists: false }], 3, /undo each other/],
 ])('in %j, %j is refused', (bytes, goals, code, message) => {
