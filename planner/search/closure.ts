@@ -11,6 +11,8 @@ import { Grounder, type Seed } from './grounder.ts';
 
 /** How many values of one field are followed where a `let` or a parameter reads it. */
 const MOST_VALUES = 100;
+/** In how many combinations of such values steps are grounded, all in all. */
+export const ALL_SAMPLES = 100_000;
 
 /**
  * All the steps that can matter to some targets, and all the targets that those steps can upset. Any plan stays
@@ -35,8 +37,9 @@ export class Closure {
   constructor(
     readonly agenda: Agenda,
     targets: Iterable<Target>,
+    samples = ALL_SAMPLES,
   ) {
-    this.grounder = new Grounder(agenda);
+    this.grounder = new Grounder(agenda, samples);
     for (const rule of agenda.rules) this.probes.add(rule.probe);
     for (const target of targets) this.want(target);
     this.grow();

@@ -23,6 +23,8 @@ export interface Allowance {
   readonly explanation: Budget;
   /** On shortening plans that have been found. */
   readonly polish: Budget;
+  /** On grounding steps in the states that their `let` values tell apart. */
+  readonly samples: number;
 }
 
 /** The states of a first try, after which parts of a core are searched on their own. */
@@ -31,7 +33,7 @@ const MOST_PARTS = 64;
 
 /** Plans for targets that interfere, afresh from the observed state, with all that they can upset. */
 export function planDetours(agenda: Agenda, hard: readonly Target[], allowance: Allowance): Solution {
-  const closure = new Closure(agenda, hard);
+  const closure = new Closure(agenda, hard, allowance.samples);
   for (;;) {
     const solution = new Detours(closure, allowance).solve();
     // A query may have read, in some state of the search, what it does not read in the observed one.

@@ -11,6 +11,8 @@ export interface DirectResult {
   readonly moves: readonly Move[];
   /** The targets that take more than a plain chain of steps. */
   readonly hard: readonly Target[];
+  /** For hard targets, the first fact on their likeliest way for which it found no step at all. */
+  readonly culprits: ReadonlyMap<Target, Fact>;
   /** The targets for which it took a longer way, with another left untried. */
   readonly doubtful: readonly Target[];
 }
@@ -39,8 +41,9 @@ export class DirectPlanner {
   private readonly binding: Set<Rule>;
   /** How to take back what the current target has done so far. */
   private trail: (() => void)[] = [];
-  /** Facts that are being worked on, or have failed once. */
-  private readonly barred = new Set<Fact>();
+  /** Facts that are being worked on, or have failed once, each with its culprit. */
+  private readonly barred = new Map<Fact, Fact | undefined>();
+  private culprit: Fact | undefined;
   private hadChoice = false;
 
   constructor(private readonly agenda: Agenda) {
@@ -53,16 +56,23 @@ export class DirectPlanner {
     for (const move of prefix) this.commit(move, writesOf(move.effects, this.state));
     const hard: Target[] = [];
     const doubtful: Target[] = [];
+    const culprits = new Map<Target, Fact>();
     for (const target of targets) {
       if (target.facts.every((fact) => this.isMet(fact))) continue;
       this.trail = [];
       this.hadChoice = false;
+      this.blame(undefined);
       if (!this.run(this.meetAll(target.facts))) {
         this.rewind(0);
         hard.push(target);
+        if (this.culprit) culprits.set(target, this.culprit);
       } else if (this.hadChoice) doubtful.push(target);
     }
-    return { moves: this.moves, hard, doubtful };
+    return { moves: this.moves, hard, culprits, doubtful };
+  }
+
+  private blame(culprit: Fact | undefined): void {
+    this.culprit = culprit;
   }
 
   /** Runs attempts on a stack of its own: a chain may be far deeper than the call stack. */
@@ -74,34 +84,46 @@ export class DirectPlanner {
       if (next.done) {
         outcome = next.value;
         stack.pop();
-      } else if (this.barred.has(next.value)) outcome = false;
-      else stack.push(this.meet(next.value));
+      } else if (this.barred.has(next.value)) {
+        outcome = false;
+        this.blame(this.culprit ?? this.barred.get(next.value));
+      } else stack.push(this.meet(next.value));
     }
     return outcome;
   }
 
   private *meetAll(facts: readonly Fact[]): Attempt {
     for (const [place, fact] of facts.entries()) {
+      const { culprit } = this;
       if (this.isMet(fact) || (yield fact)) continue;
       // It may take one of a resource's fields to say which action makes it.
       if (fact.slot.field !== 'exists' || facts[place + 1]?.slot.thing !== fact.slot.thing) return false;
+      this.blame(culprit);
     }
     return facts.every((fact) => this.isMet(fact));
   }
 
   private *meet(fact: Fact): Attempt {
-    this.barred.add(fact);
+    const earlier = this.culprit;
+    let isTried = false;
+    this.barred.set(fact, undefined);
+    this.blame(undefined);
     for (const { move, hasRival } of this.candidates(fact)) {
+      isTried = true;
       const mark = this.trail.length;
       const before = this.moves.length;
       const isReady = yield* this.meetAll(move.needs);
       if (isReady && (holds(fact, this.state) || this.take(move))) {
         this.hadChoice ||= this.moves.length > before + 1 && hasRival;
         this.barred.delete(fact);
+        this.blame(earlier);
         return true;
       }
       this.rewind(mark);
     }
+    const culprit = isTried ? this.culprit : fact;
+    this.barred.set(fact, culprit);
+    this.blame(earlier ?? culprit);
     return false;
   }
 

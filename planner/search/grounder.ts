@@ -33,7 +33,11 @@ export class Grounder {
   private readonly instances = new Map<string, { reads: [Slot, Value][]; op: Op | Misfit }[]>();
   private readonly seeds = new Map<Fact | Slot, Seed[]>();
 
-  constructor(private readonly agenda: Agenda) {}
+  constructor(
+    private readonly agenda: Agenda,
+    /** In how many states but the observed one it may yet ground a seed. */
+    private samplesLeft: number,
+  ) {}
 
   seedsOf(aim: Fact | Slot): readonly Seed[] {
     return entry(this.seeds, aim, () => {
@@ -73,7 +77,9 @@ export class Grounder {
       if (isWritable(slot)) seed.sampled.add(slot);
       return valuesOf(slot);
     };
-    const triedAll = forEachState(sample, (state) => {
+    const limit = 1 + Math.max(0, Math.min(MOST_SAMPLES, this.samplesLeft++));
+    const triedAll = forEachState(sample, limit, (state) => {
+      this.samplesLeft--;
       for (const op of opsBy(seed.writer, seed.aim, {
         ...this.agenda.context(state, true),
         refuse,
@@ -104,9 +110,13 @@ export class Grounder {
 }
 
 /** Runs `visit` once for each way in which its reads can be answered. False if there were too many. */
-function forEachState(valuesOf: (slot: Slot) => readonly Value[], visit: (state: Reader) => void): boolean {
+function forEachState(
+  valuesOf: (slot: Slot) => readonly Value[],
+  limit: number,
+  visit: (state: Reader) => void,
+): boolean {
   const choices: { taken: number; of: number }[] = [];
-  for (let run = 0; run < MOST_SAMPLES; run++) {
+  for (let run = 0; run < limit; run++) {
     const answered = new Map<Slot, Value>();
     let depth = 0;
     const choose = (slot: Slot): Value => {

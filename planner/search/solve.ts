@@ -1,5 +1,9 @@
+import { groupBy } from '../../core/collections.ts';
 import type { Agenda, Move } from '../goals/agenda.ts';
 import type { Target } from '../goals/targets.ts';
+import type { Fact } from '../model/world.ts';
+import { blockedFailures } from './blocked.ts';
+import { ALL_SAMPLES, Closure } from './closure.ts';
 import { isUnmet } from './cores.ts';
 import { type Allowance, planDetours, type Solution } from './detours.ts';
 import { DirectPlanner } from './direct.ts';
@@ -13,18 +17,36 @@ const MOST_ROUNDS = 6;
 /** Up to this many steps, a plan that had a choice of ways is held against a search. */
 const SMALL_PLAN = 40;
 const SECOND_OPINION = 5000;
+const MANY_GOALS = 50;
 
 /** Plans for `pursued`, and upsets none of the agenda's other targets. */
 export function solve(agenda: Agenda, budget: number, pursued: readonly Target[] = agenda.wanted): Solution {
   const first = inRounds(agenda, pursued, [], allowanceOf(agenda, budget));
   if (first.doubtful.length === 0 || first.failures.length > 0 || first.moves.length > SMALL_PLAN) return first;
-  const second = inRounds(agenda, pursued, first.doubtful, allowanceOf(agenda, Math.min(budget, SECOND_OPINION)));
+  const second = inRounds(agenda, pursued, first.doubtful, {
+    ...allowanceOf(agenda, Math.min(budget, SECOND_OPINION)),
+    samples: SECOND_OPINION / 10,
+  });
   return second.failures.length === 0 && second.moves.length < first.moves.length ? second : first;
 }
 
 function allowanceOf({ world }: Agenda, budget: number): Allowance {
   const of = (states: number): Budget => new Budget(states, () => world.pulse());
-  return { search: of(budget), explanation: of(budget / 2), polish: of(POLISH_BUDGET) };
+  return { search: of(budget), explanation: of(budget / 2), polish: of(POLISH_BUDGET), samples: ALL_SAMPLES };
+}
+
+/**
+ * One mistyped owner may hold up thousands of files. Where the first of them is proved to end at that fact, the
+ * others are listed with it, and not each searched.
+ */
+function commonDeadEnds(agenda: Agenda, culprits: ReadonlyMap<Target, Fact>): Failure[] {
+  return [...groupBy(culprits.keys(), (target) => culprits.get(target))].flatMap(([culprit, targets]) => {
+    if (targets.length <= MANY_GOALS) return [];
+    const sample = targets.slice(0, 1);
+    const found = blockedFailures(new Closure(agenda, sample), sample);
+    const isCommon = (failure: Failure): boolean => failure.kind === 'blocked' && failure.end.fact === culprit;
+    return found.some(isCommon) ? found.map((failure) => (isCommon(failure) ? { ...failure, targets } : failure)) : [];
+  });
 }
 
 /** The direct planner takes what it can. What it cannot is searched first, and then it starts again from there. */
@@ -39,15 +61,18 @@ function inRounds(
   const failures: Failure[] = [];
   let agenda = whole;
   let prefix: readonly Move[] = [];
-  const search = (): void => {
-    const solution = planDetours(agenda, [...hard], allowance);
-    prefix = solution.moves;
-    for (const failure of solution.failures) {
+  const giveUp = (found: readonly Failure[]): void => {
+    for (const failure of found) {
       failures.push(failure);
       for (const target of failure.targets) failed.add(target);
     }
     for (const target of failed) hard.delete(target);
-    if (solution.failures.length > 0) agenda = whole.wanting(whole.wanted.filter((target) => !failed.has(target)));
+    if (found.length > 0) agenda = whole.wanting(whole.wanted.filter((target) => !failed.has(target)));
+  };
+  const search = (): void => {
+    const solution = planDetours(agenda, [...hard], allowance);
+    prefix = solution.moves;
+    giveUp(solution.failures);
   };
   if (hard.size > 0) search();
   for (let round = 1; ; round++) {
@@ -59,6 +84,7 @@ function inRounds(
     if (direct.hard.every((target) => hard.has(target))) throw new Error('The search left a goal unmet, unnoticed.');
     const hadPrefix = prefix.length > 0;
     for (const target of round < MOST_ROUNDS ? direct.hard : left.filter(isUnmet)) hard.add(target);
+    giveUp(commonDeadEnds(agenda, direct.culprits));
     search();
     if (!hadPrefix && prefix.length === 0 && direct.hard.every((target) => failed.has(target))) return result;
   }

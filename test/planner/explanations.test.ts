@@ -37,6 +37,12 @@ it('follows a precondition down to the fact in the way, and checks what would un
   `);
 });
 
+it('tells one mistake that holds up thousands of goals once', () => {
+  const goals = Array.from({ length: 2000 }, (_, n) => goal(`doc:/new/${n}`, { text: '', owner: 'nobody' }));
+  const problems = refused(systems, {}, goals);
+  expect(problems.map((problem) => problem.goals?.length)).toEqual([2000]);
+});
+
 it('names the smallest conflict, however many bystanders the guard reads', () => {
   const others = Array.from({ length: 50 }, (_, n): [string, Host[string]] => [
     `app:${n}`,
