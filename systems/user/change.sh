@@ -2,6 +2,7 @@
 # What Ordain knows of a user that the account files do not tell, a fact to a line:
 #   home PATH      Ordain made that home
 #   shared-group   the group of the user's name was there before the user
+#   former UID GID the user was removed, with a private group whose gid was not the uid
 record=$ORDAIN_STATE/systems/user/$name
 
 save_user() {
@@ -29,10 +30,16 @@ save_for_create() {
 
 create_user() {
   range=$(range_clear_of UID "$@")
-  if [ -n "${own_group-}" ] && ! has_group "$own_group"; then set -- --user-group; else set -- --gid "${group:-$name}"; fi
+  set -- --gid "${group:-$name}"
+  sharing=yes
+  if [ -n "${own_group-}" ] && ! has_group "$own_group"; then
+    sharing=
+    former_gid=$(sed -n "s/^former ${uid-none} //p" "$record" 2>/dev/null) || true
+    if [ -n "$former_gid" ] && ! has_group "$former_gid"; then groupadd --gid "$former_gid" -- "$name"; else set -- --user-group; fi
+  fi
   mkdir -p "${record%/*}"
   {
-    [ "$1" = --user-group ] || echo shared-group
+    [ -z "$sharing" ] || echo shared-group
     [ ! -f "$ORDAIN_SAVED/new-home" ] || sed 's/^/home /' "$ORDAIN_SAVED/new-home"
   } >"$record"
   if [ -f "$ORDAIN_SAVED/new-home" ]; then set -- "$@" --create-home; else set -- "$@" --no-create-home; fi
@@ -115,6 +122,11 @@ remove_user() {
     restore_group "$name"
   fi
   rm -f "$record"
+  gid=$(field_of "$ORDAIN_SAVED/passwd" 4 "$name")
+  if [ -n "${own_group-}" ] && [ "$gid" != "$before_uid" ]; then
+    mkdir -p "${record%/*}"
+    echo "former $before_uid $gid" >"$record"
+  fi
   for path in "$before_home" "/var/mail/$name" "/var/spool/cron/crontabs/$name"; do
     [ "$(stat -c %u "$path" 2>/dev/null)" != "$before_uid" ] ||
       printf 'ordain-kept: file:%s\tit holds data of the removed user %s\n' "$path" "$name"
