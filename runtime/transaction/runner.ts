@@ -1,6 +1,6 @@
 import { entry } from '../../core/collections.ts';
 import type { Problem } from '../../core/diagnostics.ts';
-import type { Step } from '../../core/plan.ts';
+import type { Invocation, Step } from '../../core/plan.ts';
 import { ABSENT, type Address, type Clause, formatAddress, Unknown } from '../../core/state.ts';
 import type { Connection } from '../connection.ts';
 import { lastLines, RunFailure } from '../failure.ts';
@@ -53,13 +53,23 @@ export class Runner {
   async run(work: Work): Promise<void> {
     const waves = wavesOf(work.steps);
     await this.host.state.observe(this.touchedBy(waves[0] ?? []));
+    const restarts = waves
+      .slice(1)
+      .flat(2)
+      .map((unit) => unit.invocation)
+      .filter((invocation) => !invocation.action.definition.save && setsOnlyWatches(invocation, this.host.state));
     for (const [index, wave] of waves.entries()) {
       const next = waves[index + 1];
-      await this.runWave(work, wave, next ? this.touchedBy(next) : work.goals);
+      await this.runWave(work, wave, next ? this.touchedBy(next) : work.goals, index === 0 ? restarts : []);
     }
   }
 
-  private async runWave(work: Work, wave: readonly Unit[][], alsoObserve: readonly Address[]): Promise<void> {
+  private async runWave(
+    work: Work,
+    wave: readonly Unit[][],
+    alsoObserve: readonly Address[],
+    restarts: readonly Invocation[],
+  ): Promise<void> {
     const { session, state, site } = this.host;
     const number = this.waves.length + 1;
     const script = new WaveScript(this.context, number);
@@ -71,6 +81,7 @@ export class Runner {
       ...(number === 1 && { found: this.found }),
     };
     this.waves.push(record);
+    script.addForReboot(restarts);
 
     script.staging.add(journalPath(`wave.${number}`), { bytes: packSealed(record, site.secrets, this.context.token) });
     for (const [name, text] of script.undoFiles()) {

@@ -66,6 +66,20 @@ export class WaveScript {
     });
   }
 
+  /**
+   * A service that starts at boot reads whatever files a crash left. So the undo of a later restart is journalled
+   * with the first of its stage's waves, and after a reboot it runs whether or not that restart began.
+   */
+  addForReboot(invocations: readonly Invocation[]): void {
+    // They run in the order given, and a file's undos run backwards.
+    for (const [index, invocation] of [...invocations.entries()].reverse()) {
+      for (const [part, script] of guarded(invocation.action, () => this.undosOf(0, [invocation])).entries()) {
+        const command = `ordain_undo 0_${this.wave}x${index}x${part} ${timeLimitOf(script)} safe`;
+        entry(this.undos, `undo.${LAST_WAVE - this.wave}c.${this.wave}`, () => []).push({ script, command });
+      }
+    }
+  }
+
   /** The undo files, by name. */
   undoFiles(): [name: string, text: string][] {
     return [...this.undos].map(([name, undos]) => {

@@ -37,6 +37,7 @@ describe.skipIf(labObstacle)('the fault matrix', () => {
   }, async () => {
     const tally = new Map(FAULTS.map((fault) => [fault, { old: 0, new: 0, neither: 0 }]));
     const failures: string[] = [];
+    let done = 0;
     const work = async (scenario: (typeof SCENARIOS)[number], share: number) => {
       const lab = await new Lab({ disk: '48m' }).start();
       onTestFinished(() => lab.stop());
@@ -51,6 +52,7 @@ describe.skipIf(labObstacle)('the fault matrix', () => {
           return 'neither' as const;
         });
         tally.get(trial.fault)[state]++;
+        if (++done % 50 === 0) console.log(`${done} trials`);
       }
     };
     await Promise.all(
