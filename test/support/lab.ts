@@ -89,7 +89,7 @@ export class Lab {
     const deadline = Date.now() + 90_000;
     while (this.trySh(host, script).code !== 0) {
       if (Date.now() > deadline) throw new Error(`On ${host}, this never succeeded: ${script}`);
-      await new Promise((resolve) => setTimeout(resolve, 100));
+      await new Promise((resolve) => setTimeout(resolve, 250));
     }
   }
 
