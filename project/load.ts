@@ -78,6 +78,7 @@ async function settingOf(workspace: Workspace, builtIn: readonly SystemDefinitio
     builtIn,
     homes.length > 0 ? systemFiles([...homes, ...roles]) : straySystemFiles(root),
   );
+  for (const name of [...systems.keys(), ...roles.map((folder) => basename(folder))]) secrets.publish(name);
   const context = { systems, secrets, store: new ContentStore(secrets, vault) };
   const library = new Library(folders, context, vault);
   return {

@@ -4,13 +4,13 @@ import type { YamlDocument, YamlPath } from '../yaml/index.ts';
 import type { Definition, Layer } from './graph.ts';
 
 /** Wraps each value of an encrypted file as a secret, and leaves those of other files alone. */
-export type Conceal = (value: Value) => Value;
+export type Conceal = (value: Value, name: string) => Value;
 
 export const inTheOpen: Conceal = (value) => value;
 
 /** The entries of the map at `path`, as variables. */
 export function layerOf(map: Dict, document: YamlDocument, path: YamlPath, conceal = inTheOpen): Layer {
-  return Array.from(map, ([key, value]) => new Written(String(key), conceal(value), document, path));
+  return Array.from(map, ([key, value]) => new Written(String(key), conceal(value, String(key)), document, path));
 }
 
 /** Few variables are ever asked for their source, so it is looked up only then. */

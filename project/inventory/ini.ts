@@ -121,7 +121,7 @@ class IniReader {
 
   private definition(text: string, source: Source, trim: boolean): Definition {
     const equals = text.indexOf('=');
-    const [name, value] = [text.slice(0, equals), text.slice(equals + 1)];
-    return { name: name.trim(), value: this.reading.conceal(parseLiteral(trim ? value.trim() : value)), source };
+    const [name, value] = [text.slice(0, equals).trim(), text.slice(equals + 1)];
+    return { name, value: this.reading.conceal(parseLiteral(trim ? value.trim() : value), name), source };
   }
 }

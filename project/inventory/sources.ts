@@ -94,7 +94,9 @@ function readFile(plain: Reading, vault: Vault): void {
   }
   if (extname(file) === '.toml') throw needsExport('Ordain does not read TOML inventories.', file, 1);
   const { bytes, secret } = vault.readFile(file);
-  const reading = secret ? { ...plain, secret, conceal: (value: Value) => vault.conceal(value) } : plain;
+  const reading = secret
+    ? { ...plain, secret, conceal: (value: Value, name: string) => vault.conceal(value, name) }
+    : plain;
   const text = decodeText(withoutLegacyComments(bytes), file);
   const extension = extname(file).toLowerCase();
   const mayBeYaml = YAML_EXTENSIONS.includes(extension);

@@ -74,7 +74,7 @@ export function readVarsFile(file: string, vault: Vault): Layer {
   const { bytes, secret } = vault.readFile(file);
   const document = parseYaml(decodeText(bytes, file), file, { dialect: 'ansible', vault, secret });
   if (isDict(document.value)) {
-    return layerOf(document.value, document, [], secret ? (value) => vault.conceal(value) : inTheOpen);
+    return layerOf(document.value, document, [], secret ? (value, name) => vault.conceal(value, name) : inTheOpen);
   }
   if (isEmpty(document.value)) return [];
   throw new InputError({

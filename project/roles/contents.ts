@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
@@ -37,7 +38,7 @@ export class ContentStore {
     return digest;
   }
 
-  /** Marks the contents that spell out a secret. It is done in one go, as each new secret makes the test dearer. */
+  /** Marks the contents that spell out a secret. It is done last, when a host's secrets are all known. */
   markSecrets(): void {
     this.secrets.add(
       [...this.unchecked].flatMap(([digest, bytes]) => (this.secrets.has(bytes.toString()) ? [digest] : [])),
@@ -49,10 +50,17 @@ export class ContentStore {
   addFile(path: string, written: Written): string {
     return entry(this.digests, path, () => {
       const { digest, size, isVault } = this.scan(path, written);
-      if (isVault) return this.add(this.vault.readFile(shownPath(path)).bytes, true);
+      if (isVault) return this.addVault(path);
       if (!this.contents.has(digest)) this.contents.set(digest, { path, size });
       return digest;
     });
+  }
+
+  /** A step or a check may print the file, so its lines are masked too. */
+  private addVault(path: string): string {
+    const { bytes } = this.vault.readFile(shownPath(path));
+    if (isUtf8(bytes)) this.secrets.addIncidental(bytes.toString());
+    return this.add(bytes, true);
   }
 
   private scan(path: string, written: Written): { digest: string; size: number; isVault: boolean } {

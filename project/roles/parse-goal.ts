@@ -13,7 +13,7 @@ import { fileInputOf, filledBy, finalValueOf, twoContents } from './fields.ts';
 import { patternsOf } from './links.ts';
 import type { Context, FieldSpec, GoalSpec, StateSpec } from './model.ts';
 import { isLiteral } from './rendering.ts';
-import { concealSecret } from './secrecy.ts';
+import { concealSecret, publish } from './secrecy.ts';
 import { checkExpression, checkTemplateFile, checkTemplates } from './syntax.ts';
 
 const GOAL_SCHEMAS = roleSchema.$defs.fields.properties;
@@ -35,6 +35,7 @@ export function parseGoal(system: System, key: Written, written: Written, reader
   );
   const state = parseState(system, written, reader, GOAL_KEYS);
   const conditions = when?.items() ?? [];
+  publish(key, reader.context.secrets);
   findings.attempt(() => checkTemplates(key));
   for (const condition of conditions) {
     findings.attempt(() => checkExpression(condition, GOAL_SCHEMAS.when, 'when'));
@@ -94,6 +95,7 @@ export function parseState(
     : (findings.attempt(() => shorthand(written, words)) ?? []);
   for (const [name, item] of entries) {
     if (system.fields.get(name)?.secret) concealSecret(item, reader.context.secrets);
+    else if (!system.fields.get(name)?.script) publish(item, reader.context.secrets);
   }
   const fields = entries.flatMap(
     ([name, item]) => findings.attempt(() => parseField(fieldOf(system, name, item, otherKeys), item, reader)) ?? [],

@@ -5,6 +5,7 @@ import type { Goal } from '../../core/goal.ts';
 import { isObject, type Json } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { withoutSecrets } from '../findings.ts';
+import { withoutTags } from '../jinja/syntax/index.ts';
 import { isDict, isValueList, type Scalar, toJson, type Value } from '../values.ts';
 import type { Written } from '../written.ts';
 import { isLiteral, LONE_VARIABLE, sealed } from './rendering.ts';
@@ -18,6 +19,13 @@ export function concealSecret(written: Written, secrets: Secrets): void {
     if (!isLiteral(value)) continue;
     const json = toJson(value);
     secrets.add(typeof json === 'number' ? [json, leaf.rawText() ?? null] : json);
+  }
+}
+
+/** For a value that a role spells out, and a plan will show. */
+export function publish(written: Written, secrets: Secrets): void {
+  for (const { value } of written.leaves()) {
+    if (typeof value === 'string' || typeof value === 'number') secrets.publish(withoutTags(String(value)));
   }
 }
 

@@ -4,6 +4,7 @@ import { didYouMean } from '../../core/diagnostics.ts';
 import { TemplateError } from '../jinja/errors.ts';
 import type { TemplateText } from '../jinja/frame.ts';
 import { isTainted, shown, taint } from '../jinja/meter.ts';
+import { withoutTags } from '../jinja/syntax/index.ts';
 import { namesIn, shownPath, statOf } from '../paths.ts';
 import { decodeText, Lines, readBytes } from '../text.ts';
 import type { Session } from './session.ts';
@@ -41,6 +42,7 @@ function readFile({ options }: Session, path: string): TemplateFile | undefined 
   const name = shownPath(path);
   const { bytes, secret } = options.vault?.readFile(name) ?? { bytes: readBytes(name), secret: false };
   const text = decodeText(bytes, name);
+  if (!secret) options.secrets.publish(withoutTags(text));
   const lines = new Lines(text, name, secret);
   return { text, origin: (line) => lines.line(line), path, secret };
 }

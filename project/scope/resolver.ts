@@ -206,7 +206,10 @@ export class Resolver implements Names {
         active.pop();
       }
     };
-    return fromValue(variable.value ?? null, { expand, revealed: (value) => options.secrets.add(toJson(value)) });
+    return fromValue(variable.value ?? null, {
+      expand,
+      revealed: (value) => options.secrets.addIncidental(toJson(value)),
+    });
   }
 
   private query(text: string, given?: Named): Py {

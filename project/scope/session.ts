@@ -93,7 +93,7 @@ export class Session {
       return metered({ now: started, seed: () => JSON.stringify([nonce, host.name, identify()]) }, () => {
         const value = withHint(render);
         this.stopIfSpeculating();
-        if (isTainted() && value !== undefined) secrets.add(toJson(value));
+        if (isTainted() && value !== undefined) secrets.addIncidental(toJson(value));
         return { value, secret: isTainted(), reads: [...this.reads.values()] };
       });
     } catch (error) {

@@ -1,5 +1,6 @@
 import { entry } from '../../core/collections.ts';
 import { InputError, type Source } from '../../core/diagnostics.ts';
+import { isList, isObject, type Json } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { decodeText, readBytes } from '../text.ts';
 import { Secret, toJson, type Value } from '../values.ts';
@@ -22,6 +23,7 @@ export interface Opened {
   reseal(plaintext: Buffer): string;
 }
 
+const CREDENTIAL = /(?:pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|pin|psk|salt)s?\d*$/i;
 const HOW_TO_GIVE = 'Give it with --vault-password-file, --vault-id or --ask-vault-pass.';
 
 /** The passwords of a run. Whatever it decrypts for use is added to the run's secrets. */
@@ -60,13 +62,21 @@ export class Vault {
   }
 
   /** One value of a decrypted file. It is masked from its first use, so that unused ones garble no output. */
-  conceal(value: Value): Secret {
+  conceal(value: Value, name: string): Secret {
     let marked = false;
     return new Secret(() => {
-      if (!marked) this.secrets.add(toJson(value));
+      if (!marked) this.mark(toJson(value), name);
       marked = true;
       return value;
     });
+  }
+
+  /** A vault file holds settings beside its passwords, and only the names tell them apart. */
+  private mark(value: Json, name: string): void {
+    if (isList(value)) for (const item of value) this.mark(item, name);
+    else if (isObject(value)) for (const [key, item] of Object.entries(value)) this.mark(item, key);
+    else if (CREDENTIAL.test(name)) this.secrets.add(value);
+    else this.secrets.addIncidental(value);
   }
 
   /** As in Ansible, the vault id only says which password to try first. */

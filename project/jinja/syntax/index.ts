@@ -94,3 +94,8 @@ function applyHeader(dialect: Dialect, header: string): Dialect {
   const starts = new Set([changed.block_start_string, changed.variable_start_string, changed.comment_start_string]);
   return starts.size === 3 ? changed : refuse('blocks, variables and comments must start differently');
 }
+
+/** Roughly the text that a template writes as it is. */
+export function withoutTags(text: string): string {
+  return text.replace(/\{[{%#][^}]*/g, '');
+}
