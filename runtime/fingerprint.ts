@@ -1,9 +1,12 @@
 import { filterEntries } from '../core/collections.ts';
+import { digestOf } from '../core/contents.ts';
 import { canonical, type Json } from '../core/json.ts';
 import { type Address, formatAddress } from '../core/state.ts';
 import { HostFailure } from './failure.ts';
 import type { HostState } from './observe/state.ts';
 import { planOf, type Stage } from './stages.ts';
+
+const MOST_NAMED = 20;
 
 /** What a plan does and what it relies on, by address. Two plans with the same are the same plan. */
 export function groundsOf(stage: Stage, state: HostState): Map<string, string> {
@@ -34,15 +37,23 @@ export function groundsOf(stage: Stage, state: HostState): Map<string, string> {
   return grounds;
 }
 
-export function fingerprintOf(stage: Stage, state: HostState): string {
-  return canonical(Object.fromEntries(groundsOf(stage, state)));
+/** A digest of the grounds of each address. */
+export type Fingerprint = ReadonlyMap<string, string>;
+
+export function fingerprintOf(stage: Stage, state: HostState): Fingerprint {
+  return new Map([...groundsOf(stage, state)].map(([address, text]) => [address, digestOf(text)]));
 }
 
-export function outdatedPlan(since: string, details?: readonly string[]): HostFailure {
+export function differingAddresses(then: Fingerprint, now: Fingerprint): string[] {
+  return [...new Set([...then.keys(), ...now.keys()])].filter((address) => then.get(address) !== now.get(address));
+}
+
+export function outdatedPlan(since: string, changed: readonly string[]): HostFailure {
+  const details = changed.slice(0, MOST_NAMED).map((name) => `${name} is not as it was.`);
   return new HostFailure('impossible', {
     kind: 'plan_outdated',
     message: `What the plan relied on has changed since ${since}. Nothing was changed.`,
-    details,
+    details: details.length > 0 ? details : ['Some of its steps are no longer needed.'],
     hint: 'Make a new plan.',
   });
 }

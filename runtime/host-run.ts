@@ -1,21 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { digestOf } from '../core/contents.ts';
 import { InputError, type Problem } from '../core/diagnostics.ts';
 import type { Site } from '../core/site.ts';
 import type { Target } from '../core/target.ts';
 import { Connection } from './connection.ts';
 import { hostReport } from './describe.ts';
 import { HostFailure, LinkLost, problemsOf } from './failure.ts';
-import { fingerprintOf, outdatedPlan } from './fingerprint.ts';
+import { differingAddresses, type Fingerprint, fingerprintOf, outdatedPlan } from './fingerprint.ts';
 import { planHost } from './first-stage.ts';
 import type { Intent } from './intent.ts';
-import type { HostReport, Outcome, RunOptions } from './report.ts';
+import type { HostReport, Outcome, RunOptions, StepReport } from './report.ts';
 import { sectionOf } from './shell/sections.ts';
 import { silenceLimit } from './shell/session.ts';
 import type { Checkout } from './stamp.ts';
 import { LedgerChange } from './transaction/commit.ts';
 import { idOf } from './transaction/records.ts';
-import { describeRecovery, reportOfSettlement, settle } from './transaction/settle.ts';
+import { describeRecovery, reportOfSettlement, settle, withOutcome } from './transaction/settle.ts';
 import { type Planned, Transaction } from './transaction/transaction.ts';
 import { checkoutWarnings } from './warnings.ts';
 
@@ -28,7 +27,7 @@ export class HostRun {
   private host: Connection | undefined;
   private planned: Planned | undefined;
   private plannedAt = 0;
-  private fingerprint = '';
+  private fingerprint: Fingerprint | undefined;
   private readonly warnings: Problem[] = [];
   private shown: Outcome = { status: 'skipped' };
 
@@ -42,7 +41,7 @@ export class HostRun {
 
   /** There is something to commit, if only claims. */
   get pending(): boolean {
-    return this.fingerprint !== '';
+    return this.fingerprint !== undefined;
   }
 
   async prepare(): Promise<HostReport> {
@@ -67,7 +66,7 @@ export class HostRun {
 
   private async plan(): Promise<Outcome> {
     const { site, target, options } = this;
-    this.fingerprint = '';
+    this.fingerprint = undefined;
     if (this.host?.session.open) await this.host.describe();
     else this.host = await Connection.open(site, target, { ...options, diffs: true }, 'write');
     const { host } = this;
@@ -77,7 +76,7 @@ export class HostRun {
     const { planned, outcome } = await planHost(host, this.intent, host.session);
     const { stage, stages } = planned;
     const idle = outcome.status === 'unchanged' && new LedgerChange(host, stage.aim, [], stages.records).isEmpty;
-    if (stage.verdict.status === 'planned' && !idle) this.fingerprint = digestOf(fingerprintOf(stage, host.state));
+    if (stage.verdict.status === 'planned' && !idle) this.fingerprint = fingerprintOf(stage, host.state);
     this.planned = planned;
     this.plannedAt = Date.now();
     return { ...outcome, warnings: [...(outcome.warnings ?? []), ...(await checkoutWarnings(host, this.checkout))] };
@@ -102,33 +101,34 @@ export class HostRun {
     if (!this.planned || !this.host?.session.open || Date.now() - this.plannedAt > FRESH_MS) {
       const approved = this.fingerprint;
       const again = await this.plan();
-      if (!this.pending) return again;
-      if (this.fingerprint !== approved) throw outdatedPlan('it was shown');
+      if (!approved || !this.fingerprint) return again;
+      const changed = differingAddresses(approved, this.fingerprint);
+      if (changed.length > 0) throw outdatedPlan('it was shown', changed);
     }
     const { host, planned } = this as unknown as { host: Connection; planned: Planned };
     const transaction = new Transaction(host, planned, await this.checkout.stamp());
+    // An interruption while planning again came before the transaction could listen for one.
+    if (this.options.signal?.aborted) return { status: 'skipped' };
     const { warnings, released, undeclared } = this.shown;
     try {
       return { warnings, released, undeclared, ...(await transaction.run()) };
     } catch (error) {
       if (!(error instanceof LinkLost)) throw error;
-      return {
-        warnings,
-        transaction: idOf(transaction.name),
-        steps: transaction.steps,
-        ...(await this.askOutcome(transaction.name, error)),
-      };
+      return { warnings, transaction: idOf(transaction.name), ...(await this.askOutcome(transaction, error)) };
     }
   }
 
   /** The link went during a transaction. The host settles it by itself; this logs in again to learn how. */
-  private async askOutcome(name: string, lost: LinkLost): Promise<Outcome> {
+  private async askOutcome({ name, steps }: Transaction, lost: LinkLost): Promise<Outcome> {
+    const stateDir = this.host?.store.dir;
     const options = { ...this.options, signal: undefined, lockWait: 2 * silenceLimit() + 10 };
     for (let attempt = 1; attempt <= RECONNECTS; attempt++) {
       try {
         const login = attempt > 1 ? this.planned?.stage.aim.login : undefined;
         this.host = await Connection.open(this.site, { ...this.target, ...(attempt === 2 && login) }, options, 'write');
-        return await outcomeOf(this.host, name, lost.problems);
+        // Another user's state folder knows nothing of the transaction.
+        if (this.host.store.dir !== stateDir) break;
+        return await outcomeOf(this.host, name, steps, lost.problems);
       } catch (error) {
         if (!(error instanceof HostFailure)) throw error;
         if (!(error instanceof LinkLost) || /timed out/.test(`${error.problems[0]?.details}`)) break;
@@ -136,14 +136,14 @@ export class HostRun {
       }
     }
     const hint = 'Unless it has committed, the host rolls itself back. Run ordain recover when it can be reached.';
-    return { status: 'unknown', problems: lost.problems.map((problem) => ({ ...problem, hint })) };
+    return { status: 'unknown', steps, problems: lost.problems.map((problem) => ({ ...problem, hint })) };
   }
 
   private async guarded(work: () => Promise<Outcome>): Promise<Outcome> {
     try {
       return await work();
     } catch (error) {
-      this.fingerprint = '';
+      this.fingerprint = undefined;
       if (error instanceof HostFailure) return { status: error.status, problems: error.problems };
       await this.release();
       // Once other hosts may have changed, nothing may end the run without their report.
@@ -168,11 +168,17 @@ export class HostRun {
   }
 }
 
-async function outcomeOf(host: Connection, name: string, causes: readonly Problem[]): Promise<Outcome> {
+/** `steps` are as the controller last heard of them. */
+async function outcomeOf(
+  host: Connection,
+  name: string,
+  steps: readonly StepReport[],
+  causes: readonly Problem[],
+): Promise<Outcome> {
   if (host.store.journal !== 'none') {
-    const settlement = await settle(host);
-    const { steps: _, ...outcome } = reportOfSettlement(settlement, settlement.outcome === 'committed' ? [] : causes);
-    if (settlement.name === name) return outcome;
+    const settlement = await settle(host, { heard: { name, steps } });
+    if (settlement.name === name)
+      return reportOfSettlement(settlement, settlement.outcome === 'committed' ? [] : causes);
   }
   const listing = await host.session.job(
     `for file in "$ordain_state"/history/${name}/outcome-*; do ordain_say "\${file##*/}"; done`,
@@ -180,7 +186,13 @@ async function outcomeOf(host: Connection, name: string, causes: readonly Proble
   if (sectionOf(listing, 'outcome-committed'))
     return {
       status: 'changed',
+      steps,
       notes: ['The answer to the commit was lost. Asked again, the host says that it committed.'],
     };
-  return { status: sectionOf(listing, 'outcome-damaged') ? 'damaged' : 'rolled_back', problems: causes };
+  if (sectionOf(listing, 'outcome-damaged')) return { status: 'damaged', steps, problems: causes };
+  return {
+    status: 'rolled_back',
+    steps: steps.map((step) => withOutcome(step, step.outcome && true)),
+    problems: causes,
+  };
 }

@@ -154,8 +154,17 @@ export function watching(
     if (stale.length > 0) reasons.set(address, [...new Set([...(reasons.get(address) ?? []), ...stale])]);
     overlay.set(address, { ...overlay.get(address), [watch.field]: stale.length > 0 ? STALE : CURRENT });
     const requires = causes.map(({ system, key }) => ({ system, key }));
-    const { label, role, source, inputs, priority, reads } = watch.goal;
-    const kept = { label, role, source, inputs: own?.inputs ?? inputs, priority, reads, restores: own?.restores };
+    const { label, role, source, inputs, priority, reads, before } = watch.goal;
+    const kept = {
+      label,
+      role,
+      source,
+      inputs: own?.inputs ?? inputs,
+      priority,
+      reads,
+      before,
+      restores: own?.restores,
+    };
     return [
       {
         system: watch.goal.system,

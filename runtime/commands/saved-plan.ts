@@ -143,13 +143,8 @@ export function applyingSaved(saved: SavedPlan<unknown>, site: Site, declarer: D
       const grounds = groundsFor(host as Connection, stage);
       const same = (text: string): boolean =>
         expected.has(digestOf(text)) || (site.secrets.has(text) && expected.has(veil.hash(text)));
-      const changed = [...grounds].filter(([, text]) => !same(text)).map(([name]) => `${name} is not as it was.`);
-      if (changed.length > 0 || grounds.size !== expected.size) {
-        throw outdatedPlan(
-          'it was saved',
-          changed.length > 0 ? changed.slice(0, 20) : ['Some of its steps are no longer needed.'],
-        );
-      }
+      const changed = [...grounds].filter(([, text]) => !same(text)).map(([name]) => name);
+      if (changed.length > 0 || grounds.size !== expected.size) throw outdatedPlan('it was saved', changed);
       vetted.add(host);
     },
   };

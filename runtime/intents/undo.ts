@@ -8,7 +8,7 @@ import { type Aim, emptyAim, type Host, type Intent } from '../intent.ts';
 import { type Entry, type Ledger, type RoleRecord, roleKey, wasCreated } from '../ledger/model.ts';
 import { sameEntry } from '../ledger/record.ts';
 import type { Release } from '../ledger/release.ts';
-import { changeAsClause, idOf, type TransactionRecord } from '../transaction/records.ts';
+import { type Change, changeAsClause, idOf, type TransactionRecord } from '../transaction/records.ts';
 import { restore, watchers } from './releasing.ts';
 
 interface Chosen {
@@ -121,7 +121,7 @@ async function reverse(host: Host, { name, record }: Chosen): Promise<Aim> {
   const releases = (record.changes ?? []).map(
     (entry): Release => ({
       address: formatAddress(entry),
-      entry,
+      entry: withSalvage(withItsLoss(entry), name, host),
       whole: true,
       units: entry.written,
       reason: claim,
@@ -149,9 +149,25 @@ async function reverse(host: Host, { name, record }: Chosen): Promise<Aim> {
     why: `undo ${record.id}`,
     contents,
     finalEntries: ledger.entries,
-    bystanders: [...watchers(host.ledger, host), ...watchers(ledger, host)],
+    bystanders: [...watchers(host.ledger, host), ...watchers(ledger, host)].map((goal) => ({
+      ...goal,
+      before: claim.role,
+    })),
     released: (record.roles ?? []).flatMap(({ before, after }) => (after && !before ? [{ role: after.id }] : [])),
   };
+}
+
+/** What a later step of the transaction took along, as a package does its stopped service, comes back as well. */
+function withItsLoss(change: Change): Change {
+  if (change.after.exists || change.written.includes('exists')) return change;
+  return { ...change, prior: { ...change.prior, exists: true }, written: [...change.written, 'exists'] };
+}
+
+/** A system with the input `salvage` is told where, in the state folder, the history has what was destroyed. */
+function withSalvage(change: Change, name: string, { state }: Host): Entry {
+  if (!state.systems.get(change.system)?.fields.get('salvage')?.input) return change;
+  const { salvage: _, ...inputs } = change.inputs;
+  return { ...change, inputs: { ...inputs, ...(change.salvage && { salvage: `history/${name}/${change.salvage}` }) } };
 }
 
 function ledgerBefore(ledger: Ledger, record: TransactionRecord): Ledger {

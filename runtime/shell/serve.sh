@@ -48,20 +48,23 @@ ordain_leave() {
   exit 1
 }
 
-# Runs the text $2 as the user $1. The text travels in the environment, which other users cannot read.
+# Runs the text $2 as the user $1, or as ourselves. The text travels in the environment, which other users cannot read.
+# It gets a process group of its own, so that a `kill 0` in it does not end the run.
 ordain_as_user() {
   ORDAIN_SCRIPT="unset ORDAIN_SCRIPT; $2"
   export ORDAIN_SCRIPT
   # shellcheck disable=SC2016
   set -- "$1" 'set -eu; eval "$ORDAIN_SCRIPT"'
-  ordain_wanted=$(PATH=$ordain_path id -u -- "$1")
+  ordain_apart=$(PATH=$ordain_path command -v setsid) || true
+  ordain_wanted=$ordain_uid
+  [ -z "$1" ] || ordain_wanted=$(PATH=$ordain_path id -u -- "$1")
   if [ "$ordain_wanted" = "$ordain_uid" ]; then
-    exec /bin/sh -c "$2"
+    exec ${ordain_apart:+"$ordain_apart"} /bin/sh -c "$2"
   elif [ "$ordain_uid" != 0 ]; then
     echo "Only root can run a script as $1: pass -b." >&2
     exit 1
   elif ordain_switch=$(PATH=$ordain_path command -v runuser); then
-    exec "$ordain_switch" -u "$1" -- /bin/sh -c "$2"
+    exec ${ordain_apart:+"$ordain_apart"} "$ordain_switch" -u "$1" -- /bin/sh -c "$2"
   fi
   exec "$(PATH=$ordain_path command -v su)" -s /bin/sh -c "$2" -- "$1"
 }

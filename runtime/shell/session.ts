@@ -71,6 +71,8 @@ export class Session {
   /** Frames that wait until sudo can no longer take them for the password. */
   private held: (string | Uint8Array)[] | undefined;
   private untraced: string[] = [];
+  /** What came before the greeting: a login script's words, or why there is no shell. */
+  private preamble = Buffer.alloc(0);
   private ready = false;
   private prompts = 0;
   private unanswered = 0;
@@ -167,17 +169,15 @@ export class Session {
   private listen(): Promise<void> {
     const { child } = this;
     const output = new SectionReader(this.mark, (section) => this.onSection(section));
-    let greeting = Buffer.alloc(0);
     child.stdin.on('error', () => {});
     child.stdout.on('data', (chunk: Buffer) => {
       this.unanswered = 0;
       if (this.ready) return output.push(chunk);
-      // What a login script prints comes before the greeting, and is dropped.
-      greeting = Buffer.concat([greeting, chunk]);
-      const at = greeting.indexOf(`${READY}\n`);
+      this.preamble = Buffer.concat([this.preamble, chunk]);
+      const at = this.preamble.indexOf(`${READY}\n`);
       if (at < 0) return;
       this.onReady();
-      output.push(greeting.subarray(at + READY.length + 1));
+      output.push(this.preamble.subarray(at + READY.length + 1));
     });
     child.stderr.on('data', (chunk: Buffer) => {
       this.errors.push(chunk);
@@ -245,7 +245,7 @@ export class Session {
 
   private explainEnd(failure: string): Omit<Problem, 'sources'> {
     const said = `${this.errors.rest().replaceAll(SUDO_PROMPT, '')}\n${failure}`;
-    const details = lastLines(said);
+    const details = lastLines(this.ready ? said : `${this.preamble}\n${said}`);
     if (this.ready) return { kind: 'connection_lost', message: 'The connection to the host was lost.', details };
     if (/^sudo: |sudoers|sudo: (command )?not found|spawn sudo/m.test(said)) {
       const hint = /password is required/.test(said) ? 'Pass -K, or set ansible_become_password.' : undefined;

@@ -74,10 +74,16 @@ ordain_try_lock() {
 }
 
 ordain_make_scratch() {
+  # A run that was killed with its guardian has left its own, which may hold secrets.
+  ordain_left=''
+  [ ! -f "$ordain_state/scratch" ] || read -r ordain_left <"$ordain_state/scratch"
+  # shellcheck disable=SC3067
+  case $ordain_left in /*/ordain.??????) [ ! -O "$ordain_left" ] || rm -rf "$ordain_left" ;; esac
   # In memory where possible, so that a full disk hides no error and stops no rollback.
   for ordain_base in /run /dev/shm "${TMPDIR:-/tmp}" "$ordain_state"; do
-    [ -w "$ordain_base" ] && ordain_scratch=$(mktemp -d "$ordain_base/ordain.XXXXXX" 2>/dev/null) && return
+    [ -w "$ordain_base" ] && ordain_scratch=$(mktemp -d "$ordain_base/ordain.XXXXXX" 2>/dev/null) && break
   done
+  printf '%s\n' "$ordain_scratch" 2>/dev/null >"$ordain_state/scratch"
 }
 
 ordain_open() {

@@ -23,7 +23,11 @@ export async function runChecks(host: Connection, checks: readonly Check[]): Pro
     for (;;) {
       if (host.options.signal?.aborted) throw interruption();
       const id = `check-${++attempts}`;
-      const text = new ShellWriter().script(script, `ordain_call ${id} ${limit}; ordain_end_call checked ${id}`);
+      // With a user, if only our own, it has a shell to itself.
+      const text = new ShellWriter().script(
+        { user: '', ...script },
+        `ordain_call ${id} ${limit}; ordain_end_call checked ${id}`,
+      );
       const result = sectionOf(await host.session.job(text.toString()), 'checked');
       if (result?.words[1] === '0') break;
       if (Date.now() >= deadline) {

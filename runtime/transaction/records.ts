@@ -49,7 +49,11 @@ export interface Write extends Address {
   readonly remembered?: Fields;
 }
 
-export type Change = Entry & { readonly after: Resource };
+export interface Change extends Entry {
+  readonly after: Resource;
+  /** Where a step that destroyed it saved it, within the transaction's folder. */
+  readonly salvage?: string;
+}
 
 /** A transaction, as the journal and then the history hold it. */
 export interface TransactionRecord {

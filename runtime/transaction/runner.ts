@@ -156,7 +156,8 @@ export class Runner {
   private onSection({ tag, words: [id = '', status] }: Section, calls: ReadonlyMap<string, Call>, work: Work): void {
     const { host } = this;
     const units = calls.get(id)?.units;
-    if (!units || (tag !== 'starting' && tag !== 'ran' && status === '0')) return;
+    const concernsCall = tag === 'starting' || tag === 'ran' || (tag === 'saved' && status !== '0');
+    if (!units || !concernsCall) return;
     const state = tag === 'starting' ? 'started' : status === '0' ? 'done' : 'failed';
     for (const unit of units) {
       if (state === 'done' && !unit.last) continue;

@@ -20,12 +20,14 @@ export interface Settlement extends Omit<Verification, 'undone'> {
 export interface Settling {
   /** What the run that made the journal knows. Another run reads it from the host. */
   readonly known?: { readonly waves: readonly WaveRecord[]; readonly record: TransactionRecord };
+  /** The steps of a run that lost its link. The journal's record has only those of the first stage. */
+  readonly heard?: { readonly name: string; readonly steps: readonly StepReport[] };
   /** Give up on undos that fail, and close the journal all the same. */
   readonly accept?: boolean;
 }
 
 /** Ends the host's open journal as the ledger decides, verifies the result, and moves it to the history. */
-export async function settle(host: Connection, { known, accept }: Settling = {}): Promise<Settlement> {
+export async function settle(host: Connection, { known, heard, accept }: Settling = {}): Promise<Settlement> {
   const { session, site, state } = host;
   session.set("ordain_upload_error=''");
   const conceal = ({ tag }: Section): boolean => tag === 'wave' || tag === 'record';
@@ -64,7 +66,8 @@ export async function settle(host: Connection, { known, accept }: Settling = {})
   const damage = [...verified.damage, ...(known ? [] : unaccounted(waves, marks))];
   const outcome = damage.length > 0 ? 'damaged' : 'rolled_back';
   const record = known?.record ?? stored;
-  const steps = (record?.steps ?? []).map((step) => withOutcome(step, undone.get(step.id)));
+  const listed = heard?.name === name ? heard.steps : record?.steps;
+  const steps = (listed ?? []).map((step) => withOutcome(step, undone.get(step.id)));
 
   if (![...marks].some((mark) => mark.startsWith('armed.'))) await session.job('ordain_discard');
   else if (!verified.retryable || accept) {
@@ -81,7 +84,7 @@ async function replaceRecord({ session, site }: Connection, record: TransactionR
   return `(${await staging.send(session)}\nmv ${journalPath('record.new')} ${journalPath('record')}) >/dev/null 2>&1`;
 }
 
-function withOutcome(step: StepReport, undone: boolean | undefined): StepReport {
+export function withOutcome(step: StepReport, undone: boolean | undefined): StepReport {
   if (undone === undefined || step.outcome === 'failed') return step;
   return { ...step, outcome: undone ? 'undone' : 'not_undone' };
 }

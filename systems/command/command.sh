@@ -19,8 +19,9 @@ as_user() {
   fi
 }
 
-# Runs the program $2 as the user $1.
-execute() { printf '%s' "$2" | as_user "$1" 'eval "$(cat)"'; }
+# Runs the program $2 as the user $1, in a process group of its own, so that a `kill 0` in it does not end the run.
+# The `exit` keeps setsid a child: as a group's leader it would fork, and not wait.
+execute() { printf '%s' "$2" | as_user "$1" '$(command -v setsid) sh -c '\''eval "$(cat)"'\''; exit'; }
 
 # Runs the check $2 as the user $1 for at most $3 seconds. Its output goes to stderr. Sets $verdict to
 # "yes", "no", "late", or "denied" where it could not be started as that user.

@@ -80,7 +80,7 @@ export const actions: Record<string, ActionDefinition> = {
   },
   mkdir: {
     description: 'Make a directory.',
-    params: { ...ATTRIBUTES, type: only('directory') },
+    params: { ...ATTRIBUTES, type: only('directory'), salvage: optional(TEXT) },
     ...NEW,
     post: about({ type: '$type', content: null, target: null, ...GIVEN }),
     ...MKDIR,

@@ -180,10 +180,30 @@ write_link() {
   close_workshop
 }
 
+# Sets $tree to what remove_tree saved in an earlier transaction.
+find_salvage() {
+  tree=$ORDAIN_STATE/$salvage/node
+  [ -d "$tree" ] || tree=$ORDAIN_STATE/$salvage/moved
+}
+
+# By a copy, so that the history keeps the tree through a crash or a rollback.
+bring_back_tree() {
+  begin
+  find_salvage
+  [ -d "$tree" ] || fail "What $path held is no longer in $ORDAIN_STATE/$salvage."
+  open_workshop
+  attempt cp -a "$tree" "./$name"
+  close_workshop
+  kind=directory
+  printf 'ordain-note: %s is back with all that it held.\n' "$path"
+}
+
 make_directory() {
   # An earlier step, such as making a user, may have made it by now.
   arrive
-  if [ "$was:$kind" != absent:directory ]; then
+  if [ -n "${salvage-}" ]; then
+    bring_back_tree
+  elif [ "$was:$kind" != absent:directory ]; then
     begin
     [ "$kind" = absent ] || attempt rm -f "./$name"
     [ -z "$mode" ] || umask 077

@@ -52,6 +52,7 @@ export const state: Schema = {
     },
     placeholder: hint(FLAG, 'The goal makes the file, and something else fills it.'),
     itself: hint(FLAG, 'The goal is about a link, not about what it leads to.'),
+    salvage: hint(TEXT, 'Where the history has a removed directory, for undoing its transaction.'),
     vouched: hint(TEXT, 'The digest of a setuid or setgid file before Ordain gave it away.'),
   },
 };

@@ -15,6 +15,7 @@ restore() {
   clear_workshop
   find_kind
   if [ "$old_kind" = absent ]; then
+    [ -z "${salvage-}" ] || drop_copied_tree
     take_away
   elif [ -e "$saved/inode" ]; then
     rename_back "$saved/inode"
@@ -32,11 +33,21 @@ restore() {
   fi
 }
 
+drop_copied_tree() {
+  find_salvage
+  # diff cannot compare two sockets or pipes, and only names them.
+  [ "$kind" = directory ] && differences=$(LC_ALL=C diff -rq --no-dereference "$tree" "./$name" 2>&1 || true) &&
+    ! printf %s "$differences" | grep -qvE '^File .* is a (socket|fifo) while file .* is a (socket|fifo)$' || return 0
+  attempt mv "./$name" "./$workshop"
+  clear_workshop
+  kind=absent
+}
+
 take_away() {
   if [ "$kind" != directory ]; then
     rm -f "./$name"
   elif ! rmdir "./$name" 2>/dev/null; then
-    printf 'ordain-kept: %s\tit holds something that Ordain did not write\n' "$path"
+    printf 'ordain-kept: file:%s\tit holds something that Ordain did not write\n' "$path"
     exit 0
   fi
   kind=absent
@@ -51,7 +62,13 @@ rename_back() {
     return 0
   fi
   [ "$kind:$old_kind" = file:file ] || take_away
-  if mv --help 2>&1 | grep -q -e -T; then attempt mv -fT "$1" "./$name"; else attempt mv -f "$1" "./$name"; fi
+  attempt move_back "$1"
+}
+
+# An overlay file system may give two names of one file different inode numbers, and then refuse the rename.
+move_back() {
+  if mv --help 2>&1 | grep -q -e -T; then mv -fT "$1" "./$name"; else mv -f "$1" "./$name"; fi ||
+    { [ "$kind" = file ] && is_as_saved "$1" && rm -f "$1"; }
 }
 
 is_as_saved() {

@@ -30,6 +30,20 @@ describeLab('reaching a host, and not losing it', {}, (lab) => {
     }
   });
 
+  test('sudo with a password, where /tmp is noexec and the login script talks', () => {
+    lab.sh('h1', 'mount -t tmpfs -o noexec tmpfs /tmp; echo "printf welcome; echo note >&2" >/home/careful/.bashrc');
+    const report = apply(motd('noexec'), '-u', 'careful', '-b', '-K');
+    lab.sh('h1', 'umount /tmp');
+    expect(report, report.text).toMatchObject({ code: 0, status: 'changed' });
+  });
+
+  test('an account that has no shell is shown with its own words', () => {
+    lab.sh('h1', 'usermod -s /usr/sbin/nologin plain');
+    const report = apply(motd('never'), '-u', 'plain');
+    lab.sh('h1', 'usermod -s /bin/bash plain');
+    expect(report).toMatchObject({ code: 6, problems: [{ details: ['This account is currently not available.'] }] });
+  });
+
   test('sudo: a missing or wrong password, or no right to it, is said plainly', () => {
     for (const flags of ['-u careful -b', '-u careful -b -e ansible_become_password=wrong', '-u plain -b']) {
       expect(apply(motd('never'), ...flags.split(' '))).toMatchObject({
@@ -113,6 +127,14 @@ describeLab('reaching a host, and not losing it', {}, (lab) => {
       10,
     );
   }, 300_000);
+
+  test('a new port that a socket-activated sshd ignores is rolled back', () => {
+    const swap = (from: string, to: string) => lab.sh('h1', `systemctl stop ${from}; systemctl start ${to}`);
+    swap('ssh.service', 'ssh.socket');
+    const report = apply(sshd('Port 2222\n', { login: { port: 2222 } }));
+    swap('ssh.socket ssh.service', 'ssh.service');
+    expect(report, report.text).toMatchObject({ code: 4, problems: [{ kind: 'locked_out' }] });
+  });
 
   test('a role that moves sshd says where to log in, even where restarting sshd kills all in its service', () => {
     lab.sh(

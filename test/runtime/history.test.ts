@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { localHost, projectFiles } from '../support/local-host.ts';
@@ -48,6 +49,28 @@ describe('history and undo', () => {
       'original\n',
       false,
     ]);
+  });
+
+  test('a removed directory comes back with all that it held, and an undo that fails takes it away again', () => {
+    const host = localHost({
+      'data/deep/rows': 'precious',
+      'role.yaml': {
+        name: 'tidy',
+        state: {
+          file: { '@/data': 'absent' },
+          command: {
+            notice: { run: 'test ! -e @/data || test -e @/allowed', undo: 'true', watch: ['file:@/data'] },
+          },
+        },
+      },
+    });
+    execFileSync('mkfifo', [host.folder.path('data/pipe')]);
+    expect([host.change('apply', 'role.yaml').code, host.exists('data')]).toEqual([0, false]);
+    const failed = host.change('undo');
+    expect([failed.code, host.exists('data')], failed.text).toEqual([4, false]);
+    expect(failed.restored).toContain(`file:${host.folder.path('data')}`);
+    host.write({ allowed: '' });
+    expect([host.change('undo').code, host.read('data/deep/rows')]).toEqual([0, 'precious']);
   });
 
   test('it refuses where a later change is in the way, and names it', () => {

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { finished } from '../support/lab.ts';
@@ -39,6 +39,12 @@ describe('a run that fails', () => {
     expect(report.restored).toContain(`file:${host.folder.path('motd')}`);
     expect(host.read('motd')).toBe('old\n');
     expect(host.json(['history']).transactions).toMatchObject([{ outcome: 'rolled_back' }]);
+  });
+
+  test('blames only the step that failed, not the first of its wave', () => {
+    const file = { '@/a': { content: 'a' }, '@/b': { content: 'b', validate: 'false %s' } };
+    const report = localHost({ 'role.yaml': { name: 'demo', state: { file } } }).change('apply', 'role.yaml');
+    expect(report).toMatchObject({ code: 4, steps: [{ outcome: 'undone' }, { outcome: 'failed' }] });
   });
 
   test('a step that succeeds without keeping its contract fails, and its inferred undo runs', () => {
@@ -206,6 +212,54 @@ test('a step that outlasts the silence limit keeps its heartbeat, and streams it
   const controller = host.folder.start(['apply', 'role.yaml', '--yes'], { env: { ORDAIN_SILENCE: '8' } });
   controller.stderr.on('data', (text) => /compiling\n/.test(text) && host.write({ go: '' }));
   expect((await finished(controller)).code).toBe(0);
+});
+
+test('a command or a check that signals its whole process group does not end the run', () => {
+  const tidy = `sleep 600 & trap 'trap "" TERM; kill 0' EXIT`;
+  const role = { ...after({ run: `${tidy}; touch @/done`, undo: 'true' }), checks: { tidy: { run: tidy } } };
+  const report = localHost({ 'role.yaml': role }).change('apply', 'role.yaml');
+  expect(report.code, report.text).toBe(0);
+});
+
+test('a step that kills every shell of the run is reported as undone, and the next run clears up after it', () => {
+  const run = 'echo "$level" >@/level; cp "$ORDAIN_STATE/scratch" @/scratch; kill -KILL 0';
+  const host = localHost({
+    level: '1',
+    'systems/dial.yaml': counter({ set: { ...SET, run, undo: 'echo 1 >@/level' } }),
+    'role.yaml': {
+      name: 'demo',
+      state: { file: { '@/motd': { content: 'new' } }, dial: { a: { level: 5, requires: ['file:@/motd'] } } },
+    },
+  });
+  expect(host.change('apply', 'role.yaml')).toMatchObject({
+    code: 4,
+    steps: [{ outcome: 'undone' }, { outcome: 'undone' }],
+  });
+  expect([host.read('level'), host.exists('motd')]).toEqual(['1\n', false]);
+  expect(existsSync(`${host.read('scratch')}`.trim())).toBe(false);
+});
+
+test('a step that reads its input and prints megabytes is shown by its last words', () => {
+  const run = 'cat; head -c 20000000 /dev/urandom; echo; echo last words; exit 1';
+  const report = localHost({ 'role.yaml': after({ run, undo: 'true' }) }).change('apply', 'role.yaml');
+  expect([report.code, report.problems[0].details.at(-1)]).toEqual([4, 'last words']);
+});
+
+test('what a failed command left in a new folder is kept, and the host is not called as it was found', () => {
+  const host = localHost({
+    'role.yaml': {
+      name: 'demo',
+      state: {
+        file: { '@/new': { type: 'directory' } },
+        command: {
+          fill: { run: 'touch @/new/data; false', undo: 'true', creates: '@/done', requires: ['file:@/new'] },
+        },
+      },
+    },
+  });
+  const kept = [{ what: `file:${host.folder.path('new')}` }];
+  expect(host.change('apply', 'role.yaml')).toMatchObject({ code: 5, kept });
+  expect(host.exists('new/data')).toBe(true);
 });
 
 test("a step's daemon does not hold the lock", () => {
