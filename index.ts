@@ -7,6 +7,7 @@ export { digestOf } from './core/contents.ts';
 export { defineSystem, GoalError, type SystemDefinition } from './core/definition.ts';
 export { InputError, type Problem, type Source } from './core/diagnostics.ts';
 export type { Json } from './core/json.ts';
+export { provesNothing } from './core/plan.ts';
 export { quote } from './core/script.ts';
 export { MASK, Secrets } from './core/secrets.ts';
 export { Unknown } from './core/state.ts';

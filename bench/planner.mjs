@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// How planning grows with the number of goals. Each case runs in a fresh process, and the best of three counts.
+// How planning grows with the number of goals. Each case runs in a fresh process, and the best of its runs
+// counts. The largest is long enough to even out noise, and runs once.
 // Usage: node bench/planner.mjs [RUNS]
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
@@ -26,7 +27,7 @@ await build({
 });
 
 function measure(shape, size, expected) {
-  const results = Array.from({ length: runs }, () =>
+  const results = Array.from({ length: size > 10_000 ? 1 : runs }, () =>
     JSON.parse(execFileSync(process.execPath, ['--expose-gc', outfile, shape, size], { encoding: 'utf8' })),
   );
   const best = results.sort((a, b) => a.cpu - b.cpu)[0];
@@ -47,8 +48,13 @@ const [small, medium, large] = [1000, 10_000, 100_000].map((size) => measure('ho
 measure('chain', 10_000, 'planned');
 const impossible = measure('impossible', 10_000, 'impossible');
 
-for (const figure of ['cpu', 'megabytes']) {
-  hold(`${figure}, 1,000 to 10,000`, medium[figure] / small[figure], 12);
-  hold(`${figure}, 10,000 to 100,000`, large[figure] / medium[figure], 12);
+for (const [figure, name] of [
+  ['cpu', 'CPU time'],
+  ['wall', 'wall time'],
+  ['megabytes', 'memory'],
+]) {
+  hold(`${name}, 1,000 to 10,000`, medium[figure] / small[figure], 12);
+  hold(`${name}, 10,000 to 100,000`, large[figure] / medium[figure], 12);
+  if (figure !== 'megabytes') hold(`${name}, explaining against planning`, impossible[figure] / medium[figure], 2);
 }
-hold('cpu, explaining against planning', impossible.cpu / medium.cpu, 2);
+console.log(`10,000 goals take ${medium.wall.toFixed(2)} s (the aim is 1 s)`);

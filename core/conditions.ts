@@ -30,25 +30,27 @@ export function elementsOf(value: Json | undefined): readonly Json[] {
 export function satisfies(actual: Json | undefined, condition: Condition, isSet = false): boolean {
   const value = actual ?? null;
   const operators = operatorsOf(condition, isSet);
-  if (!operators) return equal(value, condition);
+  return operators ? satisfiesAll(value, operators, isSet) : equal(value, condition);
+}
+
+function satisfiesAll(value: Json, operators: Operators, isSet: boolean): boolean {
   const { $not, $in, $min, $max, $with, $without, $exact } = operators;
-  const has = (element: Json): boolean => elementsOf(value).some((held) => equal(held, element));
   if ($not !== undefined && satisfies(value, $not, isSet)) return false;
   if ($in !== undefined && !elementsOf($in).some((option) => equal(option, value))) return false;
   if ($min !== undefined && !inOrder($min, value)) return false;
   if ($max !== undefined && !inOrder(value, $max)) return false;
   if ($exact !== undefined && setText($exact) !== setText(value)) return false;
+  if ($with === undefined && $without === undefined) return true;
+  const has = (element: Json): boolean => elementsOf(value).some((held) => equal(held, element));
   return elementsOf($with).every(has) && !elementsOf($without).some(has);
 }
 
 /** The fields that `resource` fails. Any field but `exists` also asks that the resource exists. */
 export function unmetFields(resource: Resource, wanted: Fields, isSet: (field: string) => boolean): string[] {
-  return Object.entries(wanted)
-    .filter(([field, condition]) => {
-      if (field !== 'exists' && !resource.exists) return true;
-      return !satisfies(resource[field], condition, isSet(field));
-    })
-    .map(([field]) => field);
+  return Object.keys(wanted).filter(
+    (field) =>
+      (field !== 'exists' && !resource.exists) || !satisfies(resource[field], wanted[field] ?? null, isSet(field)),
+  );
 }
 
 /** Strings are ordered as versions are: "1.10" comes after "1.9". */

@@ -21,7 +21,10 @@ export function canonical(value: Json | undefined): string {
 }
 
 export function equal(a: Json | undefined, b: Json | undefined): boolean {
-  if (a === b) return true;
+  return a === b || (typeof a === 'object' && typeof b === 'object' && haveEqualParts(a, b));
+}
+
+function haveEqualParts(a: Json, b: Json): boolean {
   if (isList(a)) return isList(b) && a.length === b.length && a.every((item, i) => equal(item ?? null, b[i] ?? null));
   if (!isObject(a) || !isObject(b)) return false;
   const keys = Object.keys(a);

@@ -70,3 +70,10 @@ export type Verdict =
   | { readonly status: 'planned'; readonly plan: Plan }
   | { readonly status: 'impossible' | 'undecided'; readonly problems: readonly Problem[] }
   | { readonly status: 'unobserved'; readonly needs: readonly Need[] };
+
+const UNPROVED: ReadonlySet<string> = new Set(['gave_up', 'unknown_state', 'not_in_snapshot', 'query_stopped']);
+
+/** Whether there may be a plan despite the problem. */
+export function provesNothing({ kind }: Pick<Problem, 'kind'>): boolean {
+  return UNPROVED.has(kind);
+}

@@ -1,4 +1,12 @@
-import { groupBy, type HostReport, type HostStatus, type ReleaseReport, type Report } from '../../index.ts';
+import {
+  groupBy,
+  type HostReport,
+  type HostStatus,
+  type Problem,
+  provesNothing,
+  type ReleaseReport,
+  type Report,
+} from '../../index.ts';
 import { deferredLines } from './deferred.ts';
 import { type HostText, hostSections } from './hosts.ts';
 import { type Look, shortened } from './look.ts';
@@ -39,9 +47,12 @@ export function captionOf(host: HostReport, { style }: Look): string {
 /** Problems, warnings and notes: a paragraph each, so that one that many hosts share is shown once. */
 export function remarks(host: HostReport, look: Look): string[][] {
   const { style } = look;
-  const label = PROBLEM_LABELS[host.status];
+  const labelled = (problem: Problem): string[] => {
+    const label = PROBLEM_LABELS[host.status === 'impossible' && provesNothing(problem) ? 'undecided' : host.status];
+    return problemLines(problem, style, label && style.red(label));
+  };
   return [
-    ...host.problems.map((problem) => problemLines(problem, style, label && style.red(label))),
+    ...host.problems.map(labelled),
     ...host.warnings.map((warning) => warningLines(warning, style)),
     host.notes.map((note) => `${style.cyan('note')}: ${printable(note)}`),
     listLines('No longer declared, and left in place (--prune releases them):', host.undeclared.map(releaseName), look),

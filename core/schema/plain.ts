@@ -82,9 +82,11 @@ function otherPropertiesTest(schema: Json, named: JsonObject): Test | undefined 
 }
 
 function every(tests: (Test | undefined)[]): Test | undefined {
-  return tests.every((test) => test !== undefined) ? (value) => tests.every((test) => test(value)) : undefined;
+  if (!tests.every((test) => test !== undefined)) return undefined;
+  return tests.length === 1 ? tests[0] : (value) => tests.every((test) => test(value));
 }
 
 function some(tests: (Test | undefined)[]): Test | undefined {
-  return tests.every((test) => test !== undefined) ? (value) => tests.some((test) => test(value)) : undefined;
+  if (!tests.every((test) => test !== undefined)) return undefined;
+  return tests.length === 1 ? tests[0] : (value) => tests.some((test) => test(value));
 }

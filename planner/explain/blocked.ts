@@ -1,4 +1,5 @@
 import { didYouMean, formatSource, type Problem } from '../../core/diagnostics.ts';
+import { provesNothing } from '../../core/plan.ts';
 import { formatAddress, Unknown } from '../../core/state.ts';
 import type { System } from '../../core/system.ts';
 import type { Target } from '../goals/targets.ts';
@@ -30,6 +31,7 @@ interface Finding {
 }
 
 const MOST_SOURCES = 4;
+const MOST_UNSEEN = 20;
 
 export function blockedProblem(failure: Blocked, remedies: Remedies): Problem {
   const { targets, chain, end } = failure;
@@ -46,10 +48,7 @@ export function blockedProblem(failure: Blocked, remedies: Remedies): Problem {
   const hint =
     swapHint(failure, found, remedies) ??
     [found.hint, target && checked(found, failure, target, remedies)].filter(Boolean).join(' ');
-  const outcome =
-    found.kind === 'unknown_state' || found.kind === 'not_in_snapshot' || !isProved
-      ? 'cannot be planned'
-      : 'cannot be met';
+  const outcome = provesNothing(found) || !isProved ? 'cannot be planned' : 'cannot be met';
   return {
     kind: isProved ? found.kind : 'gave_up',
     message: sentence(`${goals[0] ?? formatAddress(end.fact.slot.thing)} ${outcome}: ${found.cause}`),
@@ -90,7 +89,7 @@ function checked(found: Finding, failure: Blocked, target: Target, remedies: Rem
 function findingOf(failure: Blocked, remedies: Remedies): Finding {
   const { end, chain } = failure;
   const hidden = unknownIn(failure);
-  if (hidden) return unknownFinding(hidden, remedies.task.systems.get(hidden.system));
+  if (hidden) return unknownFinding(hidden, failure.alike, remedies.task.systems.get(hidden.system));
   if (end.cause === 'test') return testFinding(end);
   if (end.cause === 'no_step') return noStepFinding(end.fact, end.obstacles, chain.length === 0, remedies);
   return {
@@ -101,12 +100,18 @@ function findingOf(failure: Blocked, remedies: Remedies): Finding {
   };
 }
 
-function unknownFinding(hidden: NonNullable<ReturnType<typeof unknownIn>>, system: System | undefined): Finding {
+function unknownFinding(
+  hidden: NonNullable<ReturnType<typeof unknownIn>>,
+  alike: readonly Thing[],
+  system: System | undefined,
+): Finding {
   const { key, unknown } = hidden;
   const name = key === undefined ? hidden.system : formatAddress({ system: hidden.system, key });
   if (unknown.cause === 'platform') return platformFinding(`${name} cannot be observed`, system);
   if (unknown.cause === 'snapshot') {
-    const details = ['What a snapshot lacks is unknown, not absent.'];
+    const others =
+      alike.length > 0 ? [`Nor does it hold ${listText(alike.map(formatAddress), MOST_UNSEEN, 'or')}.`] : [];
+    const details = [...others, 'What a snapshot lacks is unknown, not absent.'];
     return { kind: 'not_in_snapshot', cause: `the snapshot does not hold ${name}`, details, hint: SNAPSHOT_HINT };
   }
   const [reason = '', ...more] = unknown.reason.split('\n');
@@ -138,8 +143,12 @@ function platformFinding(lack: string, system: System | undefined): Finding {
 
 function testFinding({ move, test }: DeadEnd & { readonly cause: 'test' }): Finding {
   const { verdict, isOwn, details, witness } = testStory(move, test);
+  if (test.probe.wasStopped) {
+    const cause = `${test.shape.action.id} cannot be tried, as ${verdict}`;
+    return { kind: 'query_stopped', cause, details, hint: 'Rewrite that query so that it ends.' };
+  }
   return {
-    kind: test.probe.wasStopped ? 'query_stopped' : 'precondition',
+    kind: 'precondition',
     cause: isOwn ? verdict : `${test.shape.action.id} is refused, as ${verdict}`,
     details: [`That takes ${opText(move)}, and no step that is allowed changes what stops it.`, ...details],
     ...(witness.length > 0 && {

@@ -12,7 +12,7 @@ import { chainLines, wantText } from './chain.ts';
 import { sourceOf } from './declarations.ts';
 import { listText, opText, roleText, sentence, toBe } from './phrases.ts';
 import type { Remedies } from './remedies.ts';
-import { changesOf, spareHint, type TestStory, testStory, witnessText } from './tests.ts';
+import { changesOf, queryLine, spareHint, type TestStory, testStory, witnessText } from './tests.ts';
 
 const MOST_MEMBERS_SHOWN = 40;
 
@@ -33,7 +33,7 @@ export function conflictProblem(conflict: Conflict, remedies: Remedies): Problem
       .sort((a, b) => Number(a.slot.field === 'exists') - Number(b.slot.field === 'exists'));
   const names = [...goals, ...rules.map(({ invariant }) => `the invariant "${invariant.name}"`)];
   const isAlone = names.length === 1;
-  const snag = snagOf(conflict);
+  const snag = rivalryOf(conflict) ?? snagOf(conflict);
   const wishes = [
     ...members.flatMap((target) =>
       factsOf(target)
@@ -69,11 +69,12 @@ export function conflictProblem(conflict: Conflict, remedies: Remedies): Problem
 }
 
 function hintOf(conflict: Conflict, snag: Snag | undefined, isAlone: boolean, remedies: Remedies): string {
-  const { drop, isEnough, members, rules } = conflict;
+  const { drop, isEnough, followsOthers, members, rules } = conflict;
   const goals = members.flatMap(({ goal }) => goal ?? []);
   const dropping = `Drop or change the goal on ${formatAddress(drop.goal ?? drop.thing)}${rules.length > 0 ? ', or relax the invariant' : ''}.`;
+  const without = followsOthers ? 'that goal and those of the problems above' : 'that goal';
   const fallback =
-    isEnough && !isAlone ? `${dropping} Checked: without that goal, the others here have a plan.` : dropping;
+    isEnough && !isAlone ? `${dropping} Checked: without ${without}, the others here have a plan.` : dropping;
   const restore = members.find((member) => member.kind === 'restore')?.facts[0];
   if (!snag?.guard)
     return restore
@@ -85,6 +86,38 @@ function hintOf(conflict: Conflict, snag: Snag | undefined, isAlone: boolean, re
   const { witness } = snag.guard.story;
   const result = isAlone && remedies.check(changesOf(witness), goals);
   return result ? `First ${witnessText(witness)}, by a goal or by hand. ${result}` : fallback;
+}
+
+/** Two steps that each make the other's guard false, as when two goals want the same port. */
+function rivalryOf({ facts, reach }: Conflict): Snag | undefined {
+  const ways = facts.slice(0, MOST_MEMBERS_SHOWN).flatMap((fact): Link[] => {
+    const move = holds(fact, OBSERVED) ? undefined : reach.firstBy.get(fact);
+    return move && move.tests.length > 0 ? [{ fact, move }] : [];
+  });
+  for (const [place, { fact, move }] of ways.entries()) {
+    for (const rival of ways.slice(place + 1)) {
+      const test = rival.move === move ? undefined : guardSpoiledBy(rival.move, move);
+      if (!test || !guardSpoiledBy(move, rival.move)) continue;
+      return {
+        lines: [
+          `Getting ${toBe(fact)} takes ${opText(move)}, and getting ${toBe(rival.fact)} takes ${opText(rival.move)}.`,
+          'Whichever goes first, the guard of the other is then false.',
+          queryLine(test),
+        ],
+      };
+    }
+  }
+  return undefined;
+}
+
+/** What is in the guard's way already is supposed gone, as other steps may see to that. */
+function guardSpoiledBy(rival: Move, move: Move): Test | undefined {
+  return move.tests.find((test) => {
+    if (test.gives || !rival.effects.some(({ slot }) => test.probe.covers(slot))) return false;
+    const state = new State();
+    if (!passes(test, state)) for (const { slot, value } of testStory(move, test).witness) state.set(slot, value);
+    return passes(test, state) && !passes(test, withEffects(state, rival.effects));
+  });
 }
 
 function snagOf(conflict: Conflict): Snag | undefined {

@@ -26,9 +26,8 @@ export function testStory(move: Op, test: Test): TestStory {
   const { probe, gives, shape } = test;
   const answer = probe.ask(OBSERVED);
   const what = gives ? `its value "${gives.name}"` : 'its guard';
-  const query = `${gives ? gives.name : 'Guard'}: ${probe.query.text.trim().replace(/\s+/g, ' ')}`;
   if (isSilence(answer))
-    return { verdict: `${what} has no answer: ${describeSilence(answer)}`, details: [query], witness: [] };
+    return { verdict: `${what} has no answer: ${describeSilence(answer)}`, details: [queryLine(test)], witness: [] };
   const found = witnessOf(
     test,
     probe.footprint().sort((a, b) => Number(isFlag(b)) - Number(isFlag(a))),
@@ -47,12 +46,19 @@ export function testStory(move: Op, test: Test): TestStory {
         (text, name: string) => plainText(test, name, values[name]) ?? text,
       );
   if (refusal) return { verdict: refusal, isOwn: true, details: witness.length > 0 ? inTheWay : [], witness };
-  const variables = probe.query.variables.map((name) => `$${name} = ${variableText(test, name)}`);
   return {
     verdict: `${what} ${gives ? 'is out of date' : 'is false'}`,
-    details: [`${query}${variables.length > 0 ? `, with ${listText(variables)}` : ''}`, ...inTheWay],
+    details: [queryLine(test), ...inTheWay],
     witness,
   };
+}
+
+/** "Guard: all(.app[]; .port != $port), with $port = 80" */
+export function queryLine(test: Test): string {
+  const { text, variables } = test.probe.query;
+  const values = variables.map((name) => `$${name} = ${variableText(test, name)}`);
+  const query = `${test.gives?.name ?? 'Guard'}: ${text.trim().replace(/\s+/g, ' ')}`;
+  return values.length > 0 ? `${query}, with ${listText(values)}` : query;
 }
 
 /** What is only ever observed: no role can declare it, and it follows from something else. */

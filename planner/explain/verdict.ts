@@ -1,5 +1,5 @@
-import type { Problem } from '../../core/diagnostics.ts';
-import type { Task, Verdict } from '../../core/plan.ts';
+import type { Problem, Source } from '../../core/diagnostics.ts';
+import { provesNothing, type Task, type Verdict } from '../../core/plan.ts';
 import { formatAddress } from '../../core/state.ts';
 import type { Failure } from '../search/failure.ts';
 import { DEFAULT_BUDGET } from '../search/solve.ts';
@@ -8,8 +8,6 @@ import { conflictProblem } from './conflict.ts';
 import { count, listText } from './phrases.ts';
 import { Remedies } from './remedies.ts';
 
-/** The kinds of problem that prove nothing. */
-const UNPROVED: ReadonlySet<string> = new Set(['gave_up', 'unknown_state', 'not_in_snapshot', 'query_stopped']);
 const MOST_SOURCES = 6;
 
 export function verdictOf(task: Task, known: readonly Problem[], failures: readonly Failure[]): Verdict {
@@ -19,8 +17,13 @@ export function verdictOf(task: Task, known: readonly Problem[], failures: reado
     if (failure.kind === 'conflict') return [conflictProblem(failure, remedies)];
     return [failure.kind === 'blocked' ? blockedProblem(failure, remedies) : gaveUpProblem(failure, task)];
   });
-  const problems = [...known, ...explained];
-  return { status: problems.every(({ kind }) => UNPROVED.has(kind)) ? 'undecided' : 'impossible', problems };
+  const problems = [...known, ...explained].map((problem) => ({ ...problem, sources: distinct(problem.sources) }));
+  return { status: problems.every(provesNothing) ? 'undecided' : 'impossible', problems };
+}
+
+/** The goals of one `for_each` all have the same source. */
+function distinct(sources: readonly Source[]): Source[] {
+  return [...new Map(sources.map((source) => [`${source.file}:${source.line}:${source.column}`, source])).values()];
 }
 
 function gaveUpProblem(failure: Failure, { budget = DEFAULT_BUDGET }: Task): Problem {
@@ -31,7 +34,7 @@ function gaveUpProblem(failure: Failure, { budget = DEFAULT_BUDGET }: Task): Pro
   return {
     kind: 'gave_up',
     message: `The search gave up on ${listText(goals, 4)}: there may still be a plan.`,
-    sources: declared.slice(0, MOST_SOURCES).map((goal) => goal.source),
+    sources: distinct(declared.map((goal) => goal.source)).slice(0, MOST_SOURCES),
     details: [
       hasRunOut
         ? `It spent its budget of ${count(budget, 'state')} on ${steps} that interfere with each other.`

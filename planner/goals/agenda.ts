@@ -3,11 +3,11 @@ import type { Invariant } from '../../core/goal.ts';
 import { Unknown } from '../../core/state.ts';
 import type { GroundContext } from '../ground/achievers.ts';
 import type { Wish } from '../ground/bind.ts';
-import { establishes, type Op } from '../ground/op.ts';
+import { actionsOf, establishes, type Op } from '../ground/op.ts';
 import type { Probe } from '../model/probe.ts';
 import { Open } from '../model/values.ts';
 import { type Fact, factOf, type Reader, type Slot, type Thing, type World } from '../model/world.ts';
-import type { GoalTarget, RestoreTarget, Target } from './targets.ts';
+import { factsOf, type GoalTarget, type RestoreTarget, type Target } from './targets.ts';
 
 /** An invariant. One that is false at the start binds from when it first holds. */
 export interface Rule {
@@ -75,12 +75,16 @@ export class Agenda {
     }
     const cause = banOf(op, achieves);
     if (cause) return { op, cause };
-    const required = achieves.flatMap((target) => target.requires).filter((target) => !achieves.includes(target));
-    const needs = required.length === 0 ? op.needs : [...new Set([...op.needs, ...required.flatMap((t) => t.facts)])];
+    const needs = achieves.some(({ requires }) => requires.length > 0) ? withRequired(op.needs, achieves) : op.needs;
     const { shape, args, derived, subject, pre, post, effects, tests, moments, parts } = op;
     // Spelt out, as a spread makes objects that are several times slower to read.
     return { shape, args, derived, subject, pre, post, needs, effects, tests, moments, parts, achieves };
   }
+}
+
+function withRequired(needs: readonly Fact[], achieves: readonly GoalTarget[]): Fact[] {
+  const required = achieves.flatMap((target) => target.requires).filter((target) => !achieves.includes(target));
+  return [...new Set([...needs, ...factsOf(required)])];
 }
 
 export function isMove(admitted: Move | Ban): admitted is Move {
@@ -106,7 +110,7 @@ function isAchieved(fact: Fact, op: Op): boolean {
 }
 
 function banOf(op: Op, achieves: readonly GoalTarget[]): 'declared_only' | 'destroys' | 'abstract' | undefined {
-  const actions = [op, ...(op.parts ?? [])].map(({ shape }) => shape.action);
+  const actions = actionsOf(op);
   if (actions.some((action) => action.abstract)) return 'abstract';
   if (actions.some((action) => action.definition.destroys)) {
     if (!achieves.some(({ goal }) => goal.fields.exists === false && !goal.restores)) return 'destroys';

@@ -36,7 +36,9 @@ export interface RestoreTarget extends Wanted {
 }
 
 export function factsOf(targets: readonly Target[]): Fact[] {
-  return targets.flatMap((target) => target.facts);
+  const facts: Fact[] = [];
+  for (const target of targets) for (const fact of target.facts) facts.push(fact);
+  return facts;
 }
 
 function goalTarget(world: World, goal: Goal): GoalTarget {
@@ -64,11 +66,7 @@ export function linkTargets(world: World, goals: readonly Goal[]): Targets {
   const problems: Problem[] = [];
   const refused = new Set<GoalTarget>();
   for (const target of byThing.values()) {
-    const required = target.goal.requires.map(({ system, key }) => byThing.get(world.table(system).things.get(key)));
-    for (const other of new Set(required)) if (other) target.requires.push(other);
-    target.requires.sort(
-      (a, b) => compareText(a.thing.system, b.thing.system) || compareText(a.thing.key, b.thing.key),
-    );
+    if (target.goal.requires.length > 0) linkRequired(target, byThing);
     const whole = byThing.get(target.whole);
     const problem = whole && partProblem(target.goal, whole.goal, target.thing.table.system);
     if (!problem) continue;
@@ -88,6 +86,13 @@ export function linkTargets(world: World, goals: readonly Goal[]): Targets {
     ? postOrder(strict, (target) => [...target.requires, byThing.get(target.whole) ?? target])
     : strict;
   return { targets, refused, problems };
+}
+
+function linkRequired(target: GoalTarget, byThing: ReadonlyMap<Thing | undefined, GoalTarget>): void {
+  const { world } = target.thing.table;
+  const required = target.goal.requires.map(({ system, key }) => byThing.get(world.table(system).things.get(key)));
+  for (const other of new Set(required)) if (other) target.requires.push(other);
+  target.requires.sort((a, b) => compareText(a.thing.system, b.thing.system) || compareText(a.thing.key, b.thing.key));
 }
 
 /** Depth first, with a stack of its own: a chain may be far deeper than the call stack. */

@@ -3,7 +3,7 @@ import { equal, type Json } from '../../core/json.ts';
 import type { Fact, Slot } from '../model/world.ts';
 import { type BindContext, type BindRefusal, bindingsFor } from './bind.ts';
 import { establishes, instantiate, Misfit, type Op } from './op.ts';
-import { Catalogue, type Mention, type Shape, type Writer } from './shapes.ts';
+import { Catalogue, type Shape, type Writer } from './shapes.ts';
 import { own } from './terms.ts';
 
 export type GroundRefusal = BindRefusal | { readonly shape: Shape; readonly cause: 'misfit'; readonly reason: string };
@@ -21,7 +21,7 @@ export function writersFor(context: GroundContext, slot: Slot, wanted?: Conditio
   if (slot.isSet) return [...writers];
   return writers.filter((writer) => {
     if (wanted !== undefined && isLiteral(writer.term) && !satisfies(writer.term, wanted)) return false;
-    const before = sibling(writer.shape.pre, writer, writer.field)?.term;
+    const { before } = writer;
     return before === undefined || !isLiteral(before) || !equal(before, wanted === undefined ? writer.term : wanted);
   });
 }
@@ -53,10 +53,6 @@ export function* likelyOps(fact: Fact, context: GroundContext): Generator<Op> {
     });
   for (const writer of writersFor(context, fact.slot, fact.condition))
     if (!opposes(writer)) yield* opsBy(writer, fact, context);
-}
-
-function sibling(mentions: readonly Mention[], { system, key }: Mention, field: string): Mention | undefined {
-  return mentions.find((mention) => mention.field === field && mention.key === key && mention.system === system);
 }
 
 export function isLiteral(term: Json): boolean {

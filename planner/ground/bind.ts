@@ -4,7 +4,7 @@ import { type Fields, Unknown } from '../../core/state.ts';
 import type { Param } from '../../core/system.ts';
 import { compareText, distinct, meets, Open } from '../model/values.ts';
 import type { Reader, Slot, Thing, World } from '../model/world.ts';
-import type { Mention, Shape, Usage, Writer } from './shapes.ts';
+import { isSameField, type Mention, type Shape, type Usage, type Writer } from './shapes.ts';
 import { isPlain, keysOf, own, unify, variableOf } from './terms.ts';
 import { observedValue, offered, valuesMeeting } from './values.ts';
 
@@ -61,15 +61,19 @@ interface Aim {
 
 class Binder {
   private readonly found: Fields[] = [];
+  /** That of the resource aimed at, which nearly every parameter asks for. */
+  private readonly wish: Wish | undefined;
 
   constructor(
     private readonly shape: Shape,
     private readonly context: BindContext,
     private readonly aim: Aim,
-  ) {}
+  ) {
+    this.wish = context.wishOf(aim.slot.thing);
+  }
 
   all(seed: Fields): Fields[] {
-    this.extend({ ...seed }, 0);
+    this.extend(Object.assign({}, seed), 0);
     return this.found;
   }
 
@@ -101,9 +105,9 @@ class Binder {
     if (seeded !== undefined) return equal(this.input(param, args) ?? seeded, seeded) ? [seeded] : undefined;
     const values = this.choices(usage, args);
     if (!values && param.optional) return [];
-    const accepted = values?.filter((value) => param.accepts(value)) ?? [];
+    const accepted = values?.every(param.accepts) ? values : (values?.filter(param.accepts) ?? []);
     if (accepted.length > 0) return usage.matters ? accepted : accepted.slice(0, 1);
-    const [value] = values ?? [];
+    const value = values?.[0];
     context.refuse?.(
       value === undefined ? { shape, cause: 'unbound', param } : { shape, cause: 'rejected', param, value },
     );
@@ -113,11 +117,11 @@ class Binder {
   private choices(usage: Usage, args: Fields): readonly Json[] | undefined {
     const { param } = usage;
     const { writer, slot, wanted } = this.aim;
-    const isAimed = usage.sets.some((mention) => isSame(mention, writer));
     const declared = this.fromGoal(usage, args);
     // An action that serves only goals does not guess what they leave out, nor go against them.
     const isStrict = this.shape.action.definition.declared_only === true && usage.sets.length > 0;
     if (isStrict && declared && !slot.isSet) return declared;
+    const isAimed = usage.sets.some((mention) => isSameField(mention, writer));
     if (isAimed && wanted !== undefined) {
       const values = this.forWanted(param, declared, valuesMeeting(param, writer.term, slot, wanted), wanted);
       if (values) return values;
@@ -154,7 +158,7 @@ class Binder {
   private fromGoal({ param, sets }: Usage, args: Fields): readonly Json[] | undefined {
     for (const mention of sets) {
       const thing = this.thingOf(mention, args);
-      const condition = thing && own(this.context.wishOf(thing)?.fields ?? {}, mention.field);
+      const condition = thing && own(this.wishOf(thing)?.fields ?? {}, mention.field);
       if (!thing || condition === undefined) continue;
       const slot = thing.slot(mention.field);
       const isFree = !slot.isSet && !isPlain(condition);
@@ -169,7 +173,7 @@ class Binder {
     const thing = this.shape.subject && this.thingOf(this.shape.subject, args);
     const field = thing?.table.system?.fields.get(param.name);
     if (!thing || !field?.input) return undefined;
-    return own(this.context.wishOf(thing)?.inputs ?? {}, param.name) ?? field.schema.default;
+    return own(this.wishOf(thing)?.inputs ?? {}, param.name) ?? field.schema.default;
   }
 
   private fromState({ param, tests }: Usage, args: Fields): readonly Json[] | undefined {
@@ -208,14 +212,14 @@ class Binder {
     return values.length > 0 ? values : undefined;
   }
 
+  private wishOf(thing: Thing): Wish | undefined {
+    return thing === this.aim.slot.thing ? this.wish : this.context.wishOf(thing);
+  }
+
   private thingOf(mention: Mention, args: Fields): Thing | undefined {
     const { writer, slot } = this.aim;
     if (mention.key === writer.key && mention.system === writer.system) return slot.thing;
     const [key] = keysOf(mention.key, args);
     return key === undefined ? undefined : this.context.world.table(mention.system).thing(key);
   }
-}
-
-function isSame(a: Mention, b: Mention): boolean {
-  return a.field === b.field && a.key === b.key && a.system === b.system;
 }

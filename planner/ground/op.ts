@@ -3,6 +3,7 @@ import type { Contract } from '../../core/definition.ts';
 import { messageOf } from '../../core/diagnostics.ts';
 import { canonical, equal, type Json } from '../../core/json.ts';
 import type { Clause, Fields } from '../../core/state.ts';
+import type { Action } from '../../core/system.ts';
 import { isSilence, Probe, type Silence } from '../model/probe.ts';
 import type { Effect } from '../model/state.ts';
 import { asSet, type Change, composed, mayBreak, mayEstablish, OPEN, SetEdit } from '../model/values.ts';
@@ -61,12 +62,18 @@ export function settled<T extends Op>(op: T, state: Reader): T {
   return { ...op, derived, ...(op.parts && { parts: op.parts.map((part) => settled(part, state)) }) };
 }
 
+/** Its own action, and those of its parts. */
+export function actionsOf({ shape, parts }: Op): Action[] {
+  return parts ? [shape.action, ...parts.map((part) => part.shape.action)] : [shape.action];
+}
+
 export function opKey({ shape, args, derived }: Op): string {
   return `${shape.action.id}${canonical([args, derived])}`;
 }
 
 export function establishes(op: Op, { slot, condition }: Fact): boolean {
-  return op.effects.some((effect) => effect.slot === slot && mayEstablish(effect.change, condition, slot.isSet));
+  for (const effect of op.effects) if (effect.slot === slot) return mayEstablish(effect.change, condition, slot.isSet);
+  return false;
 }
 
 /** Binds the `let` values in that state, and spells the contract out. `about` is the subject of one without `post`. */
@@ -82,12 +89,12 @@ export function instantiate(
   const { action } = shape;
   const tests: Test[] = [];
   const derived: Record<string, Json> = {};
-  let values = args;
+  const values: Record<string, Json> = Object.assign({}, args);
   for (const [name, source] of action.lets) {
     let value: Json | Misfit;
     if (typeof source === 'function') value = compute(name, source, values);
     else {
-      const probe = new Probe(world, source, values, action.definition.reads, given);
+      const probe = new Probe(world, source, Object.assign({}, values), action.definition.reads, given);
       if (shape.lateLets.has(name)) {
         tests.push({ probe, shape, gives: { name } });
         continue;
@@ -99,7 +106,7 @@ export function instantiate(
     if (value instanceof Misfit) return value;
     if (value === null) continue;
     derived[name] = value;
-    values = { ...values, [name]: value };
+    values[name] = value;
   }
   if (action.guard)
     tests.unshift({ probe: new Probe(world, action.guard, values, action.definition.reads, given), shape });

@@ -41,6 +41,8 @@ export interface Shape {
 /** An action's way of setting a field. */
 export interface Writer extends Mention {
   readonly shape: Shape;
+  /** What the action's `pre` asks of the same field. */
+  readonly before: Json | undefined;
 }
 
 /** The actions of a host, indexed by what their postconditions set. */
@@ -61,7 +63,11 @@ export class Catalogue {
       for (const action of system.actions.values()) {
         const shape = shapeOf(action, this.shapes.size);
         this.shapes.set(action.id, shape);
-        for (const mention of shape.post) this.file({ ...mention, shape });
+        for (const mention of shape.post) {
+          const { system, key, field, term } = mention;
+          const before = shape.pre.find((other) => isSameField(other, mention))?.term;
+          this.file({ system, key, field, term, shape, before });
+        }
       }
     }
   }
@@ -81,6 +87,10 @@ export class Catalogue {
     const byKey = entry(byField, writer.field, () => new Map<string | undefined, Writer[]>());
     entry(byKey, keysOf(writer.key, {})[0], () => []).push(writer);
   }
+}
+
+export function isSameField(a: Mention, b: Mention): boolean {
+  return a.field === b.field && a.key === b.key && a.system === b.system;
 }
 
 /** Any field implies `exists`, so that is mentioned once for every clause. */

@@ -24,11 +24,13 @@ export function fill(term: Json, values: Fields): Json | undefined {
     if (term[0] !== '$' || term.length === 1) return term;
     return term[1] === '$' ? term.slice(1) : own(values, term.slice(1));
   }
-  if (isList(term)) {
-    const items = term.map((item) => fill(item, values)).filter((item) => item !== undefined);
-    return items.length === 0 && term.length > 0 ? undefined : items;
-  }
+  if (isList(term)) return fillList(term, values);
   return isObject(term) ? fillFields(term, values) : term;
+}
+
+function fillList(terms: readonly Json[], values: Fields): Json | undefined {
+  const items = terms.map((item) => fill(item, values)).filter((item) => item !== undefined);
+  return items.length === 0 && terms.length > 0 ? undefined : items;
 }
 
 export function fillFields(fields: Fields, values: Fields): Fields | undefined {

@@ -26,7 +26,10 @@ export function observedValue({ initial, column: { traits } }: Slot): Json[] {
 /** The values of `param` with which `term`, set on the slot, meets the condition; undefined if it has no say. */
 export function valuesMeeting(param: Param, term: Json, slot: Slot, condition: Condition): Json[] | undefined {
   if (slot.isSet) return setValues(param, term, slot, condition);
-  if (typeof term === 'string' && isPlain(condition)) return [condition];
+  return typeof term === 'string' && isPlain(condition) ? [condition] : unifying(param, term, slot, condition);
+}
+
+function unifying(param: Param, term: Json, slot: Slot, condition: Condition): Json[] {
   const options = isPlain(condition) ? [condition] : picks(param, slot, condition);
   return options.flatMap((option) => {
     const value = own(unify(term, option, {}) ?? {}, param.name);

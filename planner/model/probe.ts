@@ -31,6 +31,7 @@ export class Probe {
   readonly columns = new Set<Column>();
   private readings: Map<Table, Reading> | undefined;
   private stopped: Silence | undefined;
+  private hasRun = false;
 
   constructor(
     readonly world: World,
@@ -69,6 +70,8 @@ export class Probe {
   }
 
   ask(state: Reader): Answer {
+    if (!this.hasRun) this.stopped = this.world.stopped.get(this.query);
+    this.hasRun = true;
     if (this.stopped) return this.stopped;
     this.world.pulse();
     try {
@@ -78,8 +81,11 @@ export class Probe {
 
       if (!(error instanceof QueryError)) throw error;
       const silence = { cause: 'error', message: error.message } as const;
-      // A query that had to be stopped is not run again on every state of a search.
-      if (error.message.endsWith('was stopped')) this.stopped = silence;
+      // A query that had to be stopped is not run again on every state of a search, nor for every further step.
+      if (error.message.endsWith('was stopped')) {
+        this.stopped = silence;
+        this.world.stopped.set(this.query, silence);
+      }
       return silence;
     }
   }

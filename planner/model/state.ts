@@ -1,5 +1,6 @@
 import type { Json } from '../../core/json.ts';
 import { ABSENT, type Resource, Unknown, type View } from '../../core/state.ts';
+import { DenseMap } from './dense.ts';
 import { type Change, changed, Open, sameValue, type Value } from './values.ts';
 import { OBSERVED, type Reader, type Slot, type Thing, type World } from './world.ts';
 
@@ -17,9 +18,15 @@ export interface Write {
 
 /** A state that is some writes away from another. */
 export class State implements Reader {
-  private readonly values = new Map<Slot, Value>();
+  constructor(
+    private readonly base: Reader = OBSERVED,
+    private readonly values: Map<Slot, Value> | DenseMap<Slot, Value> = new Map(),
+  ) {}
 
-  constructor(private readonly base: Reader = OBSERVED) {}
+  /** The observed state, fit to take the writes of a whole plan. */
+  static forPlan(world: World): State {
+    return new State(OBSERVED, new DenseMap(world.numbered.slots));
+  }
 
   get(slot: Slot): Value {
     const value = this.values.get(slot);
@@ -27,7 +34,7 @@ export class State implements Reader {
   }
 
   wasWritten(slot: Slot): boolean {
-    return this.values.has(slot);
+    return this.values.get(slot) !== undefined;
   }
 
   set(slot: Slot, value: Value): void {

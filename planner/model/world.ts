@@ -1,4 +1,3 @@
-import { entry } from '../../core/collections.ts';
 import { type Condition, elementsOf, operatorsOf } from '../../core/conditions.ts';
 import { equal } from '../../core/json.ts';
 import type { Query } from '../../core/query.ts';
@@ -23,17 +22,19 @@ export interface Column {
 
 /** One field of one resource. Those of an absent resource are open. */
 export interface Slot {
+  readonly id: number;
   readonly thing: Thing;
   readonly field: string;
   readonly column: Column;
   readonly isSet: boolean;
   readonly initial: Value;
   /** Every condition on it that anything has asked for. */
-  readonly facts: Fact[];
+  facts: Fact[];
 }
 
 /** A condition on a slot. Equal facts are the same object. */
 export interface Fact {
+  readonly id: number;
   readonly slot: Slot;
   readonly condition: Condition;
 }
@@ -51,8 +52,10 @@ export function holds(fact: Fact, state: Reader): boolean {
 
 export function factOf(slot: Slot, condition: Condition): Fact {
   for (const known of slot.facts) if (equal(known.condition, condition)) return known;
-  const fact = { slot, condition };
-  slot.facts.push(fact);
+  const fact = { id: slot.thing.table.world.numbered.facts++, slot, condition };
+  // Most slots have one fact, and a first `push` would reserve room for many.
+  if (slot.facts.length === 0) slot.facts = [fact];
+  else slot.facts.push(fact);
   return fact;
 }
 
@@ -83,7 +86,7 @@ export class Thing implements Address {
     const seen = this.seen;
     const value = seen && (seen.exists || field === 'exists') ? (seen[field] ?? null) : OPEN;
     const initial = isSet && !(value instanceof Open) ? asSet(value) : value;
-    const slot = { thing: this, field, column, isSet, initial, facts: [] };
+    const slot = { id: this.table.world.numbered.slots++, thing: this, field, column, isSet, initial, facts: [] };
     this.slots.push(slot);
     return slot;
   }
@@ -91,7 +94,7 @@ export class Thing implements Address {
   /** What the conditions come to, with `exists` first and a set's elements each on their own. */
   facts(fields: Fields): Fact[] {
     const facts = [factOf(this.exists, fields.exists ?? true)];
-    for (const field of Object.keys(fields)) {
+    for (const field in fields) {
       if (field === 'exists') continue;
       const slot = this.slot(field);
       const condition = fields[field] ?? null;
@@ -132,7 +135,7 @@ export class Table {
   private sorted: Thing[] | undefined;
 
   constructor(
-    private readonly world: World,
+    readonly world: World,
     readonly name: string,
     readonly system: System | undefined,
   ) {
@@ -141,10 +144,12 @@ export class Table {
   }
 
   column(field: string): Column {
-    return (
-      this.columns.get(field) ??
-      entry(this.columns, field, () => ({ system: this.name, field, traits: this.system?.fields.get(field) }))
-    );
+    let column = this.columns.get(field);
+    if (!column) {
+      column = { system: this.name, field, traits: this.system?.fields.get(field) };
+      this.columns.set(field, column);
+    }
+    return column;
   }
 
   thing(key: string): Thing {
@@ -177,6 +182,10 @@ const BEATS_PER_PULSE = 128;
 /** The host as one planning sees it. It notes all that was asked for and has not been observed. */
 export class World {
   readonly missing: Need[] = [];
+  /** How many ids have been given out. */
+  readonly numbered = { slots: 0, facts: 0 };
+  /** The queries that did not end. */
+  readonly stopped = new Map<Query, { readonly cause: 'error'; readonly message: string }>();
   private beats = 0;
   private readonly unlisted = new Set<string>();
   private readonly tables = new Map<string, Table>();
@@ -193,7 +202,12 @@ export class World {
   }
 
   table(system: string): Table {
-    return entry(this.tables, system, () => new Table(this, system, this.systems.get(system)));
+    let table = this.tables.get(system);
+    if (!table) {
+      table = new Table(this, system, this.systems.get(system));
+      this.tables.set(system, table);
+    }
+    return table;
   }
 
   thing({ system, key }: Address): Thing {

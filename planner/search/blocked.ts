@@ -52,6 +52,7 @@ interface Found {
   readonly end: DeadEnd;
   readonly trail: Trail | undefined;
   readonly targets: Set<Target>;
+  readonly alike: Set<Thing>;
 }
 
 /** Walks from facts that are out of reach down the likeliest steps. It visits each fact once for all targets. */
@@ -67,10 +68,10 @@ class Tracer {
 
   failures(): Failure[] {
     const proved = this.closure.grounder.complete;
-    return [...this.found.values()].map(({ end, trail, targets }) => {
+    return [...this.found.values()].map(({ end, trail, targets, alike }) => {
       const chain: Link[] = [];
       for (let at = trail; at; at = at.above) chain.push(at.link);
-      return { kind: 'blocked', targets: [...targets], chain: chain.reverse(), end, proved };
+      return { kind: 'blocked', targets: [...targets], chain: chain.reverse(), end, proved, alike: [...alike] };
     });
   }
 
@@ -92,7 +93,15 @@ class Tracer {
       const found =
         'end' in way
           ? way
-          : entry(this.found, identityOf(way), () => ({ end: way, trail, targets: new Set<Target>() }));
+          : entry(this.found, identityOf(way), () => ({
+              end: way,
+              trail,
+              targets: new Set<Target>(),
+              alike: new Set<Thing>(),
+            }));
+      if ('cause' in way && way.cause === 'unknown' && fact.slot.thing !== found.end.fact.slot.thing) {
+        found.alike.add(fact.slot.thing);
+      }
       found.targets.add(target);
       this.ends.set(fact, found);
       for (let at = trail; at && this.ends.get(at.link.fact) === undefined; at = at.above)
@@ -159,9 +168,10 @@ class Tracer {
   }
 }
 
-/** Resources that are unknown for the same reason make one problem. */
+/** Resources that are unknown for the same reason make one problem, and so does a query that does not end. */
 function identityOf(end: DeadEnd): unknown {
   const { system, observed } = end.fact.slot.thing;
   if (end.cause === 'unknown' && observed instanceof Unknown) return `${system}:${observed.reason}`;
-  return end.cause === 'test' ? end.move : end.fact;
+  if (end.cause !== 'test') return end.fact;
+  return end.test.probe.wasStopped ? end.test.probe.query : end.move;
 }

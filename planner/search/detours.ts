@@ -85,7 +85,10 @@ class Detours {
       }
       const isVague = found.kind === 'gave_up' || (found.kind === 'conflict' && !found.isMinimal);
       const failure: Failure = isVague && !isFirst ? { kind: 'rest', targets: targets.filter(isUnmet) } : found;
-      const settled = failure.kind === 'conflict' ? this.withRemedy(searcher, targets, failure) : failure;
+      const settled =
+        failure.kind === 'conflict'
+          ? this.withRemedy(searcher, targets, { ...failure, followsOthers: !isFirst })
+          : failure;
       this.failures.push(settled);
       const dropped = new Set(settled.targets);
       targets = targets.filter((target) => !dropped.has(target));
@@ -145,7 +148,15 @@ class Detours {
     if (!conflict) return undefined;
     const things = this.openThings(core, conflict.members);
     if (things.length > 0) return { kind: 'open', targets: conflict.members.filter(isUnmet), things };
-    return { kind: 'conflict', targets: [conflict.drop], ...conflict, isEnough: false, closure, reach };
+    return {
+      kind: 'conflict',
+      targets: [conflict.drop],
+      ...conflict,
+      isEnough: false,
+      followsOthers: false,
+      closure,
+      reach,
+    };
   }
 
   /** The new resources on whose open fields the way to these targets may depend. */

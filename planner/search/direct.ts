@@ -1,10 +1,10 @@
 import { type Agenda, isDrastic, isMove, type Move, type Rule } from '../goals/agenda.ts';
-import { factsOf, type Target } from '../goals/targets.ts';
+import type { GoalTarget, Target } from '../goals/targets.ts';
 import { type GroundContext, likelyOps } from '../ground/achievers.ts';
 import { establishes, passes } from '../ground/op.ts';
 import { State, type Write, withEffects, writesOf } from '../model/state.ts';
 import { meets, Open } from '../model/values.ts';
-import { type Fact, holds, type Slot } from '../model/world.ts';
+import { type Fact, holds, type Slot, type Thing } from '../model/world.ts';
 
 export interface DirectResult {
   /** Those that it was given, then its own. */
@@ -35,7 +35,7 @@ type Attempt = Generator<Fact, boolean, boolean>;
  * interfere with nothing: each field is set once, and only towards its goal.
  */
 export class DirectPlanner {
-  private readonly state = new State();
+  private readonly state: State;
   private readonly context: GroundContext;
   private readonly moves: Move[] = [];
   private readonly binding: Set<Rule>;
@@ -47,6 +47,7 @@ export class DirectPlanner {
   private hadChoice = false;
 
   constructor(private readonly agenda: Agenda) {
+    this.state = State.forPlan(agenda.world);
     this.context = agenda.context(this.state, false);
     this.binding = new Set(agenda.rules.filter((rule) => rule.heldAtStart));
   }
@@ -93,7 +94,7 @@ export class DirectPlanner {
   }
 
   private *meetAll(facts: readonly Fact[]): Attempt {
-    for (const [place, fact] of facts.entries()) {
+    for (let place = 0, fact = facts[0]; fact; fact = facts[++place]) {
       const { culprit } = this;
       if (this.isMet(fact) || (yield fact)) continue;
       // It may take one of a resource's fields to say which action makes it.
@@ -134,25 +135,13 @@ export class DirectPlanner {
 
   /** Best first: it meets most, needs least, and does least besides. One that cannot be bettered ends the looking. */
   private *candidates(fact: Fact): Generator<Candidate> {
-    const { thing } = fact.slot;
-    const goal = this.agenda.declared.get(thing);
-    const unmet = (facts: readonly Fact[]): Fact[] => facts.filter((each) => !this.isMet(each));
-    const isUnasked = ({ slot, before, after }: Write): boolean =>
-      slot.thing === thing &&
-      !(before instanceof Open || after instanceof Open) &&
-      goal?.goal.fields[slot.field] === undefined;
-    const most = goal ? unmet(goal.facts).length : Number.POSITIVE_INFINITY;
+    const goal = this.agenda.declared.get(fact.slot.thing);
+    const most = goal ? this.countUnmet(goal.facts) : Number.POSITIVE_INFINITY;
     const others: Candidate[] = [];
     for (const op of likelyOps(fact, this.context)) {
       const move = this.agenda.admit(op);
       if (!isMove(move)) continue;
-      const candidate = {
-        move,
-        gain: unmet(factsOf(move.achieves)).filter((each) => establishes(move, each)).length,
-        needs: unmet(move.needs).length,
-        writes: writesOf(move.effects, this.state).filter(isUnasked).length,
-        hasRival: false,
-      };
+      const candidate = this.rate(move, fact.slot.thing, goal);
       if (candidate.gain >= most && candidate.needs + candidate.writes === 0) yield candidate;
       else others.push(candidate);
     }
@@ -160,6 +149,26 @@ export class DirectPlanner {
       (a, b) => b.gain - a.gain || a.needs - b.needs || a.writes - b.writes || a.move.shape.rank - b.move.shape.rank,
     );
     for (const [place, each] of others.entries()) yield { ...each, hasRival: others[place + 1]?.gain === each.gain };
+  }
+
+  private rate(move: Move, thing: Thing, goal: GoalTarget | undefined): Candidate {
+    let gain = 0;
+    for (const { facts } of move.achieves) {
+      for (const fact of facts) if (!this.isMet(fact) && establishes(move, fact)) gain++;
+    }
+    const unasked = move.effects.filter(
+      ({ slot }) => slot.thing === thing && goal?.goal.fields[slot.field] === undefined,
+    );
+    const writes = writesOf(unasked, this.state).filter(
+      ({ before, after }) => !(before instanceof Open || after instanceof Open),
+    );
+    return { move, gain, needs: this.countUnmet(move.needs), writes: writes.length, hasRival: false };
+  }
+
+  private countUnmet(facts: readonly Fact[]): number {
+    let unmet = 0;
+    for (const fact of facts) if (!this.isMet(fact)) unmet++;
+    return unmet;
   }
 
   private take(move: Move): boolean {
@@ -178,11 +187,13 @@ export class DirectPlanner {
   private isHarmless({ slot, before, after }: Write): boolean {
     if (!slot.isSet && this.state.wasWritten(slot)) return false;
     if (this.agenda.restoreOf(slot)) return false;
-    const spoils = (fact: Fact): boolean =>
-      fact.slot === slot &&
-      !meets(after, fact.condition, slot.isSet) &&
-      (!slot.isSet || meets(before, fact.condition, true));
-    return !this.agenda.on(slot.thing).some((target) => target.facts.some(spoils));
+    for (const target of this.agenda.on(slot.thing)) {
+      for (const fact of target.facts) {
+        if (fact.slot !== slot || meets(after, fact.condition, slot.isSet)) continue;
+        if (!slot.isSet || meets(before, fact.condition, true)) return false;
+      }
+    }
+    return true;
   }
 
   private commit(move: Move, writes: readonly Write[]): void {

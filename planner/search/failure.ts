@@ -23,7 +23,14 @@ export type DeadEnd = { readonly fact: Fact } & (
 
 /** Why a plan leaves targets unmet. The first of them is the one that it is told for. */
 export type Failure = { readonly targets: readonly Target[] } & (
-  | { readonly kind: 'blocked'; readonly chain: readonly Link[]; readonly end: DeadEnd; readonly proved: boolean }
+  | {
+      readonly kind: 'blocked';
+      readonly chain: readonly Link[];
+      readonly end: DeadEnd;
+      readonly proved: boolean;
+      /** Other resources that are unknown for the same reason as the one at the end. */
+      readonly alike: readonly Thing[];
+    }
   /** They hang on fields that are unknown until these resources have been made. */
   | { readonly kind: 'open'; readonly things: readonly Thing[] }
   | Conflict
@@ -45,6 +52,8 @@ export interface Conflict {
   /** What to give up; `isEnough` if all else in the core then has a plan. */
   readonly drop: Target;
   readonly isEnough: boolean;
+  /** Earlier failures in the core have had their targets given up too. */
+  readonly followsOthers: boolean;
   readonly closure: Closure;
   readonly reach: Reach;
 }

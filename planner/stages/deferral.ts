@@ -32,13 +32,10 @@ export class Deferral {
     this.drafts = trial.drafts();
     this.waits = new Map(trial.waits);
     this.disturbances = new Disturbances(this.agenda, this.drafts);
-    for (const { writes, move } of this.drafts) {
-      for (const { slot } of writes) this.change(slot.thing, wholeOfStep(this.agenda, move, slot.thing));
+    if (unrendered.length > 0 || this.agenda.wanted.some(({ goal }) => goal?.reads?.length)) {
+      this.noteChanges(trial);
+      this.deferReaders();
     }
-    for (const goal of trial.waits.keys()) this.change(this.agenda.world.thing(goal));
-    for (const { thing } of trial.failures.flatMap((failure) => failure.targets)) this.change(thing);
-
-    this.deferReaders();
     this.spread();
     if (this.disturbances.steps.length > 0) this.deferDisturbed();
     for (const failure of trial.failures) {
@@ -60,6 +57,14 @@ export class Deferral {
       target.kind === 'goal' ? !this.waits.has(target.goal) : this.early.has(target) || !this.heldBack.has(target);
     const helpers = this.disturbances.steps.filter((draft) => this.early.has(draft) && !draft.serves.some(isKept));
     return [...this.agenda.wanted.filter(isKept), ...helpers.flatMap(aidsFrom)];
+  }
+
+  private noteChanges({ waits, failures }: Trial): void {
+    for (const { writes, move } of this.drafts) {
+      for (const { slot } of writes) this.change(slot.thing, wholeOfStep(this.agenda, move, slot.thing));
+    }
+    for (const goal of waits.keys()) this.change(this.agenda.world.thing(goal));
+    for (const { thing } of failures.flatMap((failure) => failure.targets)) this.change(thing);
   }
 
   private change(...things: (Thing | undefined)[]): void {

@@ -1,6 +1,6 @@
 import type { Goal } from '../../core/goal.ts';
 import { formatAddress, Unknown } from '../../core/state.ts';
-import type { Agenda } from '../goals/agenda.ts';
+import type { Agenda, Move } from '../goals/agenda.ts';
 import type { AidTarget, Target } from '../goals/targets.ts';
 import { clausesOf } from '../ground/terms.ts';
 import { isSilence } from '../model/probe.ts';
@@ -8,7 +8,8 @@ import { OBSERVED, type Thing, type World } from '../model/world.ts';
 import { isUnmet } from '../search/cores.ts';
 import type { Failure } from '../search/failure.ts';
 import { solve } from '../search/solve.ts';
-import { type Draft, draftsOf } from '../steps/draft.ts';
+import { type Draft, draftsOf, isIrreversible } from '../steps/draft.ts';
+import { orderOf } from '../steps/order.ts';
 
 /** Why a goal is decided later, and what it waits for. */
 export interface Wait {
@@ -29,6 +30,8 @@ export interface Trial {
 
 /** How deep the `needs` of systems may nest. */
 const MOST_LAYERS = 8;
+/** A longer plan's undos are inferred only once. */
+const MOST_STEPS_REVIEWED = 500;
 
 export function trialOf(whole: Agenda, budget: number): Trial {
   const waits = new Map<Goal, Wait>();
@@ -53,8 +56,26 @@ export function trialOf(whole: Agenda, budget: number): Trial {
     }
     let drafts: readonly Draft[] | undefined;
     const solved = agenda;
-    return { agenda, failures, waits, drafts: () => (drafts ??= draftsOf(solved, moves)) };
+    return { agenda, failures, waits, drafts: () => (drafts ??= mostReversible(solved, moves)) };
   }
+}
+
+/** A step with no way back goes as late as it can. By then other steps may have made one, so it is looked for again. */
+function mostReversible(agenda: Agenda, moves: readonly Move[]): Draft[] {
+  const drafts = draftsOf(agenda, moves);
+  const stuck = drafts.filter(isIrreversible);
+  const mayInfer = stuck.some(({ move }) => move.shape.action.definition.undo === undefined);
+  if (!mayInfer || drafts.length > MOST_STEPS_REVIEWED) return drafts;
+  const order = [...orderOf(agenda, drafts, true).keys()];
+  const isOvertaken = stuck.some((draft) =>
+    order.slice(0, order.indexOf(draft)).some(({ place }) => place > draft.place),
+  );
+  if (!isOvertaken) return drafts;
+  const again = draftsOf(
+    agenda,
+    order.map(({ move }) => move),
+  );
+  return again.filter(isIrreversible).length < stuck.length ? again : drafts;
 }
 
 /** What must be brought about so that the state in the way can be observed. None if it is so already. */

@@ -1,6 +1,7 @@
 import type { Agenda, Move, Rule } from '../goals/agenda.ts';
 import type { GoalTarget, Target } from '../goals/targets.ts';
 import { type Op, passes, settled, type Test } from '../ground/op.ts';
+import { DenseMap } from '../model/dense.ts';
 import { State, type Write, writesOf } from '../model/state.ts';
 import { meets, sameValue } from '../model/values.ts';
 import type { Fact, Reader, Slot } from '../model/world.ts';
@@ -29,12 +30,13 @@ export interface Draft {
 
 /** Replays the moves, to see what each is there for and how it can be undone. */
 export function draftsOf(agenda: Agenda, moves: readonly Move[]): Draft[] {
-  const state = new State();
+  const { numbered } = agenda.world;
+  const state = State.forPlan(agenda.world);
   const drafts: Draft[] = [];
-  const givers = new Map<Fact, Draft>();
+  const givers = new DenseMap<Fact, Draft>(numbered.facts);
   const reversals: [Draft, Reason & { readonly by: Draft }][] = [];
-  const firstWriters = new Map<Slot, Draft>();
-  const lastWriters = new Map<Slot, Draft>();
+  const firstToChange = new Map<Slot, Draft>();
+  const lastWriters = new DenseMap<Slot, Draft>(numbered.slots);
   for (const each of moves) {
     agenda.world.pulse();
     const move = settled(each, state);
@@ -67,16 +69,19 @@ export function draftsOf(agenda: Agenda, moves: readonly Move[]): Draft[] {
       }
       state.set(slot, after);
       lastWriters.set(slot, draft);
-      if (!firstWriters.has(slot)) firstWriters.set(slot, draft);
+      if (agenda.restoreOf(slot) && !firstToChange.has(slot)) firstToChange.set(slot, draft);
     }
     drafts.push(draft);
   }
   for (const target of agenda.wanted) {
-    const last = new Set(target.facts.map((fact) => givers.get(fact)));
-    for (const giver of last) giver?.reasons.unshift({ kind: 'target', target });
+    for (const fact of target.facts) {
+      const reasons = givers.get(fact)?.reasons;
+      const first = reasons?.[0];
+      if (first?.kind !== 'target' || first.target !== target) reasons?.unshift({ kind: 'target', target });
+    }
   }
-  for (const [slot, changedBy] of firstWriters) {
-    if (agenda.restoreOf(slot)) lastWriters.get(slot)?.reasons.push({ kind: 'restore', changedBy, slot });
+  for (const [slot, changedBy] of firstToChange) {
+    lastWriters.get(slot)?.reasons.push({ kind: 'restore', changedBy, slot });
   }
   for (const draft of drafts) if (draft.reasons.length === 0) explainIdle(draft, drafts, agenda.rules);
   for (const [giver, reason] of reversals) {
@@ -88,7 +93,8 @@ export function draftsOf(agenda: Agenda, moves: readonly Move[]): Draft[] {
 }
 
 export function goalsServedBy(draft: Draft): GoalTarget['goal'][] {
-  return [...new Set(draft.serves.flatMap((target) => target.goal ?? []))];
+  const goals = draft.serves.map((target) => target.goal).filter((goal) => goal !== undefined);
+  return goals.length > 1 ? [...new Set(goals)] : goals;
 }
 
 export function isIrreversible(draft: Draft): boolean {
@@ -102,7 +108,8 @@ function support(giver: Draft, reason: Reason & { readonly by: Draft }): void {
 
 /** A start needs the stop before it, but is not what that stop is for. */
 function takesBack(later: Draft, earlier: Draft, slot: Slot): boolean {
-  const [first, second] = [earlier, later].map(({ writes }) => writes.find((write) => write.slot === slot));
+  const second = later.writes.find((write) => write.slot === slot);
+  const first = second && earlier.writes.find((write) => write.slot === slot);
   return first !== undefined && second !== undefined && sameValue(first.before, second.after);
 }
 
@@ -118,10 +125,13 @@ function undosOf(agenda: Agenda, op: Op, writes: readonly Write[], before: Reade
 }
 
 /** The steps without whose change the test would fail. */
-function decisiveWriters(test: Test, state: Reader, lastWriters: ReadonlyMap<Slot, Draft>): Set<Draft> {
+function decisiveWriters(test: Test, state: Reader, lastWriters: DenseMap<Slot, Draft>): Set<Draft> {
   const { probe } = test;
-  const read = probe.columns.size > 0 ? [...lastWriters.keys()].filter((slot) => probe.covers(slot)) : [...probe.slots];
-  const writers = new Set(read.flatMap((slot) => lastWriters.get(slot) ?? []));
+  const writers = new Set<Draft>();
+  for (const slot of probe.columns.size > 0 ? probe.footprint() : probe.slots) {
+    const writer = lastWriters.get(slot);
+    if (writer) writers.add(writer);
+  }
   const passesWithout = (undone: Iterable<Draft>): boolean => {
     const earlier = new State(state);
     for (const { writes } of undone) for (const { slot, before } of writes) earlier.set(slot, before);
@@ -150,9 +160,11 @@ function traceServes(drafts: readonly Draft[]): void {
   const joined = (lists: readonly (readonly Target[])[]): readonly Target[] =>
     lists.length === 1 ? (lists[0] ?? []) : [...new Set(lists.flat())];
   for (const draft of drafts.toReversed()) {
-    const own = draft.reasons.flatMap((reason) => (reason.kind === 'target' ? [reason.target] : []));
-    const users = draft.reasons.flatMap((reason) => ('by' in reason && reason.by ? [reason.by.serves] : []));
-    draft.serves = own.length > 0 ? own : joined(users);
+    const own = draft.reasons.filter((reason) => reason.kind === 'target').map(({ target }) => target);
+    draft.serves =
+      own.length > 0
+        ? own
+        : joined(draft.reasons.flatMap((reason) => ('by' in reason && reason.by ? [reason.by.serves] : [])));
   }
   for (const draft of drafts) {
     if (draft.serves.length > 0) continue;

@@ -2,7 +2,7 @@ import { entry, groupBy } from '../../core/collections.ts';
 import type { Agenda } from '../goals/agenda.ts';
 import { postOrder } from '../goals/targets.ts';
 import { type Op, passes } from '../ground/op.ts';
-import type { Probe } from '../model/probe.ts';
+import { DenseMap } from '../model/dense.ts';
 import { State } from '../model/state.ts';
 import { type Column, OBSERVED, type Slot, type Thing } from '../model/world.ts';
 import { disturbancesOf, wholeOfStep } from './disturbance.ts';
@@ -22,13 +22,13 @@ export function orderOf(agenda: Agenda, drafts: readonly Draft[], strict: boolea
   const link = (earlier: Draft | undefined, later: Draft): void => {
     if (earlier && earlier !== later) edges.get(later)?.add(earlier);
   };
-  orderBySlots(drafts, link);
+  orderBySlots(agenda, drafts, link);
   orderByColumns(drafts, strict ? new Set() : steadyAmong(drafts), link);
   orderByResources(agenda, drafts, link);
   for (const { probe } of agenda.rules) {
     let last: Draft | undefined;
     for (const draft of drafts) {
-      if (![...draft.writes, ...draft.move.moments.flat()].some(({ slot }) => probe.covers(slot))) continue;
+      if (!writtenBy(draft).some(({ slot }) => probe.covers(slot))) continue;
       link(last, draft);
       last = draft;
     }
@@ -42,32 +42,42 @@ type Link = (earlier: Draft | undefined, later: Draft) => void;
 
 /** A step's inferred undo runs in the state that the step leaves, so what that needs counts too. */
 function opsOf({ move, undo, partUndos = [] }: Draft): Op[] {
+  if (typeof undo === 'string' && partUndos.length === 0) return [move];
   return [move, ...[undo, ...partUndos].flatMap((each) => (typeof each === 'string' ? [] : each))];
 }
 
-function probesOf(draft: Draft): Probe[] {
-  return opsOf(draft).flatMap((op) => op.tests.map((test) => test.probe));
+function columnsOf(draft: Draft): Column[] {
+  const columns = new Set<Column>();
+  for (const op of opsOf(draft))
+    for (const { probe } of op.tests) for (const column of probe.columns) columns.add(column);
+  return [...columns];
 }
 
-function orderBySlots(drafts: readonly Draft[], link: Link): void {
-  const uses = new Map<Slot, { writer?: Draft; readers: Draft[] }>();
-  const writtenBy = ({ writes, move }: Draft): readonly { slot: Slot }[] =>
-    move.moments.length === 0 ? writes : [...writes, ...move.moments.flat()];
-  for (const draft of drafts) for (const { slot } of writtenBy(draft)) entry(uses, slot, () => ({ readers: [] }));
+function writtenBy({ writes, move }: Draft): readonly { slot: Slot }[] {
+  return move.moments.length === 0 ? writes : [...writes, ...move.moments.flat()];
+}
+
+function orderBySlots({ world }: Agenda, drafts: readonly Draft[], link: Link): void {
+  const finalWriters = new DenseMap<Slot, Draft>(world.numbered.slots);
+  for (const draft of drafts) for (const { slot } of writtenBy(draft)) finalWriters.set(slot, draft);
+  const writers = new DenseMap<Slot, Draft>(world.numbered.slots);
+  /** Since the slot was last written, where it is to be written again. */
+  const readers = new Map<Slot, Draft[]>();
+  const read = (slot: Slot, draft: Draft): void => {
+    link(writers.get(slot), draft);
+    if ((finalWriters.get(slot)?.place ?? -1) > draft.place) entry(readers, slot, () => []).push(draft);
+  };
   for (const draft of drafts) {
-    const read = (slot: Slot): void => {
-      const use = uses.get(slot);
-      link(use?.writer, draft);
-      use?.readers.push(draft);
-    };
     for (const op of opsOf(draft)) {
-      for (const { slot } of op.needs) read(slot);
-      for (const { slot } of op.effects) read(slot);
-      for (const { probe } of op.tests) for (const slot of probe.slots) read(slot);
+      for (const { slot } of op.needs) read(slot, draft);
+      for (const { slot } of op.effects) read(slot, draft);
+      for (const { probe } of op.tests) for (const slot of probe.slots) read(slot, draft);
     }
     for (const { slot } of writtenBy(draft)) {
-      for (const earlier of [uses.get(slot)?.writer, ...(uses.get(slot)?.readers ?? [])]) link(earlier, draft);
-      uses.set(slot, { writer: draft, readers: [] });
+      link(writers.get(slot), draft);
+      writers.set(slot, draft);
+      for (const reader of readers.get(slot) ?? []) link(reader, draft);
+      readers.delete(slot);
     }
   }
 }
@@ -89,8 +99,7 @@ function steadyAmong(drafts: readonly Draft[]): Set<Draft> {
 
 function orderByColumns(drafts: readonly Draft[], steady: ReadonlySet<Draft>, link: Link): void {
   const uses = new Map<Column, { writers: Draft[]; readers: Draft[] }>();
-  const columnsOf = (draft: Draft): Column[] => probesOf(draft).flatMap((probe) => [...probe.columns]);
-  for (const column of drafts.flatMap(columnsOf)) uses.set(column, { writers: [], readers: [] });
+  for (const draft of drafts) for (const column of columnsOf(draft)) uses.set(column, { writers: [], readers: [] });
   if (uses.size === 0) return;
   for (const draft of drafts) {
     const follow = (others: readonly Draft[] = []): void => {
@@ -99,7 +108,7 @@ function orderByColumns(drafts: readonly Draft[], steady: ReadonlySet<Draft>, li
         if (!commutes) link(other, draft);
       }
     };
-    for (const column of new Set(columnsOf(draft))) {
+    for (const column of columnsOf(draft)) {
       follow(uses.get(column)?.writers);
       uses.get(column)?.readers.push(draft);
     }
@@ -115,14 +124,16 @@ function orderByResources(agenda: Agenda, drafts: readonly Draft[], link: Link):
   const turns = new Map<Thing, { previous: Draft[]; current: Draft[]; batch: unknown }>();
   for (const draft of drafts) {
     const { shape, subject } = draft.move;
-    const things = new Set([subject, ...draft.writes.map(({ slot }) => slot.thing)]);
-    const wholes = new Set([...things].flatMap((thing) => wholeOfStep(agenda, draft.move, thing) ?? []));
-    for (const thing of new Set([...things, ...wholes])) {
-      const batch = wholes.has(thing) && shape.action.definition.batch ? shape : undefined;
-      const turn = entry(turns, thing, () => ({ previous: [], current: [], batch }));
-      if (!batch || turn.batch !== batch) Object.assign(turn, { previous: turn.current, current: [], batch });
-      for (const earlier of turn.previous) link(earlier, draft);
-      turn.current.push(draft);
+    const things = new Set([subject]);
+    for (const { slot } of draft.writes) things.add(slot.thing);
+    const wholes = [...things].map((thing) => wholeOfStep(agenda, draft.move, thing));
+    for (const whole of wholes) if (whole) things.add(whole);
+    for (const thing of things) {
+      const batch = wholes.includes(thing) && shape.action.definition.batch ? shape : undefined;
+      const turn = turns.get(thing);
+      if (batch && turn?.batch === batch) turn.current.push(draft);
+      else turns.set(thing, { previous: turn?.current ?? [], current: [draft], batch });
+      for (const earlier of turns.get(thing)?.previous ?? []) link(earlier, draft);
     }
   }
 }
@@ -168,5 +179,6 @@ function inWaves(edges: Edges): Edges {
   for (const draft of postOrder(edges.keys(), (each) => edges.get(each) ?? [])) {
     depths.set(draft, deepest(edges.get(draft), depths, 0) + 1);
   }
-  return new Map([...edges].sort(([a], [b]) => (depths.get(a) ?? 0) - (depths.get(b) ?? 0) || a.place - b.place));
+  const waves = [...groupBy(edges, ([draft]) => depths.get(draft) ?? 0)].sort(([a], [b]) => a - b);
+  return new Map(waves.flatMap(([, wave]) => wave));
 }

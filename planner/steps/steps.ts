@@ -12,8 +12,14 @@ const MOST_REASONS = 3;
 
 /** The steps as callers see them. `ids` may number other drafts too, which these then refer to. */
 export function stepsOf(order: Order, drafts: readonly Draft[], ids: ReadonlyMap<Draft, number>): Step[] {
-  const idsOf = (others: Iterable<Draft> = []): number[] =>
-    [...new Set([...others].flatMap((other) => ids.get(other) ?? []))].sort((a, b) => a - b);
+  const idsOf = (others: Iterable<Draft> = []): number[] => {
+    const found: number[] = [];
+    for (const other of others) {
+      const id = ids.get(other);
+      if (id !== undefined) found.push(id);
+    }
+    return sorted(found, (id) => id);
+  };
   return drafts.map((draft) =>
     Object.assign(invocationOf(draft.move, draft.undo, draft.partUndos), {
       id: ids.get(draft) ?? 0,
@@ -23,6 +29,12 @@ export function stepsOf(order: Order, drafts: readonly Draft[], ids: ReadonlyMap
       serves: goalsServedBy(draft).map(({ system, key }) => ({ system, key })),
     }),
   );
+}
+
+/** Most of these lists are in order already, and seeing that costs far less than a sort. */
+function sorted<T>(items: T[], rank: (item: T) => number): T[] {
+  const isInOrder = items.every((item, place) => place === 0 || rank(items[place - 1] ?? item) <= rank(item));
+  return isInOrder ? items : items.toSorted((a, b) => rank(a) - rank(b));
 }
 
 function invocationOf(op: Op, undo: Undo, partUndos: readonly Undo[] = []): Invocation {
@@ -43,7 +55,8 @@ function becauseOf(draft: Draft, ids: ReadonlyMap<Draft, number>): string[] {
   const telling = draft.reasons.filter(
     (reason) => reason.kind !== 'need' || !requirerOf(reason.by.move, reason.fact)?.goal.restores,
   );
-  const reasons = telling.length > 0 ? telling : draft.reasons;
+  const turnOf = (reason: Reason): number => (reason.kind === 'need' ? (ids.get(reason.by) ?? 0) : 0);
+  const reasons = sorted(telling.length > 0 ? telling : draft.reasons, turnOf);
   const shown = reasons.length > MOST_REASONS + 1 ? MOST_REASONS : reasons.length;
   const clauses = [...new Set(reasons.slice(0, shown).map((reason) => clauseOf(reason, draft, ids)))];
   return reasons.length > shown ? [...clauses, `${reasons.length - shown} more steps need it`] : clauses;

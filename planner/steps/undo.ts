@@ -2,7 +2,7 @@ import type { Json } from '../../core/json.ts';
 import type { Agenda } from '../goals/agenda.ts';
 import { type GroundContext, opsBy, writersFor } from '../ground/achievers.ts';
 import type { Wish } from '../ground/bind.ts';
-import { type Op, opKey, passes, settled } from '../ground/op.ts';
+import { actionsOf, type Op, opKey, passes, settled } from '../ground/op.ts';
 import { resourceIn, State, type Write, withEffects } from '../model/state.ts';
 import { difference, Open, sameValue } from '../model/values.ts';
 import { type Fact, factOf, holds, type Reader, type Slot, type Thing } from '../model/world.ts';
@@ -129,7 +129,7 @@ class Reversal {
 
 /** Old bytes are not at hand unless the step's own `save` keeps them. */
 function canUndo(op: Op): boolean {
-  const actions = [op, ...(op.parts ?? [])].map(({ shape }) => shape.action);
+  const actions = actionsOf(op);
   const needsBytes = op.effects.some(({ slot, change }) => slot.column.traits?.content && typeof change === 'string');
   return !needsBytes && !actions.some((action) => action.abstract || action.definition.destroys);
 }

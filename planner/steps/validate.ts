@@ -70,7 +70,7 @@ class Replay implements View {
   }
 
   run({ action, args, derived, pre, post, parts = [] }: Invocation): void {
-    const values = { ...args, ...derived };
+    const values = Object.assign({}, args, derived);
     for (const clause of pre) this.expect(clause, `the precondition of ${action.id}`);
     for (const [name, source] of action.lets) {
       if (typeof source === 'function' || equal(this.ask(source, values)[0] ?? null, derived[name] ?? null)) continue;
@@ -90,10 +90,10 @@ class Replay implements View {
     const seen = this.get(system, key);
     const old = seen && !(seen instanceof Unknown) ? seen : ABSENT;
     const isSet = isSetField(this.task.systems.get(system));
-    const next: Record<string, Json> = { ...old };
-    for (const [field, value] of Object.entries(fields)) next[field] = isSet(field) ? edited(old[field], value) : value;
+    const next: Record<string, Json> & Resource = Object.assign({}, old, fields, { exists: true });
+    for (const field in fields) if (isSet(field)) next[field] = edited(old[field], fields[field] ?? null);
     const resources = this.written.get(system) ?? new Map<string, Resource>();
-    this.written.set(system, resources.set(key, fields.exists === false ? ABSENT : { ...next, exists: true }));
+    this.written.set(system, resources.set(key, fields.exists === false ? ABSENT : next));
     return () => resources.set(key, old);
   }
 

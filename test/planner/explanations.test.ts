@@ -131,3 +131,28 @@ it('tells for each goal whether it holds, or by which steps', () => {
     { address: 'app:b', verdict: 'holds', steps: [] },
   ]);
 });
+
+it.each([1, 5])('says that two goals which want port %d refuse each other, whoever has it now', (port) => {
+  const host = { 'app:a': { port: 1 }, 'app:b': { port: 2 }, 'app:c': { port: 3 } };
+  const text = said(systems, host, [goal('app:b', { port }), goal('app:c', { port })]);
+  expect(text).toContain('Whichever goes first, the guard of the other is then false.');
+  expect(text).not.toContain('app:a');
+});
+
+it('gives a source once, however many goals come from it', () => {
+  expect(refused(systems, ports, swap, { budget: 1 })[0]?.sources).toHaveLength(1);
+});
+
+it('stops a guard that does not end once, however many goals need it', async () => {
+  const endless = await systemsOf(`
+    system: dial
+    state: {properties: {at: {type: integer}}}
+    actions:
+      turn:
+        params: {name: {type: string}, at: {type: integer}}
+        guard: '[repeat($at)] | length > 0'
+        post: {dial: {$name: {at: $at}}}`);
+  const goals = Array.from({ length: 500 }, (_, at) => goal(`dial:${at}`, { at }));
+  const verdict = observeAndPlan(endless, {}, goals);
+  expect(verdict).toMatchObject({ status: 'undecided', problems: [{ kind: 'query_stopped', goals: { length: 500 } }] });
+});
