@@ -112,6 +112,10 @@ export interface SystemDefinition {
   readonly content?: string;
   /** What a resource that Ordain made goes back to, in a field that no role claims any more. Else the schema's defaults. */
   readonly unclaimed?: (resource: Resource, facts: Fields) => Fields;
+  /** What sort of thing these fields describe, where a key can hold several. A thing of another kind is another thing. */
+  readonly kindOf?: (fields: Fields) => Json | undefined;
+  /** Tells a part from the others of its whole, where several keys can lead to the same one. */
+  readonly identify?: (fields: Fields) => Json | undefined;
   readonly queries?: { readonly [name: string]: string };
   readonly actions?: { readonly [name: string]: ActionDefinition };
   readonly needs?: Contract;

@@ -1,6 +1,7 @@
 import type { Problem } from '../core/diagnostics.ts';
 import type { Declaration, Goal } from '../core/goal.ts';
 import type { Site } from '../core/site.ts';
+import type { Fields } from '../core/state.ts';
 import type { Entry, Ledger } from './ledger/model.ts';
 import type { HostState } from './observe/state.ts';
 import type { HostReport, RunOptions } from './report.ts';
@@ -48,6 +49,16 @@ export interface Aim extends Omit<Declaration, 'roles'> {
   readonly undeclared: HostReport['undeclared'];
 }
 
+/** What the stages of a run have settled so far, by address. */
+export interface Progress {
+  /** What steps rely on, and must not be released. */
+  readonly needed: ReadonlySet<string>;
+  /** What an earlier stage has taken back. */
+  readonly restored: ReadonlySet<string>;
+  /** Resources as they were before the first step, noted by the intent for later stages. */
+  readonly found: Map<string, Fields>;
+}
+
 export interface Intent {
   /** For the history: "apply", "revoke shop". */
   readonly why: string;
@@ -55,8 +66,8 @@ export interface Intent {
   vet?(host: Host, stage: Stage): void;
   /** Sees every host's plan before any runs, and may refuse them all with `InputError`. */
   review?(plans: ReadonlyMap<string, HostReport>): void;
-  /** Called for each stage. `needed` are addresses that steps rely on, and that must not be released. */
-  aim(host: Host, needed: ReadonlySet<string>): Promise<Aim>;
+  /** Called for each stage. */
+  aim(host: Host, progress: Progress): Promise<Aim>;
 }
 
 export function emptyAim(ledger: Ledger): Aim {

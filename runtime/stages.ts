@@ -3,7 +3,7 @@ import type { Goal } from '../core/goal.ts';
 import type { Plan, Step, Task, Verdict } from '../core/plan.ts';
 import { formatAddress } from '../core/state.ts';
 import { mergeGoals, plan } from '../planner/index.ts';
-import type { Aim, Host, Intent, Restoration } from './intent.ts';
+import type { Aim, Host, Intent, Progress, Restoration } from './intent.ts';
 import type { HostReport } from './report.ts';
 import { Session } from './shell/session.ts';
 import { findWatches, type Watch, WatchRecords, watching, withoutWatches } from './watches.ts';
@@ -43,6 +43,7 @@ export class Stages {
   /** Restorations that an earlier stage carried out. A later step may undo them: a package takes its files along. */
   private readonly restored = new Set<string>();
   private readonly failures = new Map<string, string[]>();
+  private readonly progress: Progress = { needed: this.needed, restored: this.restored, found: new Map() };
 
   constructor(
     private readonly host: Host,
@@ -55,7 +56,7 @@ export class Stages {
   async next(goals?: readonly Goal[]): Promise<Stage> {
     this.failures.clear();
     for (;;) {
-      const aim = await this.intent.aim(this.host, this.needed);
+      const aim = await this.intent.aim(this.host, this.progress);
       const stage = await this.planAim(goals ? { ...aim, goals } : aim);
       if (!(stage.verdict.status === 'planned' ? this.spareWhatIsNeeded(stage) : this.relax(stage))) return stage;
     }
@@ -76,7 +77,11 @@ export class Stages {
 
   /** What could not be taken back, and why. */
   kept(aim: Aim): HostReport['kept'] {
-    return [...aim.kept, ...[...this.failures].map(([what, [why = '']]) => ({ what, why }))];
+    const failed = [...this.failures].map(([what, [why = '']]) => ({
+      what,
+      why: why.replace(`${what} cannot be met: `, ''),
+    }));
+    return [...aim.kept, ...failed];
   }
 
   private async planAim(aim: Aim): Promise<Stage> {
@@ -91,7 +96,8 @@ export class Stages {
       .map((watch) => withoutWatches(watch.goal, state.systems))
       .filter((goal) => !addressed.has(formatAddress(goal)));
     state.takeInterest(idle);
-    await state.observe([...goals, ...idle, ...watches.flatMap((watch) => watch.watched)]);
+    const wholes = goals.flatMap((goal) => state.wholeOf(goal) ?? []);
+    await state.observe([...goals, ...wholes, ...idle, ...watches.flatMap((watch) => watch.watched)]);
     const watched = watching(watches, goals, this.records, state);
     const task = {
       systems: state.systems,

@@ -36,6 +36,8 @@ const FUNCTION_STAND_INS: Tree = {
   undo: '',
   settle: '',
   irreversible: undefined,
+  identify: undefined,
+  kindOf: undefined,
   normalize: undefined,
   preview: undefined,
   remember: undefined,

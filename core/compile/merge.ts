@@ -10,6 +10,8 @@ export function implemented(abstract: SystemDefinition, implementation: SystemDe
     observe,
     content,
     unclaimed: implementation.unclaimed ?? abstract.unclaimed,
+    kindOf: implementation.kindOf ?? abstract.kindOf,
+    identify: implementation.identify ?? abstract.identify,
     normalize: general && normalize ? (goal) => normalize(general(goal)) : (normalize ?? general),
     needs: mergeContracts(abstract.needs, implementation.needs),
     actions: mergeRecords(abstract.actions, implementation.actions, mergeActions),

@@ -28,7 +28,7 @@ interface Rival {
 export function applying(declare: (host: Host) => Promise<Declaration>, options: ApplyOptions): Intent {
   return {
     why: options.prune ? 'apply --prune' : 'apply',
-    async aim(host, needed) {
+    async aim(host, progress) {
       const { site, state } = host;
       const declaration = await declare(host);
       const prune = options.prune || site.prune;
@@ -37,7 +37,7 @@ export function applying(declare: (host: Host) => Promise<Declaration>, options:
       const rivals = rivalsOf(declaration.goals, reconciled, host);
       if (rivals.length > 0) refuseConflicts(declaration.goals, rivals, host);
       return {
-        ...(await aimAt(host, ledger, needed, { declared, purge: options.purge })),
+        ...(await aimAt(host, ledger, progress, { declared, purge: options.purge })),
         ...declaration,
         goals: rivals.length > 0 ? yielding(declaration.goals, rivals, host) : declaration.goals,
         acting: new Set(declaration.roles.map((role) => roleKey(site.owner, role.id))),

@@ -1,29 +1,62 @@
 import { digestOf } from '../../core/contents.ts';
 import { HostFailure } from '../failure.ts';
-import { type Aim, emptyAim, type Host } from '../intent.ts';
-import { goalOf } from '../ledger/claims.ts';
+import { type Aim, emptyAim, type Host, type Progress } from '../intent.ts';
+import { goalOf, withParting } from '../ledger/claims.ts';
+import { layersOf } from '../ledger/layers.ts';
 import type { Claim, Ledger } from '../ledger/model.ts';
-import { type Release, releasesBetween } from '../ledger/release.ts';
+import { type Release, releasesBetween, releasing } from '../ledger/release.ts';
 import { type RestoreOptions, type Restoring, restoring } from '../ledger/restore.ts';
 import { isWatchField } from '../watches.ts';
 
 type Options = Omit<RestoreOptions, 'hasContent'>;
 
 /** Aims at a ledger with fewer claims: what it lacks is restored. */
-export async function aimAt(host: Host, ledger: Ledger, needed: ReadonlySet<string>, options: Options): Promise<Aim> {
+export async function aimAt(host: Host, ledger: Ledger, progress: Progress, options: Options): Promise<Aim> {
   const unclaimed = (address: string): boolean => ledger.entries.get(address)?.claims.length === 0;
   const users = [...ledger.entries.values()].filter(({ relies = {} }) =>
     Object.entries(relies).some(([address, how]) => how === 'seen' && unclaimed(address)),
   );
   await host.state.observe(users);
-  const releases = releasesBetween(host.ledger, ledger, needed, host.state);
-  const leaving = new Set(releases.flatMap((release) => release.leaving));
+  const all = releasesBetween(host.ledger, ledger, progress.needed, host.state);
+  const leaving = new Set(all.flatMap((release) => release.leaving));
   // A service is reloaded when another role changes what it watches, and when the files of its leaving role go back.
   const bystanders = [
     ...watchers(ledger, host, (claim) => !options.declared?.has(claim)),
     ...watchers(host.ledger, host, (claim) => leaving.has(claim)),
   ];
-  return { ...emptyAim(ledger), ...(await restore(host, releases, host.ledger.stored, options)), bystanders };
+  const restored = await restoreInLayers(host, ledger, all, progress, options);
+  return { ...emptyAim(withParting(ledger, host.ledger)), ...restored, bystanders };
+}
+
+/** Restores what lies on top. What lies beneath is listed as kept, and so is tried again after this stage's steps. */
+async function restoreInLayers(
+  host: Host,
+  ledger: Ledger,
+  all: readonly Release[],
+  progress: Progress,
+  options: Options,
+): Promise<Restoring> {
+  const { held, waiting, overruled, lifted } = await layersOf(all, ledger, host.state, progress);
+  const needed = new Set([...progress.needed, ...held.keys()]);
+  const releases = (held.size > 0 ? releasesBetween(host.ledger, ledger, needed, host.state) : all).map((release) => ({
+    ...release,
+    units: release.units.filter((unit) => ![held, overruled].some((under) => under.get(release.address)?.covers(unit))),
+  }));
+  const done = releases.filter(({ address }) => lifted.has(address));
+  // Otherwise an observer would defend their goals against the step that takes back what was beneath.
+  host.state.takeInterest(done.map(({ entry }) => ({ ...entry, fields: {} })));
+  const due = releases.filter(({ address }) => !lifted.has(address) && (held.has(address) || !waiting.has(address)));
+  const restored = await restore(host, due, host.ledger.stored, { ...options, restored: progress.restored });
+  const beneath = releases.flatMap(({ address: what }) => {
+    const [staying, going] = [held.get(what)?.by, waiting.get(what)];
+    if (staying) return [{ what, why: `${staying} has taken its place, and it goes back once that is released` }];
+    return going ? [{ what, why: `only until ${going} has gone back; then it goes back too` }] : [];
+  });
+  return {
+    ...restored,
+    kept: [...restored.kept, ...beneath],
+    releasing: new Map([...restored.releasing, ...releasing(done)]),
+  };
 }
 
 /** `onHost` are the digests of the contents that the host keeps. */

@@ -3,7 +3,7 @@ import { formatAddress } from '../../core/state.ts';
 import { type Aim, emptyAim, type Host, type Intent } from '../intent.ts';
 import { withoutClaims, withoutRoles } from '../ledger/claims.ts';
 import { type Entry, type Ledger, type RoleRecord, roleKey } from '../ledger/model.ts';
-import { releasesBetween } from '../ledger/release.ts';
+import { releasesBetween, releasing } from '../ledger/release.ts';
 import type { HostReport } from '../report.ts';
 import { aimAt } from './releasing.ts';
 
@@ -14,10 +14,10 @@ export function revoking(role: string, { purge }: { readonly purge?: boolean }):
   return {
     why: `revoke ${role}`,
     review: refuseIfNothingGoes,
-    async aim(host, needed) {
+    async aim(host, progress) {
       const { chosen, warnings } = choose(host, role, (record) => stillAssigned(host, record));
       const { ledger, gone } = withoutRoles(host.ledger, chosen);
-      const aim = await aimAt(host, ledger, needed, { purge });
+      const aim = await aimAt(host, ledger, progress, { purge });
       const released = gone.map(({ id }) => ({ role: id }));
       return { ...aim, released, warnings: [...warnings, ...stillIncluded(ledger, chosen), ...aim.warnings] };
     },
@@ -29,15 +29,17 @@ export function forgetting(role: string, address: string | undefined): Intent {
   return {
     why: ['forget', role, ...(address === undefined ? [] : [address])].join(' '),
     review: refuseIfNothingGoes,
-    async aim(host, needed) {
+    async aim(host, { needed }) {
       const { chosen, warnings } = choose(host, role, () => undefined);
       const { ledger, ...rest } =
         address === undefined ? forgetRoles(host, chosen) : forgetResource(host, chosen, address);
       const releases = releasesBetween(host.ledger, ledger, needed, host.state);
-      const releasing = new Map(
-        releases.map(({ address, whole, units }) => [address, whole ? ('all' as const) : units]),
-      );
-      return { ...emptyAim(ledger), ...rest, releasing, warnings: [...warnings, ...rest.warnings] };
+      return {
+        ...emptyAim(ledger),
+        ...rest,
+        releasing: releasing(releases),
+        warnings: [...warnings, ...rest.warnings],
+      };
     },
   };
 }

@@ -3,7 +3,7 @@ import type { Declaration, Goal } from '../../core/goal.ts';
 import { type Address, formatAddress } from '../../core/state.ts';
 import type { System, Systems } from '../../core/system.ts';
 import type { ReleaseReport } from '../report.ts';
-import { type Claim, type Entry, type Ledger, type RoleRecord, roleKey } from './model.ts';
+import { type Claim, differInKind, type Entry, type Ledger, type RoleRecord, roleKey } from './model.ts';
 import { covers, pickUnits, unitsOf } from './units.ts';
 
 export interface Reconciled {
@@ -84,7 +84,8 @@ function remainders(old: readonly Claim[], fresh: readonly Claim[], system: Syst
     claims.flatMap((claim) => (claim.role === role ? unitsOf(claim.fields, system) : []));
   return old.flatMap((claim) => {
     const heirs = fresh.filter((heir) => heir.role === claim.role || !old.some((other) => other.role === heir.role));
-    if (heirs.some((heir) => heir.fields.exists !== claim.fields.exists)) return [];
+    if (heirs.some((heir) => heir.fields.exists !== claim.fields.exists || differInKind(heir, claim, system)))
+      return [];
     const passed = new Set(
       fresh.flatMap((heir) => {
         const held = new Set(heir.role === claim.role ? [] : unitsOfRole(old, heir.role));
@@ -161,6 +162,24 @@ export function withoutRoles(ledger: Ledger, chosen: ReadonlySet<RoleRecord>): {
     ledger: { ...withoutClaims(ledger, (claim) => goneKeys.has(roleKey(claim.owner, claim.role))), roles },
     gone,
   };
+}
+
+/** Notes the `on_revoke` of each claim that goes while a role that shared the resource stays. */
+export function withParting(after: Ledger, before: Ledger): Ledger {
+  const entries = new Map(after.entries);
+  for (const [address, old] of before.entries) {
+    const entry = entries.get(address);
+    if (!entry || !(old.parted || old.claims.some(({ onRevoke }) => onRevoke))) continue;
+    const stays = ({ owner, role }: Claim): boolean =>
+      entry.claims.some((claim) => claim.owner === owner && claim.role === role);
+    // A role that is only renamed has not gone.
+    const renamed = entry.claims.length > 0 && !old.claims.some(stays);
+    const going = renamed ? [] : old.claims.filter(({ onRevoke }) => onRevoke);
+    const parted = [...(old.parted ?? []), ...going].filter((claim) => !stays(claim));
+    const { parted: _, ...rest } = entry;
+    entries.set(address, parted.length > 0 ? { ...rest, parted } : rest);
+  }
+  return { ...after, entries };
 }
 
 export function withoutClaims(ledger: Ledger, drop: (claim: Claim, entry: Entry) => boolean): Ledger {

@@ -1,7 +1,8 @@
 import type { SystemDefinition } from '../../core/definition.ts';
 import type { Source } from '../../core/diagnostics.ts';
-import type { Json } from '../../core/json.ts';
+import { equal, type Json } from '../../core/json.ts';
 import type { Address, Fields } from '../../core/state.ts';
+import type { System } from '../../core/system.ts';
 import type { Stamp } from '../stamp.ts';
 
 /** What one role declared about one resource. It holds all that revoking needs, so it outlives the role's files. */
@@ -38,8 +39,12 @@ export interface Entry extends Address {
   readonly prior: { readonly [unit: string]: Json };
   /** The units that Ordain changed. The others were already as declared, and revoking leaves them alone. */
   readonly written: readonly string[];
-  /** The content fields as Ordain last wrote them. */
+  /** The content fields as Ordain last wrote them; of a part, all its fields. */
   readonly left?: Fields;
+  /** What kind of thing Ordain last left there. */
+  readonly kind?: Json;
+  /** The claims with an `on_revoke` that went while another role's stayed. It counts when the last claim goes. */
+  readonly parted?: readonly Claim[];
   /** The entries that its steps needed, by address. */
   readonly relies?: { readonly [address: string]: Reliance };
   readonly watched?: WatchRecord;
@@ -81,6 +86,11 @@ export function wasRemoved(entry: Entry): boolean {
 export function wantAbsent(claims: readonly Claim[]): boolean {
   const top = claims.reduce((highest, { priority }) => Math.max(highest, priority), Number.NEGATIVE_INFINITY);
   return claims.some(({ priority, fields }) => priority === top && fields.exists === false);
+}
+
+export function differInKind(a: Claim, b: Claim, system: System | undefined): boolean {
+  const [one, other] = [a, b].map(({ fields }) => system?.definition.kindOf?.(fields));
+  return one !== undefined && other !== undefined && !equal(one, other);
 }
 
 /** Names a role among those of every owner. */

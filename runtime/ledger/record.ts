@@ -8,7 +8,7 @@ import { reliedOnBy } from '../stages.ts';
 import type { Write } from '../transaction/records.ts';
 import type { WatchRecords } from '../watches.ts';
 import { blankEntry } from './claims.ts';
-import { type Entry, wasCreated } from './model.ts';
+import { type Claim, type Entry, wasCreated } from './model.ts';
 import { liveAddresses, relianceOn, stillReliedOn } from './reliance.ts';
 import { changedUnits, covers, isRestorable, parseUnit, unitsOf, unitValue } from './units.ts';
 
@@ -24,8 +24,12 @@ export function withWrites(
     const address = formatAddress(write);
     const old = result.get(address) ?? blankEntry(write);
     // Entries stand in the order in which they were first written, which is the order in which they were made.
-    if (old.written.length === 0) result.delete(address);
-    result.set(address, withWrite(old, write, systems.get(write.system) as System, hasContent));
+    // A first write to the content counts as one too: it comes on top of the parts that were written before.
+    const system = systems.get(write.system) as System;
+    const entry = withWrite(old, write, system, hasContent);
+    const overwritten = entry.written.some((unit) => system.fields.get(unit)?.content && !old.written.includes(unit));
+    if (old.written.length === 0 || overwritten) result.delete(address);
+    result.set(address, entry);
   }
   const rely = (address: string, relied: readonly string[], after: Json = null): void => {
     const entry = result.get(address);
@@ -36,7 +40,11 @@ export function withWrites(
   };
   for (const write of writes) {
     const address = formatAddress(write);
-    const made = reliedOnBy(write.invocation).filter((other) => isOrdains(result.get(other)));
+    // What the subject's claims name is no need of a by-product: a user's own group does not need its other groups.
+    const subject = result.get(formatAddress(write.invocation.subject));
+    const isSubjects = (other: string): boolean =>
+      subject !== undefined && subject !== result.get(address) && relianceOn(other, subject, null) === 'claimed';
+    const made = reliedOnBy(write.invocation).filter((other) => isOrdains(result.get(other)) && !isSubjects(other));
     if (write.after.exists) rely(address, made, write.after);
     if (result.get(address)?.claims.length !== 0) continue;
     for (const goal of [write.step.subject, ...write.step.serves]) rely(formatAddress(goal), [address]);
@@ -68,10 +76,16 @@ function withWrite(entry: Entry, write: Write, system: System, hasContent: (dige
     if (!usable) prior[unit] = unitValue(before, unit);
   }
   if (units.includes('exists') && before.exists && !entry.written.includes('exists')) prior.exists = true;
-  const left = { ...entry.left, ...filterEntries(after, (field) => isContent(field) && write.fields.includes(field)) };
+  const { identify, kindOf } = system.definition;
+  const left = identify
+    ? after
+    : { ...entry.left, ...filterEntries(after, (field) => isContent(field) && write.fields.includes(field)) };
+  const kind = kindOf?.(after);
   const remembered = entry.remembered ?? write.remembered;
   const optional = { ...(Object.keys(left).length > 0 && { left }), ...(remembered && { remembered }) };
-  return { ...entry, inputs: write.inputs, prior, written: [...new Set([...entry.written, ...units])], ...optional };
+  const written = [...new Set([...entry.written, ...units])];
+  const { kind: _, ...rest } = entry;
+  return { ...rest, inputs: write.inputs, prior, written, ...optional, ...(kind !== undefined && { kind }) };
 }
 
 /** The entries to commit: without what was released, and with a prior value for each unit that is claimed. */
@@ -92,9 +106,14 @@ export function concluded(
     const now = state.resource(entry);
     const claimed = new Set(entry.claims.flatMap((claim) => unitsOf(claim.fields, system)));
     // A detour that was made good, such as a stop and a start, leaves nothing to remember.
+    const madeGood = (unit: string): boolean =>
+      now?.exists === true && equal(unitValue(now, unit), entry.prior[unit] ?? null);
+    // What lies beneath another entry (see layers.ts) looks as it once did only by chance.
+    const mayLieBeneath = (unit: string): boolean =>
+      Boolean(system?.definition.identify || system?.fields.get(unit)?.content) &&
+      aim.ledger.entries.get(address)?.written.includes(unit) === true;
     const moot = (unit: string): boolean =>
-      !covers(claimed, unit) &&
-      (released.includes(unit) || (now?.exists === true && equal(unitValue(now, unit), entry.prior[unit] ?? null)));
+      !covers(claimed, unit) && (released.includes(unit) || (madeGood(unit) && !mayLieBeneath(unit)));
     const written = entry.written.filter((unit) => !moot(unit));
     const prior: Record<string, Json> = filterEntries(
       entry.prior,
@@ -125,7 +144,9 @@ export function contentsNeeded(entries: Iterable<Entry>, systems: Systems): Set<
   for (const entry of entries) {
     const fields = systems.get(entry.system)?.fields;
     const priors = wasCreated(entry) ? {} : filterEntries(entry.prior, (unit) => entry.written.includes(unit));
-    const ordered = entry.claims.map((claim) => (typeof claim.onRevoke === 'object' ? claim.onRevoke : {}));
+    const ordered = [...entry.claims, ...(entry.parted ?? [])].map((claim) =>
+      typeof claim.onRevoke === 'object' ? claim.onRevoke : {},
+    );
     const rivals = entry.claims.filter((claim) => entry.claims.some((other) => other.priority > claim.priority));
     for (const values of [priors, ...ordered, ...rivals.map((claim) => claim.fields)]) {
       // With the system out of reach, any text may be a digest.
@@ -138,10 +159,9 @@ export function contentsNeeded(entries: Iterable<Entry>, systems: Systems): Set<
 
 /** A line that moved in a role's file is no change worth a transaction. */
 export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  const textsOf = (claims: readonly Claim[]): string[] =>
+    claims.map(({ source: _, ...claim }) => canonical(claim as Json)).sort();
   const text = (entry: Entry | undefined): string =>
-    canonical(
-      entry &&
-        ({ ...entry, claims: entry.claims.map(({ source: _, ...claim }) => canonical(claim as Json)).sort() } as Json),
-    );
+    canonical(entry && ({ ...entry, claims: textsOf(entry.claims), parted: textsOf(entry.parted ?? []) } as Json));
   return equal(a as Json | undefined, b as Json | undefined) || text(a) === text(b);
 }

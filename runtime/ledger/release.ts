@@ -1,6 +1,7 @@
 import type { System } from '../../core/system.ts';
+import type { Aim } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
-import { type Claim, type Entry, type Ledger, wantAbsent } from './model.ts';
+import { type Claim, differInKind, type Entry, type Ledger, wantAbsent } from './model.ts';
 import { liveAddresses } from './reliance.ts';
 import { covers, unitsOf } from './units.ts';
 
@@ -49,10 +50,14 @@ export function releasesBetween(
     const candidates = [
       ...new Set([...given, ...entry.written.filter((unit) => whole || returning || covers(given, unit))]),
     ];
-    // While it is kept absent, its prior fields wait in the ledger.
-    const units = wantAbsent(staying)
-      ? []
-      : candidates.filter((unit) => !covers(held, unit) && (whole || unit !== 'exists'));
+    const reshaped = staying.some(
+      (heir) => !entry.claims.includes(heir) && lost.some(({ claim }) => differInKind(claim, heir, system)),
+    );
+    // While it is kept absent, or is made another kind of thing, its prior fields wait in the ledger.
+    const units =
+      wantAbsent(staying) || reshaped
+        ? []
+        : candidates.filter((unit) => !covers(held, unit) && (whole || unit !== 'exists'));
     const shared = new Set(candidates.filter((unit) => covers(held, unit)));
     const reason = lost[0]?.claim ?? reasons.get(address);
     releases.push({
@@ -68,6 +73,17 @@ export function releasesBetween(
     });
   }
   return releases;
+}
+
+/** The `on_revoke` of the claims that go; with the last claim, also of those that went before. */
+export function ordersOf({ entry, leaving, staying }: Release): NonNullable<Claim['onRevoke']>[] {
+  const claims = [...(staying.length === 0 ? (entry.parted ?? []) : []), ...leaving];
+  return claims.flatMap(({ onRevoke }) => (onRevoke === undefined ? [] : [onRevoke]));
+}
+
+/** For each address, the units that leave the ledger. */
+export function releasing(releases: readonly Release[]): Aim['releasing'] {
+  return new Map(releases.map(({ address, whole, units }) => [address, whole ? 'all' : units]));
 }
 
 function reasonsIn({ entries }: Ledger): Map<string, Claim> {

@@ -1,17 +1,19 @@
-import { entry as entryIn, filterEntries } from '../../core/collections.ts';
+import { filterEntries } from '../../core/collections.ts';
+import { elementsOf, operatorsOf } from '../../core/conditions.ts';
 import { digestOf } from '../../core/contents.ts';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
-import { canonical, type Json } from '../../core/json.ts';
-import { type Address, type Fields, formatAddress, type Resource } from '../../core/state.ts';
+import { canonical, equal, type Json } from '../../core/json.ts';
+import type { Fields, Resource } from '../../core/state.ts';
 import { factsAddress, type System } from '../../core/system.ts';
 import type { Aim, Restoration } from '../intent.ts';
 import { type HostState, isPresent } from '../observe/state.ts';
 import { withoutWatches } from '../watches.ts';
 import { goalOf } from './claims.ts';
 import { type Claim, wantAbsent, wasCreated, wasRemoved } from './model.ts';
-import type { Release } from './release.ts';
-import { fieldsFrom, isRestorable, parseUnit, pickUnits } from './units.ts';
+import { ordersOf, type Release, releasing } from './release.ts';
+import { endangered, inOrder } from './removals.ts';
+import { fieldsFrom, isRestorable, parseUnit, pickUnits, unitValue } from './units.ts';
 
 export interface RestoreOptions {
   /** Whether the bytes with this digest are at hand, here or on the host. */
@@ -19,6 +21,8 @@ export interface RestoreOptions {
   /** The claims that this run enforces anyway. */
   readonly declared?: ReadonlySet<Claim>;
   readonly purge?: boolean;
+  /** What an earlier stage of this run has taken back: it differs from its claims, and nobody else changed it. */
+  readonly restored?: ReadonlySet<string>;
 }
 
 export type Restoring = Pick<Aim, 'restorations' | 'kept' | 'warnings' | 'releasing'>;
@@ -36,19 +40,35 @@ export async function restoring(
   const unclaimed = drafts.filter(({ release }) => !release.staying.some((claim) => options.declared?.has(claim)));
   state.takeInterest(unclaimed.map((draft) => draft.interest()));
   await state.observe(releases.map(({ entry }) => entry));
+  keepWhatWasMadeForTheKept(drafts);
   const restorations = drafts.flatMap((draft) => draft.restorations());
   return {
     restorations: inOrder(restorations, releases, state),
     kept: drafts.flatMap((draft) => draft.kept),
-    warnings: drafts.flatMap((draft) => draft.warnings),
-    releasing: new Map(releases.map(({ address, whole, units }) => [address, whole ? 'all' : units])),
+    warnings: [...drafts.flatMap((draft) => draft.warnings), ...endangered(restorations, releases, state)],
+    releasing: releasing(releases),
   };
+}
+
+/** What stays by its `on_revoke` keeps what was made on the way for it, such as its folder. */
+function keepWhatWasMadeForTheKept(drafts: readonly Draft[]): void {
+  const byAddress = new Map(drafts.map((draft) => [draft.release.address, draft]));
+  const staying = new Set(drafts.filter((draft) => draft.staysByOrder));
+  for (const { release } of staying) {
+    for (const relied of Object.keys(release.entry.relies ?? {})) {
+      const draft = byAddress.get(relied);
+      if (!draft || draft.release.entry.claims.length > 0 || !wasCreated(draft.release.entry)) continue;
+      draft.keptFor ??= release.address;
+      staying.add(draft);
+    }
+  }
 }
 
 /** Works out how one resource goes back. */
 class Draft {
   readonly kept: { what: string; why: string }[] = [];
   readonly warnings: Problem[] = [];
+  keptFor: string | undefined;
   private readonly system: System | undefined;
 
   constructor(
@@ -57,6 +77,12 @@ class Draft {
     private readonly options: RestoreOptions,
   ) {
     this.system = state.systems.get(release.entry.system);
+  }
+
+  get staysByOrder(): boolean {
+    const last = ordersOf(this.release).at(-1);
+    const stays = ordersOf(this.release).includes('keep') || (typeof last === 'object' && last.exists !== false);
+    return stays && this.release.whole && isPresent(this.state.resource(this.release.entry));
   }
 
   /** Everything that was claimed or written is looked at, so that an observer skips none of it. */
@@ -71,35 +97,37 @@ class Draft {
   }
 
   restorations(): Restoration[] {
-    const { address, leaving, units, neededBy } = this.release;
+    const { address, units, neededBy } = this.release;
     const takeovers = this.takeovers();
     if (neededBy) this.keep(`${neededBy} needs it, and it goes once nothing does`);
     if (units.length === 0) return takeovers;
-    if (leaving.some((claim) => claim.onRevoke === 'keep')) {
-      this.keep('its role says on_revoke: keep');
+    if (this.keptFor || ordersOf(this.release).includes('keep')) {
+      this.keep(this.keptFor ? `${this.keptFor} stays, and needs it` : 'its role says on_revoke: keep');
       return takeovers;
     }
     const attempts = this.attempts().flatMap((fields) => [fields, filterEntries(fields, (_, value) => value !== null)]);
     const distinct = [...new Map(attempts.map((fields) => [canonical(fields), fields])).values()];
-    const rescue = this.noteDrift(distinct.length > 0);
+    const rescue = this.noteDrift(units, distinct.length > 0);
     return distinct.length > 0
       ? [...takeovers, { address, attempts: distinct.map((fields) => this.goal(fields)), rescue }]
       : takeovers;
   }
 
   private attempts(): Fields[] {
-    const { entry, whole, units, leaving } = this.release;
+    const { entry, whole, units } = this.release;
     const now = this.state.resource(entry);
-    const ordered = leaving.flatMap((claim) => (typeof claim.onRevoke === 'object' ? [claim.onRevoke] : [])).at(-1);
+    const ordered = ordersOf(this.release).findLast((order) => typeof order === 'object');
     const priors = this.priors(units);
     const withPriors = Object.keys(priors).length > 0 ? [{ ...priors, exists: true }] : [];
     if (ordered && whole) return [ordered.exists === false ? ordered : { ...priors, ...ordered }];
+    if (wasCreated(entry) && this.wasReplaced(now)) return [];
     if (whole && wasCreated(entry)) return this.holdsForeignData(now) ? withPriors : [{ exists: false }, ...withPriors];
     if (whole && wasRemoved(entry)) return [{ ...priors, exists: true }];
     // What someone else removed is not brought back for a field's sake.
     if (now?.exists === false && (!wantAbsent(entry.claims) || wasCreated(entry))) return [];
     const released = (field: string): boolean => units.includes(field);
-    const fresh = wasCreated(entry) && now ? filterEntries(this.unclaimed(now), released) : {};
+    const fresh =
+      wasCreated(entry) && now ? { ...filterEntries(this.unclaimed(now), released), ...this.withoutElements(now) } : {};
     const fields = { ...priors, ...fresh, ...filterEntries(ordered ?? {}, released) };
     return Object.keys(fields).length > 0 ? [{ ...fields, exists: true }] : [];
   }
@@ -132,6 +160,29 @@ class Draft {
     );
   }
 
+  /** What Ordain made had no elements before: those that a claim put in its sets leave with the claim. */
+  private withoutElements(now: Resource): Fields {
+    const { entry, units } = this.release;
+    const added = units.filter((unit) => {
+      const { field, element } = parseUnit(unit);
+      const declared = ({ fields }: Claim): boolean => {
+        const { $with, $exact } = operatorsOf(fields[field] ?? null, true) ?? {};
+        return [$with, $exact].flatMap(elementsOf).some((named) => equal(named, element));
+      };
+      return this.system?.fields.get(field)?.set && unitValue(now, unit) === true && entry.claims.some(declared);
+    });
+    return fieldsFrom(added.map((unit) => [unit, false]));
+  }
+
+  /** A link that someone put in the place of Ordain's folder is theirs. */
+  private wasReplaced(now: Resource | undefined): boolean {
+    const { kind } = this.release.entry;
+    const found = now?.exists ? this.system?.definition.kindOf?.(now) : undefined;
+    const replaced = kind !== undefined && found !== undefined && !equal(kind, found);
+    if (replaced) this.keep(`someone has put a ${found} in the place of the ${kind} that Ordain made`);
+    return replaced;
+  }
+
   /** A file that Ordain made empty and a program has filled is that program's data. */
   private holdsForeignData(now: Resource | undefined): boolean {
     const { entry } = this.release;
@@ -146,9 +197,10 @@ class Draft {
   }
 
   /** Warns of claimed fields that someone has changed. True if content is among them, and is about to be replaced. */
-  private noteDrift(restored: boolean): boolean {
-    const { address, entry, units, leaving } = this.release;
-    if (!isPresent(this.state.resource(entry))) return false;
+  private noteDrift(units: readonly string[], restored: boolean): boolean {
+    const { address, entry, leaving } = this.release;
+    const now = this.state.resource(entry);
+    if (!isPresent(now) || this.options.restored?.has(address)) return false;
     const claims = entry.claims.map((claim) => withoutWatches(goalOf(entry, claim), this.state.systems));
     const agreed = new Set(
       claims.flatMap((claim) => Object.keys(claim.fields).filter((f) => !this.state.unmet(claim)?.includes(f))),
@@ -158,12 +210,10 @@ class Draft {
       (f) => released.has(f) && !agreed.has(f),
     );
     if (drifted.length === 0) return false;
-    const rescue = restored && drifted.some((field) => this.system?.fields.get(field)?.content);
-    const fate = rescue
-      ? 'What it holds now is saved first.'
-      : restored
-        ? undefined
-        : 'Ordain never wrote it, and leaves it as it is.';
+    // What has appeared where a role wanted nothing is somebody's in all that it holds.
+    const changed = drifted.includes('exists') ? Object.keys(now) : drifted;
+    const rescue = restored && changed.some((field) => this.system?.fields.get(field)?.content && field in now);
+    const fate = rescue ? 'What it holds now is saved first.' : restored ? undefined : 'It is left as it is.';
     const message = `${address} has been changed since it was applied, in: ${drifted.join(', ')}.`;
     this.warnings.push({
       kind: 'changed_since',
@@ -180,13 +230,17 @@ class Draft {
     const outranked = staying.some((claim) => entry.claims.some((old) => old.priority > claim.priority));
     const turned = wantAbsent(entry.claims) !== wantAbsent(staying);
     if (!outranked || (leaving.length === 0 && !turned)) return [];
-    return staying
+    const rescue = this.noteDrift([...shared], true);
+    const declared = staying.some((claim) => this.options.declared?.has(claim));
+    const undeclared = staying
       .filter((claim) => !this.options.declared?.has(claim))
       .map((claim) => {
         const picked = turned ? claim.fields : pickUnits(claim.fields, this.system, (unit) => shared.has(unit));
         const fields = filterEntries(picked, (field, value) => this.canSet(field, value));
-        return { address, attempts: [{ ...goalOf(entry, claim), fields, restores: true }] };
+        return { address, attempts: [{ ...goalOf(entry, claim), fields, restores: true }], rescue };
       });
+    // A declared heir has its own goal, so there is only the saving to do.
+    return rescue && declared ? [...undeclared, { address, attempts: [], rescue }] : undeclared;
   }
 
   private goal(fields: Fields): Goal {
@@ -214,42 +268,4 @@ class Draft {
   private keep(why: string): void {
     if (!this.kept.some((kept) => kept.why === why)) this.kept.push({ what: this.release.address, why });
   }
-}
-
-/** Things go before what they relied on, and what a package disturbs goes back before the package does. */
-function inOrder(restorations: readonly Restoration[], releases: readonly Release[], state: HostState): Restoration[] {
-  const removed = new Set(
-    restorations.filter(({ attempts }) => attempts[0]?.fields.exists === false).map(({ address }) => address),
-  );
-  const age = new Map(releases.map(({ address }, index) => [address, index]));
-  const first = new Map<string, Address[]>();
-  for (const { address, entry } of releases) {
-    for (const relied of Object.keys(entry.relies ?? {})) {
-      // Of two that were both made, only the younger can have needed the other to be made: so there is no cycle.
-      const younger = !removed.has(address) || (age.get(address) ?? 0) > (age.get(relied) ?? 0);
-      if (removed.has(relied) && younger)
-        entryIn(first, relied, () => []).push({ system: entry.system, key: entry.key });
-    }
-  }
-  const disturbedBy = (name: string): Set<string> =>
-    new Set([...(state.systems.get(name)?.actions.values() ?? [])].flatMap((action) => action.disturbs));
-  const reliances = new Map(releases.map(({ address, entry }) => [address, Object.keys(entry.relies ?? {})]));
-  const calm = releases.map(({ entry }) => entry).filter(({ system }) => disturbedBy(system).size === 0);
-  return restorations.map((restoration) => {
-    // A package that comes back does so first, as any install does.
-    const disturbed = disturbedBy(removed.has(restoration.address) ? (restoration.attempts[0]?.system ?? '') : '');
-    // What it stands on, such as the folder of a user's home, goes after it all the same.
-    const beneath = new Set(disturbed.size > 0 ? [restoration.address] : []);
-    for (const address of beneath) for (const relied of reliances.get(address) ?? []) beneath.add(relied);
-    const earlier =
-      disturbed.size > 0
-        ? calm.filter((entry) => disturbed.has(entry.system) && !beneath.has(formatAddress(entry)))
-        : [];
-    const requires = [
-      ...(first.get(restoration.address) ?? []),
-      ...earlier.map(({ system, key }) => ({ system, key })),
-    ];
-    const unique = [...new Map(requires.map((address) => [formatAddress(address), address])).values()];
-    return { ...restoration, attempts: restoration.attempts.map((goal) => ({ ...goal, requires: unique })) };
-  });
 }

@@ -15,6 +15,7 @@ export const file: SystemDefinition = defineSystem({
   normalize,
   observe,
   content: reading(contentText),
+  kindOf: ({ type }) => (typeof type === 'string' ? type : undefined),
   unclaimed: ({ type }, { user_id, user_uid, user_group, user_gid }) => ({
     ...(type === 'file' && { content: digestOf(''), mode: '0644' }),
     ...(type === 'directory' && { mode: '0755' }),

@@ -34,6 +34,7 @@ export const line: SystemDefinition = defineSystem({
   },
   normalize,
   observe,
+  identify: (fields) => fields.line ?? undefined,
   actions: {
     set: {
       description: 'Add or replace a line.',

@@ -63,6 +63,28 @@ describeLab('revoking on a real host', {}, (lab) => {
     expect(lab.changesSince('h1', original)).toEqual([]);
   }, 300_000);
 
+  test('a user of its own making leaves the groups that are pruned, and a group made for that goes', () => {
+    const team = (group: object, groups: string[]) => ({ name: 'team', state: { group, user: { ada: { groups } } } });
+    lab.write({ 'more.yaml': team({ crew: 'present' }, ['adm', 'audio', 'crew']), 'less.yaml': team({}, ['audio']) });
+    change('apply', 'more.yaml');
+    expect(change('apply', 'less.yaml', '--prune').kept).toEqual([]);
+    expect(lab.trySh('h1', 'id -Gn ada; getent group crew').stdout).toBe('ada audio\n');
+    change('revoke', 'team');
+  });
+
+  test('the plan warns when a package goes whose service another role watches', () => {
+    const watching = { 'lab-daemon': { watch: ['file:/etc/lab-daemon/*'] } };
+    const state = { package: { 'lab-daemon': 'present' }, service: { 'lab-daemon': { running: true } } };
+    lab.write({
+      'daemon.yaml': { name: 'daemon', state },
+      'watcher.yaml': { name: 'watcher', state: { service: watching } },
+    });
+    change('apply', 'daemon.yaml');
+    change('apply', 'watcher.yaml');
+    expect(change('revoke', 'daemon', '--purge').warnings).toMatchObject([{ kind: 'may_go_along' }]);
+    change('revoke', 'watcher');
+  }, 300_000);
+
   test('a service that was there before runs its old configuration again', () => {
     lab.sh('h1', 'apt-get install -y lab-daemon >/dev/null 2>&1');
     const original = lab.fingerprint('h1');

@@ -1,0 +1,83 @@
+import { entry as entryIn } from '../../core/collections.ts';
+import type { Problem } from '../../core/diagnostics.ts';
+import { type Address, formatAddress } from '../../core/state.ts';
+import type { Restoration } from '../intent.ts';
+import type { HostState } from '../observe/state.ts';
+import { wantAbsent, wasCreated } from './model.ts';
+import type { Release } from './release.ts';
+
+/** Things go before what they relied on, and what a package disturbs goes back before the package does. */
+export function inOrder(
+  restorations: readonly Restoration[],
+  releases: readonly Release[],
+  state: HostState,
+): Restoration[] {
+  const removed = new Set(
+    restorations.filter(({ attempts }) => attempts[0]?.fields.exists === false).map(({ address }) => address),
+  );
+  const age = new Map(releases.map(({ address }, index) => [address, index]));
+  const first = new Map<string, Address[]>();
+  for (const { address, entry } of releases) {
+    for (const relied of Object.keys(entry.relies ?? {})) {
+      // Of two that were both made, only the younger can have needed the other to be made: so there is no cycle.
+      const younger = !removed.has(address) || (age.get(address) ?? 0) > (age.get(relied) ?? 0);
+      if (removed.has(relied) && younger)
+        entryIn(first, relied, () => []).push({ system: entry.system, key: entry.key });
+    }
+  }
+  const reliances = new Map(releases.map(({ address, entry }) => [address, Object.keys(entry.relies ?? {})]));
+  const calm = releases.map(({ entry }) => entry).filter(({ system }) => disturbedBy(system, state).size === 0);
+  return restorations.map((restoration) => {
+    // A package that comes back does so first, as any install does.
+    const disturbed = disturbedBy(
+      removed.has(restoration.address) ? (restoration.attempts[0]?.system ?? '') : '',
+      state,
+    );
+    // What it stands on, such as the folder of a user's home, goes after it all the same.
+    const beneath = new Set(disturbed.size > 0 ? [restoration.address] : []);
+    for (const address of beneath) for (const relied of reliances.get(address) ?? []) beneath.add(relied);
+    const earlier =
+      disturbed.size > 0
+        ? calm.filter((entry) => disturbed.has(entry.system) && !beneath.has(formatAddress(entry)))
+        : [];
+    const requires = [
+      ...(first.get(restoration.address) ?? []),
+      ...earlier.map(({ system, key }) => ({ system, key })),
+    ];
+    const unique = [...new Map(requires.map((address) => [formatAddress(address), address])).values()];
+    return { ...restoration, attempts: restoration.attempts.map((goal) => ({ ...goal, requires: unique })) };
+  });
+}
+
+/** A role that shares a service with the one that goes, and does not declare its package, may lose it with that. */
+export function endangered(
+  restorations: readonly Restoration[],
+  releases: readonly Release[],
+  state: HostState,
+): Problem[] {
+  const removals = restorations.flatMap(({ address, attempts: [goal] }) => {
+    const disturbed = goal?.fields.exists === false ? disturbedBy(goal.system, state) : undefined;
+    return disturbed?.size ? [{ address, disturbed }] : [];
+  });
+  return releases.flatMap(({ address, entry, leaving, staying }) => {
+    const others = staying.filter(
+      (claim) =>
+        entry.claims.some(({ role }) => role === claim.role) && !leaving.some(({ role }) => role === claim.role),
+    );
+    const threats = removals.filter(({ disturbed }) => disturbed.has(entry.system)).map((removal) => removal.address);
+    if (others.length === 0 || threats.length === 0 || wasCreated(entry) || wantAbsent(staying)) return [];
+    if (state.systems.get(entry.system)?.definition.part_of) return [];
+    const roles = [...new Set(others.map(({ role }) => role))].join(' and ');
+    return {
+      kind: 'may_go_along',
+      message: `The role ${roles} still claims ${address}, which may go along with ${threats.slice(0, 3).join(' or ')}.`,
+      hint: 'If that role needs what is removed, declare it there too and apply, before this.',
+      sources: others.map(({ source }) => source),
+      goals: [address],
+    };
+  });
+}
+
+function disturbedBy(system: string, state: HostState): Set<string> {
+  return new Set([...(state.systems.get(system)?.actions.values() ?? [])].flatMap((action) => action.disturbs));
+}
