@@ -1,6 +1,6 @@
-import { didYouMean, formatSource, type Problem } from '../../core/diagnostics.ts';
+import { formatSource, type Problem } from '../../core/diagnostics.ts';
 import { provesNothing } from '../../core/plan.ts';
-import { formatAddress, Unknown } from '../../core/state.ts';
+import { formatAddress } from '../../core/state.ts';
 import type { System } from '../../core/system.ts';
 import type { Target } from '../goals/targets.ts';
 import { Catalogue, type Writer } from '../ground/shapes.ts';
@@ -178,7 +178,7 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
       hint: 'Change the goal, or declare what ends that.',
     };
   }
-  const slip = isGoal && thing.seen?.exists ? undefined : slipFor(fact, remedies);
+  const slip = isGoal && thing.seen?.exists ? undefined : remedies.slipFor(fact);
   const [forbidden] = [...banned('declared_only'), ...banned('destroys')];
   if (forbidden) {
     const [given] = obstacles.flatMap((each) =>
@@ -255,17 +255,4 @@ function missText(obstacle: Obstacle, { slot }: Fact): string | undefined {
     return `${id} needs a value for "${name}", and no goal, default or spare gives one.`;
   const field = slot.thing.table.system?.fields.get(name) ?? slot.column.traits;
   return `${id} does not accept ${valueText(obstacle.value, field?.secret ? field : undefined)} as its "${name}".`;
-}
-
-/** A key that is near one that exists or is declared is likely a slip. */
-function slipFor({ slot: { thing }, condition }: Fact, { task }: Remedies): string | undefined {
-  if (thing.seen?.exists || (condition === false && thing.seen)) return undefined;
-  const declared = task.goals.filter((goal) => goal.system === thing.system).map((goal) => goal.key);
-  return didYouMean(thing.key, [...declared, ...existingKeys(thing)].sort());
-}
-
-function existingKeys({ table }: Thing): string[] {
-  const listed = table.system?.enumerable ? table.list() : undefined;
-  const things = listed && !(listed instanceof Unknown) ? listed : [...table.things.values()];
-  return things.filter((each) => each.seen?.exists).map((each) => each.key);
 }

@@ -1,11 +1,12 @@
-import { entry } from '../../core/collections.ts';
+import { entry, groupBy } from '../../core/collections.ts';
+import { didYouMean } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
 import { equal, type Json } from '../../core/json.ts';
 import type { Task } from '../../core/plan.ts';
 import { ABSENT, type Clause, formatAddress, type Resource, Unknown, type View } from '../../core/state.ts';
 import type { Action, Param, Systems } from '../../core/system.ts';
 import type { Target } from '../goals/targets.ts';
-import type { Fact } from '../model/world.ts';
+import type { Fact, Thing } from '../model/world.ts';
 import type { Failure } from '../search/failure.ts';
 import { DEFAULT_BUDGET, solve } from '../search/solve.ts';
 import { sceneOf } from '../stages/scene.ts';
@@ -21,17 +22,20 @@ export type Remedy =
 /** The goals that all the checks of one run may handle between them, as each check reads the whole task. */
 const GOALS_CHECKED = 10_000;
 const CHECK_BUDGET = 20_000;
+const MOST_HINTS = 60;
 
 /** Checks a remedy by planning with it. */
 export class Remedies {
   private checksLeft: number;
+  private slipsLeft = MOST_HINTS;
+  private byAddress: ReadonlyMap<string, readonly Goal[]> | undefined;
   private readonly byTarget = new Map<Target, Failure[]>();
 
   constructor(
     readonly task: Task,
     private readonly failures: readonly Failure[],
   ) {
-    this.checksLeft = Math.min(Math.ceil(GOALS_CHECKED / task.goals.length), 60);
+    this.checksLeft = Math.min(Math.ceil(GOALS_CHECKED / task.goals.length), MOST_HINTS);
     for (const failure of failures)
       for (const target of failure.targets) entry(this.byTarget, target, () => []).push(failure);
   }
@@ -42,9 +46,16 @@ export class Remedies {
 
   /** Whether a goal asks for something else of that field, so that declaring the fact is no way out. */
   contradicts({ slot, condition }: Fact): boolean {
-    const { system, key } = slot.thing;
-    const goals = this.task.goals.filter((goal) => goal.system === system && goal.key === key);
+    this.byAddress ??= groupBy(this.task.goals, formatAddress);
+    const goals = this.byAddress.get(formatAddress(slot.thing)) ?? [];
     return goals.some(({ fields }) => !slot.isSet && !equal(fields[slot.field] ?? condition, condition));
+  }
+
+  /** A key that is near one that exists or is declared is likely a slip. Each look compares it with them all. */
+  slipFor({ slot: { thing }, condition }: Fact): string | undefined {
+    if (thing.seen?.exists || (condition === false && thing.seen) || this.slipsLeft-- <= 0) return undefined;
+    const declared = this.task.goals.filter((goal) => goal.system === thing.system).map((goal) => goal.key);
+    return didYouMean(thing.key, [...declared, ...existingKeys(thing)].sort());
   }
 
   /** "Checked: ..." if, with the remedies, there is a plan for these goals that upsets no sound one. */
@@ -79,6 +90,12 @@ export class Remedies {
       ? 'Checked: then it holds.'
       : `Checked: then there is a plan of ${count(moves.length, 'step')}.`;
   }
+}
+
+function existingKeys({ table }: Thing): string[] {
+  const listed = table.system?.enumerable ? table.list() : undefined;
+  const things = listed && !(listed instanceof Unknown) ? listed : [...table.things.values()];
+  return things.filter((each) => each.seen?.exists).map((each) => each.key);
 }
 
 function goalFor(clause: Clause, { role, source, priority }: Goal): Goal {

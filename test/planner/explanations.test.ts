@@ -156,3 +156,10 @@ it('stops a guard that does not end once, however many goals need it', async () 
   const verdict = observeAndPlan(endless, {}, goals);
   expect(verdict).toMatchObject({ status: 'undecided', problems: [{ kind: 'query_stopped', goals: { length: 500 } }] });
 });
+
+it('looks for a slip in only the first few of many missing keys', () => {
+  const goals = Array.from({ length: 200 }, (_, n) => goal(`app:shop${n}`, { running: true }));
+  const problems = refused(systems, {}, goals);
+  expect(problems).toHaveLength(200);
+  expect(problems.filter(({ hint }) => hint?.includes('Did you mean'))).toHaveLength(60);
+});
