@@ -163,7 +163,7 @@ function withItsLoss(change: Change): Change {
   return { ...change, prior: { ...change.prior, exists: true }, written: [...change.written, 'exists'] };
 }
 
-/** A system with the input `salvage` is told where, in the state folder, the history has what was destroyed. */
+/** A system with the input `salvage` is told where, in the state folder, the history has what the step saved. */
 function withSalvage(change: Change, name: string, { state }: Host): Entry {
   if (!state.systems.get(change.system)?.fields.get('salvage')?.input) return change;
   const { salvage: _, ...inputs } = change.inputs;

@@ -158,8 +158,10 @@ export class LedgerChange {
   /** All that undoing the transaction needs. */
   private forHistory(roles: readonly RoleRecord[]): Partial<TransactionRecord> {
     const last = new Map(this.writes.map((write) => [formatAddress(write), write.after]));
-    const destroying = this.writes.filter(({ invocation }) => invocation.action.definition.destroys);
-    const salvages = new Map(destroying.map((write) => [formatAddress(write), write.saved]));
+    const salvages = new Map<string, string | undefined>();
+    for (const write of this.writes.filter(({ before }) => before.exists)) {
+      if (!write.after.exists || !salvages.has(formatAddress(write))) salvages.set(formatAddress(write), write.salvage);
+    }
     const own = withWrites(new Map(), this.writes, this.host.state.systems, () => true);
     const changes = [...own].flatMap(([address, entry]) => {
       const after = this.host.state.resource(entry) ?? last.get(address);

@@ -45,13 +45,15 @@ export interface Write extends Address {
   readonly after: Resource;
   /** The folder, within the journal, in which its `save` left the old contents. */
   readonly saved?: string;
+  /** The same folder, also where the steps of a batch share it. */
+  readonly salvage?: string;
   /** What its action wants the goal that restores it to be told. */
   readonly remembered?: Fields;
 }
 
 export interface Change extends Entry {
   readonly after: Resource;
-  /** Where a step that destroyed it saved it, within the transaction's folder. */
+  /** Where the step that removed it, or else the first that wrote it, saved it, within the transaction's folder. */
   readonly salvage?: string;
 }
 

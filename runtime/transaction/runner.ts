@@ -198,14 +198,27 @@ export class Runner {
       }
       for (const clause of unit.invocation.post) {
         const before = befores.get(formatAddress(clause));
-        const saved = unit.invocation.action.definition.save && units.length === 1 ? `saved/${record.id}` : undefined;
+        const salvage = unit.invocation.action.definition.save ? `saved/${record.id}` : undefined;
+        const saved = units.length === 1 ? salvage : undefined;
         const { system, key, inputs } = state.interestIn(clause);
         const after = state.resource(clause) ?? ABSENT;
         const { step, invocation } = unit;
         const remembered = this.memory.of(clause);
         const fields = Object.keys(clause.fields);
         if (before)
-          this.writes.push({ system, key, inputs, step, invocation, fields, before, after, saved, remembered });
+          this.writes.push({
+            system,
+            key,
+            inputs,
+            step,
+            invocation,
+            fields,
+            before,
+            after,
+            saved,
+            salvage,
+            remembered,
+          });
       }
     }
     for (const address of befores.keys()) entry(this.firstWritten, address, () => wave);

@@ -180,17 +180,17 @@ write_link() {
   close_workshop
 }
 
-# Sets $tree to what remove_tree saved in an earlier transaction.
-find_salvage() {
+# Whether an earlier transaction saved the folder with something in it. Sets $tree.
+has_salvage() {
+  [ -n "${salvage-}" ] || return 1
   tree=$ORDAIN_STATE/$salvage/node
   [ -d "$tree" ] || tree=$ORDAIN_STATE/$salvage/moved
+  [ -d "$tree" ] && [ -n "$(ls -A "$tree")" ]
 }
 
 # By a copy, so that the history keeps the tree through a crash or a rollback.
 bring_back_tree() {
   begin
-  find_salvage
-  [ -d "$tree" ] || fail "What $path held is no longer in $ORDAIN_STATE/$salvage."
   open_workshop
   attempt cp -a "$tree" "./$name"
   close_workshop
@@ -201,7 +201,7 @@ bring_back_tree() {
 make_directory() {
   # An earlier step, such as making a user, may have made it by now.
   arrive
-  if [ -n "${salvage-}" ]; then
+  if has_salvage; then
     bring_back_tree
   elif [ "$was:$kind" != absent:directory ]; then
     begin

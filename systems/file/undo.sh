@@ -15,7 +15,7 @@ restore() {
   clear_workshop
   find_kind
   if [ "$old_kind" = absent ]; then
-    [ -z "${salvage-}" ] || drop_copied_tree
+    ! has_salvage || drop_copied_tree
     take_away
   elif [ -e "$saved/inode" ]; then
     rename_back "$saved/inode"
@@ -34,7 +34,6 @@ restore() {
 }
 
 drop_copied_tree() {
-  find_salvage
   # diff cannot compare two sockets or pipes, and only names them.
   [ "$kind" = directory ] && differences=$(LC_ALL=C diff -rq --no-dereference "$tree" "./$name" 2>&1 || true) &&
     ! printf %s "$differences" | grep -qvE '^File .* is a (socket|fifo) while file .* is a (socket|fifo)$' || return 0

@@ -14,6 +14,7 @@ import changeText from './change.sh';
 import commonText from './common.sh';
 import journalText from './journal.sh';
 import { observe } from './observe.ts';
+import salvageText from './salvage.sh';
 import undoText from './undo.sh';
 
 const LOCK_TIMEOUT = 120;
@@ -37,6 +38,7 @@ function calling(text: string, call: string): Body {
         to_auto: those('auto', true),
         to_manual: those('auto', false),
         to_purge: those('purge', true),
+        salvages: [...new Set(all.flatMap((args) => args.salvage ?? []))].join(' '),
         must_refresh: String(all.some((args) => args.refresh === true || args.sources !== undefined)),
         lock_timeout: String(timeouts.length > 0 ? Math.max(...timeouts) : LOCK_TIMEOUT),
       },
@@ -47,14 +49,14 @@ function calling(text: string, call: string): Body {
 /** What must be saved is known only once apt has chosen what to do, so the run saves it, and `save` only asks for the folder. */
 const bodies = (call: string): ActionDefinition => ({
   save: ':',
-  run: calling(changeText, call),
+  run: calling(`${changeText}\n${salvageText}`, call),
   undo: calling(undoText, 'undo_packages'),
 });
 
 const trial = (field: string): string => `.apt_trial[$trial].${field}`;
 const ALLOWED: Demand = [`${trial('refusal')} == null`, `"\\($trial): \\(${trial('refusal')})"`];
 const AVAILABLE: Demand = [
-  `${trial('unavailable')} == null or $refreshes or ${trial('index_is_current')} != true`,
+  `${trial('unavailable')} == null or $refreshes or $is_saved or ${trial('index_is_current')} != true`,
   `"\\($trial): \\(${trial('unavailable')}). The index is current; if a step changes the sources, set \`refresh: true\`"`,
 ];
 const REAL: Demand = [
@@ -75,6 +77,7 @@ function fetching(demands: readonly Demand[]): ActionDefinition {
     ...insisting([...demands, ALLOWED, AVAILABLE], {
       trial: (args) => `install ${specOf(args)}`,
       refreshes: ({ refresh, sources }) => refresh === true || sources !== undefined,
+      is_saved: ({ salvage }) => salvage !== undefined,
       displaces: trial('displaces'),
     }),
     pre: ALONE,

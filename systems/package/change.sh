@@ -128,6 +128,9 @@ fetch() {
 
 install_packages() {
   await_lock "$lock_timeout"
+  names=$(printf '%s\n' "$@" | sed 's/=.*//')
+  choose_saved "$@"
+  set -- $wanted
   # An old index shows as a name that is not known, or as a file that the mirror no longer has.
   if [ "$must_refresh" = true ] || sources_changed || ! fetch "$@" >/dev/null 2>&1; then
     refresh_index || echo 'ordain-note: the index of packages could not be refreshed in full'
@@ -137,12 +140,13 @@ install_packages() {
   for name in $(apt-mark showhold | grep -xF "$changing"); do
     case " $to_hold $to_release " in *" $name "*) ;; *) echo "This would change $name, which is held." && return 1 ;; esac
   done
-  save_packages $changing $(printf '%s\n' "$@" | sed 's/=.*//')
+  save_packages $changing $names
   begin
   trap restore_policy EXIT
   forbid_starts
   apt_get --no-remove install -- "$@"
   restore_policy
+  settle_revived
   set_marks
 
   brought=$(for name in $changing; do [ "$(field_in "$name" 2 "$SAVED/packages")" = installed ] || echo "$name"; done)

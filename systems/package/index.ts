@@ -7,7 +7,7 @@ export const about = (fields: Fields): Contract => ({ package: { $name: fields }
 const SECONDS = { type: 'integer', minimum: 0 } as const;
 const SUBJECT = { name: TEXT, lock_timeout: optional(SECONDS) };
 const MARKS = { held: optional(FLAG), auto: optional(FLAG) };
-const FETCHING = { ...SUBJECT, ...MARKS, sources: optional(TEXT), refresh: optional(FLAG) };
+const FETCHING = { ...SUBJECT, ...MARKS, sources: optional(TEXT), refresh: optional(FLAG), salvage: optional(TEXT) };
 const FETCHED = about({ exists: true, version: '$version', held: '$held', auto: '$auto', sources: '$sources' });
 
 /** A package's scripts may do anything. */
@@ -30,6 +30,7 @@ export const packages: SystemDefinition = defineSystem({
       purge: input(FLAG, 'Remove its configuration with it.'),
       lock_timeout: input(SECONDS, 'How many seconds to wait for another package manager. 120 by default.'),
       declares_hold: { ...input(FLAG, 'Its goal has `held`, and so may change it while it is held.'), readOnly: true },
+      salvage: { ...input(TEXT, 'Where the history has the package, for undoing its transaction.'), readOnly: true },
       provider: readOnly(TEXT, 'The installed package that stands for this virtual name.'),
     },
   },

@@ -67,32 +67,6 @@ reinstall_old() {
   run_dpkg --install -- "$@"
 }
 
-# A repacked package has the edited conffiles, which dpkg would now take for pristine and replace at the next
-# upgrade. So the old digests go back, and so does the whole entry of a package that had only its configuration left.
-restore_digests() {
-  awk -v RS= -v ORS='\n\n' '
-    function field(text, name,   start) {
-      start = index("\n" text, "\n" name ":")
-      if (!start) return ""
-      text = substr(text, start) "\nX"
-      match(text, /\n[^ ]/)
-      return substr(text, 1, RSTART)
-    }
-    { key = field($0, "Package") field($0, "Architecture") }
-    FILENAME ~ /stanza$/ { saved[key] = $0; next }
-    !(key in saved) { print; next }
-    field(saved[key], "Status") ~ /config-files/ { next }
-    {
-      now = field($0, "Conffiles")
-      cut = index($0, now == "" ? "\nDescription:" : "\n" now)
-      print substr($0, 1, cut) field(saved[key], "Conffiles") substr($0, cut + 1 + length(now))
-    }
-    END { for (key in saved) if (field(saved[key], "Status") ~ /config-files/) print saved[key] }
-  ' "$SAVED"/old/*/stanza /var/lib/dpkg/status >/var/lib/dpkg/status-new
-  sync /var/lib/dpkg/status-new
-  mv /var/lib/dpkg/status-new /var/lib/dpkg/status
-}
-
 restart_as_before() {
   [ -d /run/systemd/system ] || return 0
   units=$(for old in "$SAVED"/old/*; do dpkg-query --listfiles -- "${old##*/}"; done 2>/dev/null |
@@ -112,7 +86,7 @@ restore_packages() {
   run_dpkg --triggers-only --pending
   if [ -d "$SAVED/old" ]; then
     for old in "$SAVED"/old/*; do restore_conffiles "${old##*/}"; done
-    restore_digests
+    restore_digests "$SAVED"/old/*/stanza
     restart_as_before
   fi
   restore_policy
