@@ -38,7 +38,7 @@ export async function loadProject(
   const { project, roleFile, root, inventory, secrets } = workspace;
   if (!project && !roleFile && !options.withoutRoles) throw nothingToApply(root);
   const hosts = inventory.select(options.limit).map(({ name }) => name);
-  const setting = await settingOf(workspace, builtIn);
+  const setting = await settingOf(workspace, builtIn, options.user);
   const { fileRole, context } = setting;
 
   const declarers = new Map<string, HostRoles>();
@@ -60,13 +60,18 @@ export async function loadProject(
     contents: context.store.contents,
     inventory,
     target: (name) => entry(targets, name, () => renderTarget(hostNamed(name, inventory), workspace, options)),
-    query: (text) => queryFor(text, context.systems, (name) => ({ ...workspace, host: hostNamed(name, inventory) })),
+    query: (text) =>
+      queryFor(text, context.systems, (name) => ({
+        ...workspace,
+        user: options.user,
+        host: hostNamed(name, inventory),
+      })),
     assignments: (name) => (project && !fileRole ? rolesOf(name).assignments() : []),
     declare: (name, outlook) => (project || fileRole ? rolesOf(name).declare(outlook) : NOTHING_DECLARED),
   };
 }
 
-async function settingOf(workspace: Workspace, builtIn: readonly SystemDefinition[]): Promise<Setting> {
+async function settingOf(workspace: Workspace, builtIn: readonly SystemDefinition[], user?: string): Promise<Setting> {
   const { project, roleFile, root, inventory, vault, secrets } = workspace;
   const collection = roleFile && collectionOf(roleFile);
   // The folders that may hold `roles/` and `systems/`, the nearest to the role file first.
@@ -86,7 +91,7 @@ async function settingOf(workspace: Workspace, builtIn: readonly SystemDefinitio
     inventory,
     library,
     fileRole: roleFile ? library.add(roleFile, collection && basename(dirname(roleFile))) : undefined,
-    scopeOf: (host, outlook) => createScope({ host, inventory, outlook, secrets, root, vault }),
+    scopeOf: (host, outlook) => createScope({ host, inventory, outlook, secrets, root, vault, user }),
   };
 }
 
@@ -97,7 +102,7 @@ function collectionOf(roleFile: string): string | undefined {
 }
 
 function renderTarget(host: Host, { inventory, secrets, root, vault }: Workspace, flags: ConnectionFlags): Target {
-  const scope = createScope({ host, inventory, secrets, root, vault });
+  const scope = createScope({ host, inventory, secrets, root, vault, user: flags.user });
   const variable = (name: string): Json | undefined => {
     const value = scope.variable(name)?.value;
     return value === undefined ? undefined : toJson(value);

@@ -18,6 +18,8 @@ export interface AnsibleConfig {
   /** `inventory_ignore_patterns`. */
   readonly ignoredPatterns: readonly string[];
   readonly connection: Variables;
+  /** `ansible_managed`. */
+  readonly managed?: Setting | undefined;
 }
 
 interface Setting extends Variable {
@@ -84,6 +86,7 @@ export function readAnsibleConfig(cwd: string, env: NodeJS.ProcessEnv = process.
       setting('ANSIBLE_INVENTORY_IGNORE_REGEX', 'defaults.inventory_ignore_patterns', 'inventory.ignore_patterns'),
     ),
     connection,
+    managed: written.get('defaults.ansible_managed'),
   };
 }
 

@@ -38,8 +38,12 @@ export interface Inventory {
   readonly extraVariables: Variables;
   /** Every definition that `-e` gives, in order. */
   readonly extraDefinitions: readonly (Variable & { readonly name: string })[];
-  /** Connection settings from `ansible.cfg` and the environment, each under the name of its `ansible_*` variable. */
-  readonly config: { readonly connection: Variables };
+  readonly config: {
+    /** Settings from `ansible.cfg` and the environment, each under the name of its `ansible_*` variable. */
+    readonly connection: Variables;
+    /** `ansible_managed` of `ansible.cfg`. */
+    readonly managed?: (Variable & { readonly value: string }) | undefined;
+  };
   /** What Ansible, too, would skip with a warning. */
   readonly warnings: readonly Problem[];
 }

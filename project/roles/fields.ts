@@ -74,6 +74,6 @@ function fileDigest(name: string, folder: Folder, directory: string, written: Wr
   const path = findRoleFile(name, folder, directory, written);
   const { store } = rendering.context;
   if (folder === 'files') return store.addFile(path, written);
-  const { value = '', secret } = rendering.note(() => rendering.scope.renderFile(path, written.source()));
+  const { value = '', secret } = rendering.note(() => rendering.scope.renderFile(path, written.source(), name));
   return store.add(String(toJson(value)), secret);
 }

@@ -69,13 +69,13 @@ export class Scope {
     return this.run(origin, (resolver) => evaluateExpression(expression, origin, resolver.environment()));
   }
 
-  /** The text that Ansible's `template` module would write. */
-  renderFile(name: string, source: Source): Rendered {
+  /** The text that Ansible's `template` module would write. `name` is the path as the role has it. */
+  renderFile(path: string, source: Source, name = path): Rendered {
     return this.run(
       () => source,
       (resolver) => {
-        const file = requireFile(resolver.session, name, resolver.folders('templates'));
-        return resolver.renderFile(file, FILE_DIALECT) ?? '';
+        const file = requireFile(resolver.session, path, resolver.folders('templates'));
+        return resolver.renderFile(file, name, FILE_DIALECT) ?? '';
       },
       printed,
     );

@@ -127,7 +127,7 @@ function renderFile(resolver: Resolver, name: string, ...options: Py[]): Py {
   });
   const dialect = changeDialect(FILE_DIALECT, { ...Object.fromEntries(changes), trim_blocks: truthy(trim) });
   const given = new Map([...asMapping(variables)].map(([key, value]) => [str(key), value]));
-  return resolver.renderFile(requireFile(resolver.session, name, resolver.folders('templates')), dialect, given);
+  return resolver.renderFile(requireFile(resolver.session, name, resolver.folders('templates')), name, dialect, given);
 }
 
 /** A command runs once in a run. It travels in the environment, since it may hold a secret. */

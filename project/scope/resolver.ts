@@ -16,6 +16,7 @@ import { toValue } from './convert.ts';
 import { Facts } from './facts.ts';
 import { findFile, searchPath, type TemplateFile } from './files.ts';
 import { isLookup, lookup } from './lookups.ts';
+import { managedTemplate, templateVariables } from './managed.ts';
 import { runQuery } from './queries.ts';
 import type { Session } from './session.ts';
 
@@ -53,8 +54,9 @@ const FALLBACKS: ReadonlyMap<string, (resolver: Resolver) => Py | undefined> = n
     facts: ({ facts }: Resolver) => facts.all(),
     queries: (resolver: Resolver) => resolver.namedQueries(),
     vars: (resolver: Resolver) => resolver.asMapping(),
-    ansible_managed: () => 'Ansible managed',
+    ansible_managed: (resolver: Resolver) => resolver.managedText(),
     ansible_check_mode: () => false,
+    ansible_user: (resolver: Resolver) => resolver.loginUser(),
     ansible_host: ({ host, layers }: Resolver) => (layers.listed ? undefined : host.name),
     role_path: ({ layers }: Resolver) => layers.role && resolve(layers.role.directory),
     role_name: ({ layers }: Resolver) => layers.role && basename(resolve(layers.role.directory)),
@@ -110,6 +112,21 @@ export class Resolver implements Names {
     );
   }
 
+  managedText(): Py {
+    const { managed } = this.session.options.inventory.config;
+    const path = this.layers.given?.get('template_fullpath');
+    if (!managed || typeof path !== 'string') return 'Ansible managed';
+    return nested(() => this.renderText(managedTemplate(managed.value, path), () => managed.source));
+  }
+
+  /** As in Ansible, it is undefined where `ssh` is left to choose. */
+  loginUser(): Py | undefined {
+    if (this.layers.listed) return undefined;
+    const { user, inventory } = this.session.options;
+    const setting = inventory.config.connection.get('ansible_user')?.value;
+    return this.get('ansible_ssh_user') ?? user ?? (typeof setting === 'string' ? setting : undefined);
+  }
+
   /** The folders in which a relative file name is looked for. */
   folders(kind: 'templates' | 'files'): string[] {
     const { role } = this.layers;
@@ -136,12 +153,9 @@ export class Resolver implements Names {
     return renderTemplate({ text, origin: locate }, INLINE_DIALECT, this.environment());
   }
 
-  renderFile(file: TemplateFile, dialect: Dialect, extra: Named = new Map()): Py {
-    const paths: [string, Py][] = [
-      ['template_path', file.path],
-      ['template_fullpath', file.path],
-    ];
-    const given = new Map([...(this.layers.given ?? []), ...paths, ...extra]);
+  /** `name` is the path as it was asked for. */
+  renderFile(file: TemplateFile, name: string, dialect: Dialect, extra: Named = new Map()): Py {
+    const given = new Map([...(this.layers.given ?? []), ...templateVariables(file.path, name), ...extra]);
     const inner = new Resolver(this.session, this.host, { ...this.layers, given });
     return nested(() => renderTemplate(file, dialect, inner.environment([dirname(file.path)])));
   }

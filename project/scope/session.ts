@@ -18,6 +18,8 @@ export interface ScopeOptions {
   /** Without it there are no facts and no queries, as when the host's address is rendered. */
   readonly outlook?: Outlook | undefined;
   readonly secrets: Secrets;
+  /** `-u`. */
+  readonly user?: string | undefined;
   /** The project's folder. */
   readonly root: string;
   /** Opens templates and looked-up files that are encrypted. */
