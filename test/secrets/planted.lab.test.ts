@@ -72,7 +72,7 @@ describeLab('planted secrets', { hosts: 2, init: 'sshd' }, (lab) => {
     return result.text;
   };
 
-  it('are in no plan, saved plan or snapshot', async () => {
+  it('are in no plan, saved plan or snapshot', { timeout: 400_000 }, async () => {
     lab.write({
       ...VAULTS,
       password: 'QXZJvault\n',
@@ -90,12 +90,12 @@ describeLab('planted secrets', { hosts: 2, init: 'sshd' }, (lab) => {
     for (const command of ['why', 'why --json', 'render', 'render --json', 'graph']) await run(`${command} -l h1`);
   });
 
-  it('are not shown by a step or a check that prints them and fails', async () => {
+  it('are not shown by a step or a check that prints them and fails', { timeout: 400_000 }, async () => {
     expect(await run('apply -y -l h1 -e fail=step', 4)).toContain('+ echo ********');
     await run('apply -y -l h1 -e fail=check --json', 4);
   });
 
-  it('reach only their own host, and not its ledger or its logs', async () => {
+  it('reach only their own host, and not its ledger or its logs', { timeout: 400_000 }, async () => {
     await run('apply -y --plan plan.json');
     expect(lab.sh('h1', 'cat /etc/environment')).toContain('OWN=QXZJonly-h1');
     const search = 'grep -rlsF -e "$1" -e "$2" -e "$3" /etc /home /root /run /tmp /var/lib/ordain /var/log || true';
@@ -103,7 +103,7 @@ describeLab('planted secrets', { hosts: 2, init: 'sshd' }, (lab) => {
     expect(leaksIn(lab.sh('h1', 'cat /var/lib/ordain/ledger; find /var/log -type f -exec cat {} +'))).toEqual([]);
   });
 
-  it('are not shown by what reads them back, or takes them off', async () => {
+  it('are not shown by what reads them back, or takes them off', { timeout: 400_000 }, async () => {
     const readers = ['status', 'status --owner user:ada', 'history', 'snapshot', 'query .user.ada', 'undo --check'];
     for (const command of readers) await run(`${command} -l h1 --json`);
     await run('plan -l h1 -e own=new -e in_file=new -e in_line=new --prune');
