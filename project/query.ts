@@ -19,7 +19,7 @@ export function queryFor(
   if (faults.length > 0) throw new InputError(faults.map((fault) => ({ ...fault, sources: [source] })));
   return (host, outlook) => {
     try {
-      const scope = createScope({ ...scopeOf(host), outlook }).withItem(new Unsafe(`[${jq}\n]`));
+      const scope = createScope({ ...scopeOf(host), outlook, masksState: true }).withItem(new Unsafe(`[${jq}\n]`));
       return elementsOf(toJson(scope.evaluate('query(item)', source).value ?? null));
     } catch (error) {
       if (!(error instanceof RenderError)) throw error;

@@ -18,6 +18,8 @@ export interface ScopeOptions {
   /** Without it there are no facts and no queries, as when the host's address is rendered. */
   readonly outlook?: Outlook | undefined;
   readonly secrets: Secrets;
+  /** Queries get a mask for each secret field, as their results are only shown. */
+  readonly masksState?: boolean;
   /** `-u`. */
   readonly user?: string | undefined;
   /** The project's folder. */

@@ -78,6 +78,7 @@ describeLab('planted secrets', { hosts: 2, init: 'sshd' }, (lab) => {
       password: 'QXZJvault\n',
       'ansible.cfg':
         '[defaults]\nremote_user=careful\nvault_password_file=password\n[privilege_escalation]\nbecome=1\n',
+      'copy.yml': { in_line: "{{ query('.user.ada.password')[3:] }}" },
       'ordain.yaml': { name: 'shop' },
       'group_vars/lab.yml': { ordain_roles: { app: { db: '{{ db }}' } } },
       'roles/app/role.yaml': ROLE,
@@ -106,6 +107,8 @@ describeLab('planted secrets', { hosts: 2, init: 'sshd' }, (lab) => {
   it('are not shown by what reads them back, or takes them off', { timeout: 400_000 }, async () => {
     const readers = ['status', 'status --owner user:ada', 'history', 'snapshot', 'query .user.ada', 'undo --check'];
     for (const command of readers) await run(`${command} -l h1 --json`);
+    await run('query .user.ada.password[3:] -l h1');
+    await run('render -l h1 -e @copy.yml');
     await run('plan -l h1 -e own=new -e in_file=new -e in_line=new --prune');
     await run('undo -y -l h2');
     lab.write({ 'group_vars/lab.yml': {} });
