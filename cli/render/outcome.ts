@@ -33,7 +33,7 @@ function outcomeText(host: HostReport, shown: HostReport | undefined, look: Look
   const news = remarks(host, look).filter((block) => !said.has(block.join('\n')));
   const done = host.steps.filter((step) => step.outcome === 'done').length;
   const detail = [
-    host.status === 'changed' && count(done, 'step'),
+    host.status === 'changed' && (done > 0 ? count(done, 'step') : 'only its claims'),
     host.status === 'rolled_back' && 'the host is as it was found',
     look.verbose && host.transaction && `transaction ${printable(host.transaction)}`,
   ];

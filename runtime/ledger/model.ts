@@ -47,6 +47,8 @@ export interface Entry extends Address {
   readonly parted?: readonly Claim[];
   /** The entries that its steps needed, by address. */
   readonly relies?: { readonly [address: string]: Reliance };
+  /** An action that destroys has removed it, so its fields are all that can come back. */
+  readonly destroyed?: boolean;
   readonly watched?: WatchRecord;
 }
 

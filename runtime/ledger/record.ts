@@ -81,8 +81,13 @@ function withWrite(entry: Entry, write: Write, system: System, hasContent: (dige
     ? after
     : { ...entry.left, ...filterEntries(after, (field) => isContent(field) && write.fields.includes(field)) };
   const kind = kindOf?.(after);
+  const destroyed = write.invocation.action.definition.destroys && !after.exists;
   const remembered = entry.remembered ?? write.remembered;
-  const optional = { ...(Object.keys(left).length > 0 && { left }), ...(remembered && { remembered }) };
+  const optional = {
+    ...(Object.keys(left).length > 0 && { left }),
+    ...(remembered && { remembered }),
+    ...(destroyed && { destroyed }),
+  };
   const written = [...new Set([...entry.written, ...units])];
   const { kind: _, ...rest } = entry;
   return { ...rest, inputs: write.inputs, prior, written, ...optional, ...(kind !== undefined && { kind }) };

@@ -107,6 +107,7 @@ class Draft {
     }
     const attempts = this.attempts().flatMap((fields) => [fields, filterEntries(fields, (_, value) => value !== null)]);
     const distinct = [...new Map(attempts.map((fields) => [canonical(fields), fields])).values()];
+    if (distinct[0]?.exists === true) this.noteLoss();
     const rescue = this.noteDrift(units, distinct.length > 0);
     return distinct.length > 0
       ? [...takeovers, { address, attempts: distinct.map((fields) => this.goal(fields)), rescue }]
@@ -196,6 +197,18 @@ class Draft {
     return foreign;
   }
 
+  private noteLoss(): void {
+    const { address, entry, leaving } = this.release;
+    if (!entry.destroyed || leaving.length === 0 || this.state.resource(entry)?.exists !== false) return;
+    this.warnings.push({
+      kind: 'comes_back_empty',
+      message: `${address} was removed with all that it held, and comes back without that.`,
+      hint: 'While the history keeps the transaction that removed it, "ordain undo" of that one brings it back whole.',
+      sources: leaving.map((claim) => claim.source),
+      goals: [address],
+    });
+  }
+
   /** Warns of claimed fields that someone has changed. True if content is among them, and is about to be replaced. */
   private noteDrift(units: readonly string[], restored: boolean): boolean {
     const { address, entry, leaving } = this.release;
@@ -212,7 +225,10 @@ class Draft {
     if (drifted.length === 0) return false;
     // What has appeared where a role wanted nothing is somebody's in all that it holds.
     const changed = drifted.includes('exists') ? Object.keys(now) : drifted;
-    const rescue = restored && changed.some((field) => this.system?.fields.get(field)?.content && field in now);
+    // All of a part, such as a line, is content of its whole.
+    const isContent = (field: string): boolean =>
+      Boolean(this.system?.fields.get(field)?.content || this.system?.definition.part_of);
+    const rescue = restored && changed.some((field) => isContent(field) && field in now);
     const fate = rescue ? 'What it holds now is saved first.' : restored ? undefined : 'It is left as it is.';
     const message = `${address} has been changed since it was applied, in: ${drifted.join(', ')}.`;
     this.warnings.push({

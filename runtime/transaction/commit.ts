@@ -65,7 +65,7 @@ export class LedgerChange {
     }
     const rescues = new Map<string, string>();
     for (const write of this.writes.filter((candidate) => rescued.has(formatAddress(candidate)))) {
-      for (const [, path] of this.savedBy(write)) {
+      for (const path of this.toRescue(write, staging)) {
         const target = `rescued/${record.id}-${rescues.size + 1}-${write.key.replace(/[^\w.-]+/g, '_').slice(-80)}`;
         keeps.push(`mkdir -p "$ordain_state/rescued"; ordain_keep ${target} ${journalPath(path)}`);
         rescues.set(formatAddress(write), target);
@@ -91,6 +91,16 @@ export class LedgerChange {
       `ordain_trim_history ${site.history.keep} ${site.history.days}`,
     ];
     return { commit: commit.join('\n'), rescues };
+  }
+
+  /** The files in the journal that hold what a step replaced. A part has none of its own, so its fields are written out. */
+  private toRescue(write: Write, staging: Staging): string[] {
+    if (!this.host.state.systems.get(write.system)?.definition.part_of)
+      return this.savedBy(write).map(([, path]) => path);
+    const path = `staged/part.${digestOf(formatAddress(write))}`;
+    const texts = Object.values(write.before).filter((value) => typeof value === 'string');
+    staging.add(journalPath(path), texts.map((text) => `${text}\n`).join(''));
+    return [path];
   }
 
   private hasContent(digest: string): boolean {

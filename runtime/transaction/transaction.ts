@@ -89,7 +89,7 @@ export class Transaction {
       options.signal?.removeEventListener('abort', abort);
     }
     return {
-      status: this.reports.length > 0 ? 'changed' : 'unchanged',
+      status: this.reports.length + this.planned.stage.aim.released.length > 0 ? 'changed' : 'unchanged',
       transaction: idOf(this.name),
       steps: this.steps,
       ...this.committed,

@@ -189,6 +189,19 @@ describe('revoking', () => {
     expect([host.read('motd'), host.read(saved)]).toEqual(['original', 'edited by hand']);
   });
 
+  test('saves a line that was changed since, too', () => {
+    const line = { port: { path: '@/conf', line: 'port 80', match: '^port' } };
+    const host = applied({}, { conf: 'port 22\n' }, { state: { line } });
+    host.write({ conf: 'port 8080\n' });
+    const [, saved] = /saved as \S+(\.state\/rescued\S+)\.$/.exec(host.change('revoke', 'demo').notes[0]);
+    expect([host.read('conf'), host.read(saved)]).toEqual(['port 22\n', 'port 8080\n']);
+  });
+
+  test('says that a folder which was removed whole comes back empty', () => {
+    const host = applied({ '@/old': 'absent' }, { 'old/data': 'x' });
+    expect(host.json(['revoke', 'demo', '--check']).warnings).toMatchObject([{ kind: 'comes_back_empty' }]);
+  });
+
   test('follows on_revoke', () => {
     const host = applied({
       '@/kept': { content: 'x', on_revoke: 'keep' },
@@ -229,7 +242,7 @@ describe('revoking', () => {
     expect(host.json(['status', '--owner', address]).ownership).toMatchObject([
       { claims: [{ role: 'demo' }], prior: { mode: '0644' } },
     ]);
-    expect(host.change('forget', 'demo', address).code).toBe(0);
+    expect(host.change('forget', 'demo', address)).toMatchObject({ code: 0, status: 'changed', steps: [] });
     expect(host.json(['status', '--owner', address]).ownership).toEqual([]);
     expect([host.change('forget', 'demo').code, host.json(['status']).roles, host.read('other')]).toEqual([0, [], 'x']);
   });
