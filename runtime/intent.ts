@@ -30,6 +30,8 @@ export interface Aim extends Omit<Declaration, 'roles'> {
   readonly why?: string;
   /** What rendering read of the host: addresses, and the names of systems that it listed. */
   readonly read?: ReadonlySet<string>;
+  /** Goals that disagree with standing claims. There is no plan then, and the planner adds what else is wrong. */
+  readonly conflicts?: readonly Problem[];
   readonly restorations: readonly Restoration[];
   /** Claims that this run does not enforce, but whose watches it honours. */
   readonly bystanders: readonly Goal[];

@@ -36,6 +36,11 @@ export function rereadAfter(stage: Stage): string[] {
   ];
 }
 
+function withConflicts(verdict: Answer, { conflicts = [] }: Aim): Answer {
+  if (conflicts.length === 0) return verdict;
+  return { status: 'impossible', problems: [...conflicts, ...(verdict.status === 'planned' ? [] : verdict.problems)] };
+}
+
 /** Plans a host stage after stage, and remembers what each one settled. */
 export class Stages {
   readonly records: WatchRecords;
@@ -109,7 +114,8 @@ export class Stages {
     };
     for (;;) {
       const verdict = plan(task);
-      if (verdict.status !== 'unobserved') return { aim, task, verdict, goals, watches, staleBecause: watched.reasons };
+      if (verdict.status !== 'unobserved')
+        return { aim, task, verdict: withConflicts(verdict, aim), goals, watches, staleBecause: watched.reasons };
       if (!(await state.observe(verdict.needs))) throw new Error('the planner asked again for what has been observed');
     }
   }

@@ -4,7 +4,6 @@ import type { Declaration, Goal } from '../../core/goal.ts';
 import { formatAddress } from '../../core/state.ts';
 import { wholeOf } from '../../core/system.ts';
 import { mergeGoals } from '../../planner/index.ts';
-import { HostFailure } from '../failure.ts';
 import type { Host, Intent } from '../intent.ts';
 import { goalOf, type Reconciled, reconcile } from '../ledger/claims.ts';
 import { type Claim, roleKey } from '../ledger/model.ts';
@@ -35,11 +34,11 @@ export function applying(declare: (host: Host) => Promise<Declaration>, options:
       const reconciled = reconcile(host.ledger, site.owner, declaration, state.systems, prune);
       const { ledger, declared, undeclared } = reconciled;
       const rivals = rivalsOf(declaration.goals, reconciled, host);
-      if (rivals.length > 0) refuseConflicts(declaration.goals, rivals, host);
       return {
         ...(await aimAt(host, ledger, progress, { declared, purge: options.purge })),
         ...declaration,
         goals: rivals.length > 0 ? yielding(declaration.goals, rivals, host) : declaration.goals,
+        conflicts: rivals.length > 0 ? conflictsWith(declaration.goals, rivals, host) : [],
         acting: new Set(declaration.roles.map((role) => roleKey(site.owner, role.id))),
         released: prune ? undeclared : [],
         undeclared: prune ? [] : undeclared,
@@ -63,16 +62,16 @@ function rivalsOf(goals: readonly Goal[], { ledger, declared }: Reconciled, { st
   return standing.filter(({ goal }) => related(goal).some((address) => touched.has(address)));
 }
 
-function refuseConflicts(
+function conflictsWith(
   goals: readonly Goal[],
   rivals: readonly Rival[],
   { state: { systems }, ledger, site }: Host,
-): void {
+): Problem[] {
   const own = new Map(goals.map((goal) => [formatAddress(goal), goal]));
   // Inputs are no state, so two claims cannot conflict in them.
   const theirs = rivals.map(({ goal }) => ({ ...goal, inputs: (own.get(formatAddress(goal)) ?? goal).inputs }));
   const { problems } = mergeGoals([...goals.map((goal) => withoutWatches(goal, systems)), ...theirs], systems);
-  const conflicts = problems.flatMap((problem): Problem[] => {
+  return problems.flatMap((problem): Problem[] => {
     const holders = rivals.map(({ claim }) => claim).filter((claim) => problem.sources.includes(claim.source));
     if (holders.length === 0 || !problem.goals?.some((address) => own.has(address))) return [];
     const details = holders.map(({ owner, role }) => {
@@ -91,7 +90,6 @@ function refuseConflicts(
       },
     ];
   });
-  if (conflicts.length > 0) throw new HostFailure('impossible', conflicts);
 }
 
 /** The goals, less the units that a claim of a higher priority holds. */

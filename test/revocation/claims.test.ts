@@ -22,6 +22,26 @@ describe('two roles', () => {
     expect(problems[0].sources.map(({ file }) => file).sort()).toEqual(['a.yaml', 'b.yaml']);
   });
 
+  test('that disagree hide no other problem', () => {
+    const host = localHost({
+      'a.yaml': role('a', { '@/motd': { content: 'a' } }),
+      'b.yaml': role('b', {
+        '@/motd': { content: 'b' },
+        '@/other': { content: 'x', owner: 'no-such-user' },
+        '@/fine': { content: 'x' },
+      }),
+    });
+    host.change('apply', 'a.yaml');
+    const { problems, goals } = host.json(['why', 'b.yaml']);
+    expect(problems).toHaveLength(2);
+    expect(
+      goals
+        .filter(({ verdict }) => verdict === 'blocked')
+        .map(({ address }) => address.replace(/.*\//, ''))
+        .sort(),
+    ).toEqual(['motd', 'other']);
+  });
+
   test('settle it by priority, in either order, and the field goes to the one that remains', () => {
     for (const order of [
       ['low', 'high'],
