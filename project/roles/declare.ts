@@ -7,6 +7,7 @@ import type { Outlook, Site } from '../../core/site.ts';
 import { type Address, formatAddress } from '../../core/state.ts';
 import { type Findings, reportOf, withoutSecrets } from '../findings.ts';
 import type { Host, Inventory } from '../inventory/model.ts';
+import { SteadyFacts } from '../scope/facts.ts';
 import type { Scope } from '../scope/index.ts';
 import type { Written } from '../written.ts';
 import { type Assignment, assignmentOf, entriesFor } from './assignments.ts';
@@ -37,6 +38,7 @@ interface Outcome {
 /** Declares one host. A goal is rendered again only when what it saw of the host has changed. */
 export class HostRoles {
   private readonly expansions = new Map<string, Map<GoalSpec, Witnessed<Expansion>>>();
+  private readonly facts = new SteadyFacts();
 
   constructor(
     private readonly host: Host,
@@ -49,7 +51,7 @@ export class HostRoles {
   }
 
   declare(outlook: Outlook): Declaration {
-    const { declaration, findings } = this.work(outlook);
+    const { declaration, findings } = this.work(this.facts.outlook(outlook));
     const missed = findings.needs();
     if (missed.needs.length + missed.factsOf.length > 0) throw missed;
     if (findings.problems.length > 0) throw reportOf(findings.problems, this.setting.context.secrets);

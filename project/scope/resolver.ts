@@ -11,7 +11,7 @@ import { LazyDict, mapLazily } from '../jinja/python/lazy.ts';
 import { type Named, OMIT, orUndefined, type Py } from '../jinja/python/types.ts';
 import { INLINE_DIALECT } from '../jinja/syntax/index.ts';
 import type { Dialect } from '../jinja/syntax/lexer.ts';
-import { toJson, type Value } from '../values.ts';
+import { fromJson, toJson, type Value } from '../values.ts';
 import { toValue } from './convert.ts';
 import { Facts } from './facts.ts';
 import { findFile, searchPath, type TemplateFile } from './files.ts';
@@ -37,6 +37,8 @@ export interface Layers {
 }
 
 const FACT_PREFIX = 'ansible_';
+/** The release whose behaviour templates follow. */
+const ANSIBLE_VERSION = { string: '2.20.0', full: '2.20.0', major: 2, minor: 20, revision: 0 };
 
 /** Names that mean the same everywhere, whatever the inventory says. */
 const FIXED: ReadonlyMap<string, (resolver: Resolver) => Py> = new Map(
@@ -56,6 +58,7 @@ const FALLBACKS: ReadonlyMap<string, (resolver: Resolver) => Py | undefined> = n
     vars: (resolver: Resolver) => resolver.asMapping(),
     ansible_managed: (resolver: Resolver) => resolver.managedText(),
     ansible_check_mode: () => false,
+    ansible_version: () => fromValue(fromJson(ANSIBLE_VERSION)),
     ansible_user: (resolver: Resolver) => resolver.loginUser(),
     ansible_host: ({ host, layers }: Resolver) => (layers.listed ? undefined : host.name),
     role_path: ({ layers }: Resolver) => layers.role && resolve(layers.role.directory),

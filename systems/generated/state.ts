@@ -22,6 +22,9 @@ export interface HostState {
   user_group?: string | null;
   user_dir?: string | null;
   user_shell?: string | null;
+  machine_id?: string | null;
+  virtualization_type?: string | null;
+  virtualization_role?: string | null;
   user_uid?: number | null;
   user_gid?: number | null;
   memtotal_mb?: number | null;
@@ -29,10 +32,10 @@ export interface HostState {
   processor_vcpus?: number | null;
   processor_count?: number | null;
   processor_cores?: number | null;
+  processor_nproc?: number | null;
   fips?: boolean | null;
   all_ipv4_addresses?: string[] | null;
   all_ipv6_addresses?: string[] | null;
-  interfaces?: string[] | null;
   default_ipv4?: {
     [k: string]: unknown;
   } | null;
@@ -40,6 +43,32 @@ export interface HostState {
     [k: string]: unknown;
   } | null;
   selinux?: {
+    [k: string]: unknown;
+  } | null;
+  env?: {
+    [k: string]: unknown;
+  } | null;
+  lsb?: {
+    [k: string]: unknown;
+  } | null;
+  memfree_mb?: number | null;
+  swapfree_mb?: number | null;
+  date_time?: {
+    [k: string]: unknown;
+  } | null;
+  memory_mb?: {
+    [k: string]: unknown;
+  } | null;
+  default_ipv6?: {
+    [k: string]: unknown;
+  } | null;
+  mounts?:
+    | {
+        [k: string]: unknown;
+      }[]
+    | null;
+  interfaces?: string[] | null;
+  by_interface?: {
     [k: string]: unknown;
   } | null;
 }

@@ -1,5 +1,6 @@
 import type { Fields } from '../../core/state.ts';
 import { settingsOf } from '../shared/output.ts';
+import type { Section } from './section.ts';
 
 /** By the ID of os-release: Ansible's name for the distribution, and for its family. */
 const KNOWN: Readonly<Record<string, readonly [name: string, family: string]>> = {
@@ -39,9 +40,8 @@ const MANAGER_NAMES: Readonly<Record<string, string>> = {
   'xbps-install': 'xbps',
 };
 
-export function distributionFacts(system: string, section: (name: string) => readonly string[]): Fields {
-  const settings = settingsOf(section('/etc/os-release'));
-  const setting = (name: string): string => settings.get(name)?.replace(/^(["'])(.*)\1$/, '$2') ?? '';
+export function distributionFacts(system: string, section: Section): Fields {
+  const setting = unquoted(section('/etc/os-release'));
   const id = setting('ID');
   const name = KNOWN[id]?.[0] ?? (setting('NAME') || (system === 'Darwin' ? 'MacOSX' : system));
   const relative = [id, ...setting('ID_LIKE').split(' ')].find((each) => Object.hasOwn(KNOWN, each));
@@ -57,5 +57,26 @@ export function distributionFacts(system: string, section: (name: string) => rea
     distribution_major_version: version.split('.')[0] ?? version,
     distribution_release: setting('VERSION_CODENAME') || (/\((.+)\)/.exec(setting('VERSION'))?.[1] ?? 'NA'),
     pkg_mgr: MANAGER_NAMES[manager] ?? manager,
+    lsb: lsbOf(section),
+  };
+}
+
+function unquoted(lines: readonly string[]): (name: string) => string {
+  const settings = settingsOf(lines);
+  return (name) => settings.get(name)?.replace(/^(["'])(.*)\1$/, '$2') ?? '';
+}
+
+/** `lsb_release` is not run: its answer is taken from the files. Empty, as in Ansible, without it and its file. */
+function lsbOf(section: Section): Fields {
+  const [lsb, os] = [unquoted(section('/etc/lsb-release')), unquoted(section('/etc/os-release'))];
+  if (!lsb('DISTRIB_ID') && !section('present').includes('lsb_release')) return {};
+  const name = os('NAME').toLowerCase() === os('ID') ? os('NAME') : os('ID').replace(/^./, (c) => c.toUpperCase());
+  const release = lsb('DISTRIB_RELEASE') || os('VERSION_ID') || 'n/a';
+  return {
+    id: lsb('DISTRIB_ID') || name,
+    description: lsb('DISTRIB_DESCRIPTION') || os('PRETTY_NAME'),
+    release,
+    major_release: release.replace(/\..*/, ''),
+    codename: lsb('DISTRIB_CODENAME') || os('VERSION_CODENAME') || 'n/a',
   };
 }

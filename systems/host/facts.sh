@@ -1,6 +1,5 @@
 # shellcheck shell=sh
 # Runs on every host in every run: few processes, and nothing that asks the network, DNS included.
-PATH=$PATH:/usr/sbin:/sbin
 export LC_ALL=C
 
 system=$(uname -snrm)
@@ -12,6 +11,13 @@ echo '== programs'
 for program in apt-get dnf yum zypper apk pacman emerge xbps-install pkg brew; do
   if command -v "$program" >/dev/null; then echo "$program"; fi
 done
+echo '== present'
+if command -v lsb_release >/dev/null; then echo lsb_release; fi
+for path in /.dockerenv /run/.containerenv /proc/vz /proc/lve /proc/bc /proc/xen /dev/kvm; do
+  if [ -e "$path" ]; then echo "$path"; fi
+done
+echo '== date'
+date '+%s %Y %m %d %H %M %S %w %W %A %z %Z %N' || true
 echo '== init'
 if [ -d /run/systemd/system ]; then
   echo systemd
@@ -23,21 +29,46 @@ fi
 
 name=${system#* }
 name=${name%% *}
-set --
-for file in /etc/os-release /etc/debian_version /etc/hosts /etc/resolv.conf /proc/meminfo /proc/stat /proc/cpuinfo \
-  /proc/net/route /proc/sys/kernel/version /proc/sys/crypto/fips_enabled /sys/fs/selinux/enforce \
-  /sys/class/net/*/address /sys/class/net/*/mtu; do
-  case $file in */veth* | */cali*) continue ;; esac
-  if [ -r "$file" ]; then set -- "$@" "$file"; fi
-done
-[ $# = 0 ] || awk -v name="${name%%.*}" '
-  FNR == 1 { print "== " FILENAME }
-  FILENAME == "/etc/hosts" && !index($0, name) { next }
-  FILENAME == "/proc/meminfo" && !/Total:/ { next }
-  FILENAME == "/proc/stat" && !/^cpu[0-9]/ { next }
-  FILENAME == "/proc/cpuinfo" && !/^(physical id|cpu cores)/ { next }
-  FILENAME == "/proc/net/route" && $8 != "00000000" { next }
-  { print }' "$@" 2>/dev/null || true
+dmi=/sys/devices/virtual/dmi/id
+awk -v name="${name%%.*}" '
+  function wanted(file) {
+    if (file == "/etc/hosts") return index($0, name)
+    if (file == "/proc/meminfo") return /^(Mem|Swap|Buffers|Cached)/
+    if (file == "/proc/stat") return /^cpu[0-9]/
+    if (file == "/proc/cpuinfo") return /^(physical id|cpu cores|model name.*QEMU Virtual CPU)/ && !seen[$0]++
+    if (file == "/proc/self/status") return /^Cpus_allowed_list/
+    if (file == "/proc/modules") return /^(kvm|vboxdrv|virtio) /
+    if (file == "/proc/mounts") return ($1 ~ /^[\/\\]/ || index($1, ":/")) && $3 != "none"
+    if (file == "/proc/net/route") return $8 == "00000000"
+    if (file == "/proc/net/ipv6_route") return $2 == "00" && $10 != "lo"
+    return 1
+  }
+  function show(file, left) {
+    print "== " file
+    # A router may have a million routes.
+    left = file ~ /route$|mounts$/ ? 10000 : 200000
+    while (left-- > 0 && (getline <file) > 0) if (wanted(file)) print
+    close(file)
+  }
+  BEGIN {
+    # Only these: the rest of the environment may hold secrets.
+    print "== env"
+    count = split("HOME PATH USER LOGNAME SHELL LANG TZ TMPDIR XDG_RUNTIME_DIR SUDO_USER SUDO_UID SUDO_GID", list)
+    for (i = 1; i <= count; i++) if (list[i] in ENVIRON && ENVIRON[list[i]] !~ /\n/) print list[i] "=" ENVIRON[list[i]]
+
+    count = split("address mtu operstate type flags uevent", list)
+    for (i = 1; i < ARGC; i++) {
+      if (split(ARGV[i], path, "/") != 6 || path[4] != "net") show(ARGV[i])
+      else if (path[5] !~ /^(veth|cali|[*]$)/ && devices++ < 512) {
+        print "== devices\n" path[5]
+        for (j = 1; j <= count; j++) show("/sys/class/net/" path[5] "/" list[j])
+      }
+    }
+  }' /etc/os-release /etc/debian_version /etc/lsb-release /etc/hosts /etc/resolv.conf \
+  /var/lib/dbus/machine-id /etc/machine-id /proc/meminfo /proc/stat /proc/cpuinfo /proc/self/status /proc/mounts \
+  /proc/net/route /proc/net/ipv6_route /proc/sys/kernel/version /proc/sys/crypto/fips_enabled /sys/fs/selinux/enforce \
+  /sys/class/net/*/mtu /run/systemd/container /proc/1/cgroup /proc/modules /proc/xen/capabilities \
+  "$dmi/product_name" "$dmi/product_family" "$dmi/sys_vendor" "$dmi/bios_vendor" 2>/dev/null || true
 
 echo '== addresses'
 ip -o address 2>/dev/null || true

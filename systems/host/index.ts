@@ -3,12 +3,17 @@ import type { Fields } from '../../core/state.ts';
 import { FACTS_KEY } from '../../core/system.ts';
 import { FLAG, TEXT, TEXTS } from '../shared/contracts.ts';
 import { sectionsOf, settingsOf, wordsOf } from '../shared/output.ts';
+import { clockFacts } from './clock.ts';
 import { distributionFacts } from './distribution.ts';
 import factsText from './facts.sh';
+import { memoryFacts, mountsOf, processorFacts } from './hardware.ts';
 import { networkFacts } from './network.ts';
+import { virtualizationFacts } from './virtualization.ts';
 
 const facts = (schema: Schema, names: string): [string, Schema][] =>
   wordsOf(names).map((name) => [name, { ...schema, readOnly: true }]);
+
+const volatile = (schema: Schema): Schema => ({ ...schema, 'x-volatile': true });
 
 export const host: SystemDefinition = defineSystem({
   system: 'host',
@@ -21,12 +26,17 @@ export const host: SystemDefinition = defineSystem({
         'system kernel kernel_version architecture machine pkg_mgr service_mgr nodename hostname fqdn domain',
       ),
       ...facts(TEXT, 'os_family distribution distribution_version distribution_major_version distribution_release'),
-      ...facts(TEXT, 'user_id user_group user_dir user_shell'),
+      ...facts(TEXT, 'user_id user_group user_dir user_shell machine_id virtualization_type virtualization_role'),
       ...facts({ type: 'integer' }, 'user_uid user_gid memtotal_mb swaptotal_mb'),
-      ...facts({ type: 'integer' }, 'processor_vcpus processor_count processor_cores'),
+      ...facts({ type: 'integer' }, 'processor_vcpus processor_count processor_cores processor_nproc'),
       ...facts(FLAG, 'fips'),
-      ...facts(TEXTS, 'all_ipv4_addresses all_ipv6_addresses interfaces'),
-      ...facts({ type: 'object' }, 'default_ipv4 dns selinux'),
+      ...facts(TEXTS, 'all_ipv4_addresses all_ipv6_addresses'),
+      ...facts({ type: 'object' }, 'default_ipv4 dns selinux env lsb'),
+      ...facts(volatile({ type: 'integer' }), 'memfree_mb swapfree_mb'),
+      ...facts(volatile({ type: 'object' }), 'date_time memory_mb default_ipv6'),
+      ...facts(volatile({ type: 'array', items: { type: 'object' } }), 'mounts'),
+      ...facts(volatile(TEXTS), 'interfaces'),
+      ...facts(volatile({ type: 'object', 'x-spread': true }), 'by_interface'),
     ]),
   },
   observe: { script: () => factsText, parse: (output) => [[FACTS_KEY, factsFrom(output)]] },
@@ -38,10 +48,8 @@ export function factsFrom(output: Buffer): Fields {
   const [, uid = '-1', name = uid, gid = '-1', group = gid] =
     /^uid=(\d+)(?:\((.*?)\))? gid=(\d+)(?:\((.*?)\))?/.exec(section('id')[0] ?? '') ?? [];
   const login = settingsOf(section('login'));
-  const [processors = 0, memory = 0] = section('sysctl').map(Number);
+  const [machineId] = [...section('/var/lib/dbus/machine-id'), ...section('/etc/machine-id')];
   const [enforce] = section('/sys/fs/selinux/enforce');
-  const kibibytes = (label: string): number =>
-    Number(wordsOf(section('/proc/meminfo').find((line) => line.startsWith(label)))[1] ?? 0);
   return {
     system,
     kernel,
@@ -53,26 +61,20 @@ export function factsFrom(output: Buffer): Fields {
     selinux: enforce
       ? { status: 'enabled', mode: enforce === '1' ? 'enforcing' : 'permissive' }
       : { status: 'disabled' },
-    ...processorFacts(section('/proc/stat').length || processors, section('/proc/cpuinfo')),
-    memtotal_mb: Math.floor((kibibytes('MemTotal:') || memory / 1024) / 1024),
-    swaptotal_mb: Math.floor(kibibytes('SwapTotal:') / 1024),
     user_id: name,
     user_group: group,
     user_uid: Number(uid),
     user_gid: Number(gid),
     user_dir: login.get('home') ?? '',
     user_shell: login.get('shell') ?? '',
+    env: Object.fromEntries(settingsOf(section('env'))),
+    ...(machineId && { machine_id: machineId }),
+    mounts: mountsOf(section('/proc/mounts')),
+    ...clockFacts(section('date')[0]),
+    ...processorFacts(section),
+    ...memoryFacts(section),
+    ...virtualizationFacts(section),
     ...distributionFacts(system, section),
     ...networkFacts(nodename, section),
-  };
-}
-
-/** Where the kernel tells of no sockets, each processor counts as one, with one core. */
-function processorFacts(processors: number, cpuinfo: readonly string[]): Fields {
-  const cores = cpuinfo.find((line) => line.startsWith('cpu cores'));
-  return {
-    processor_vcpus: processors,
-    processor_count: new Set(cpuinfo.filter((line) => line.startsWith('physical id'))).size || processors,
-    processor_cores: Number(wordsOf(cores).at(-1) ?? 1),
   };
 }

@@ -1,15 +1,9 @@
 import { filterEntries } from '../../core/collections.ts';
 import type { Fields } from '../../core/state.ts';
 import { wordsOf } from '../shared/output.ts';
-
-interface Address {
-  readonly device: string;
-  readonly address: string;
-  readonly prefix: string;
-  readonly broadcast: string;
-}
-
-type Section = (name: string) => readonly string[];
+import { type Address, addressesOf, dotted, ipv4Of, ipv6Of, networkOf } from './addresses.ts';
+import { interfaceFacts, linkOf } from './interfaces.ts';
+import type { Section } from './section.ts';
 
 export function networkFacts(nodename: string, section: Section): Fields {
   const [four, six] = [addressesOf('inet', section), addressesOf('inet6', section)];
@@ -22,9 +16,8 @@ export function networkFacts(nodename: string, section: Section): Fields {
     all_ipv4_addresses: four.map(({ address }) => address).filter((address) => !address.startsWith('127.')),
     all_ipv6_addresses: six.map(({ address }) => address).filter((address) => address !== '::1'),
     default_ipv4: defaultRoute(four, section),
-    interfaces: [...new Set([...four, ...six].map(({ device }) => device))].filter(
-      (name) => !/^(veth|cali)/.test(name),
-    ),
+    default_ipv6: defaultRoute6(six, section),
+    ...interfaceFacts(four, six, section),
     dns: resolverOf(section('/etc/resolv.conf').map(wordsOf)),
   };
 }
@@ -32,14 +25,6 @@ export function networkFacts(nodename: string, section: Section): Fields {
 function resolverOf(lines: readonly string[][]): Fields {
   const values = (keyword: string): string[] => lines.flatMap(([first, ...rest]) => (first === keyword ? rest : []));
   return filterEntries({ nameservers: values('nameserver'), search: values('search') }, (_, list) => list.length > 0);
-}
-
-function addressesOf(family: string, section: Section): Address[] {
-  return section('addresses').flatMap((line) => {
-    const [, device = '', kind, cidr = ''] = wordsOf(line);
-    const [address = '', prefix = '32'] = cidr.split('/');
-    return kind === family ? { device, address, prefix, broadcast: / brd (\S+)/.exec(line)?.[1] ?? '' } : [];
-  });
 }
 
 /** From /etc/hosts alone: the first dotted name on the line that has the host's own. */
@@ -62,26 +47,36 @@ function defaultRoute(addresses: readonly Address[], section: Section): Fields {
     candidates.find(({ address, prefix }) => networkOf(address, prefix) === networkOf(gateway, prefix)) ??
     candidates[0];
   if (!chosen) return {};
-  const { address, prefix, broadcast } = chosen;
   return {
     interface: chosen.device,
-    alias: chosen.device,
-    address,
-    prefix,
-    broadcast,
-    netmask: networkOf('255.255.255.255', prefix),
-    network: networkOf(address, prefix),
+    alias: chosen.label,
+    ...ipv4Of(chosen),
     ...(gateway !== '0.0.0.0' && { gateway }),
-    macaddress: section(`/sys/class/net/${device}/address`)[0] ?? '',
-    mtu: Number(section(`/sys/class/net/${device}/mtu`)[0] ?? 0),
+    ...linkOf(chosen.device, section),
   };
 }
 
-function networkOf(address: string, prefix: string): string {
-  const number = address.split('.').reduce((sum, part) => sum * 256 + Number(part), 0);
-  return dotted(number - (number % 2 ** (32 - Number(prefix))));
-}
-
-function dotted(number: number): string {
-  return [24, 16, 8, 0].map((shift) => (number >>> shift) & 255).join('.');
+function defaultRoute6(addresses: readonly Address[], section: Section): Fields {
+  const metric = (route: readonly string[]): number => Number.parseInt(route[5] ?? '', 16);
+  const [route = []] = section('/proc/net/ipv6_route')
+    .map(wordsOf)
+    .sort((a, b) => metric(a) - metric(b));
+  const [gatewayInHex = '', device] = [route[4], route[9]];
+  // As the kernel chooses a source: a global address, not deprecated, on that device, and not a private one.
+  const demerit = (each: Address): number =>
+    (each.scope === 'global' ? 0 : 8) +
+    (each.flags.includes('deprecated') ? 4 : 0) +
+    (each.device === device ? 0 : 2) +
+    (/^f[cd]..:/.test(each.address) ? 1 : 0);
+  const [chosen] = addresses
+    .filter((each) => (each.scope === 'global' || each.device === device) && !each.flags.includes('tentative'))
+    .sort((a, b) => demerit(a) - demerit(b));
+  if (!device || !chosen) return {};
+  const gateway = new URL(`http://[${gatewayInHex.match(/.{4}/g)?.join(':') ?? '::'}]`).hostname.slice(1, -1);
+  return {
+    interface: device,
+    ...ipv6Of(chosen),
+    ...(gateway !== '::' && { gateway }),
+    ...linkOf(chosen.device, section),
+  };
 }

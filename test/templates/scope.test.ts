@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { compileSystems } from '../../core/compile/index.ts';
 import type { Outlook } from '../../core/site.ts';
 import { ABSENT, type Resource, Unknown, Unobserved } from '../../core/state.ts';
+import { SteadyFacts } from '../../project/scope/facts.ts';
 import { RenderError } from '../../project/scope/index.ts';
 import { toJson, Unsafe, type Value } from '../../project/values.ts';
 import { host } from '../../systems/host/index.ts';
@@ -135,6 +136,29 @@ describe('facts', () => {
     expect(scope.evaluate("[ansible_port | d(22), hostvars.web2.port, 'url' in hostvars.web3]", SOURCE).reads).toEqual(
       [],
     );
+  });
+
+  test('each interface is a fact, but an unset setting gathers none', () => {
+    const own = { exists: true, by_interface: { br_lan: { mtu: 1500 } } };
+    const expression =
+      '[ansible_br_lan.mtu, ansible_facts | list, ansible_eth9 is defined, hostvars.web2.ansible_port | d(22)]';
+    expect(json(bench().scope(outlook({ own })).evaluate(expression, SOURCE))).toEqual([1500, ['br_lan'], false, 22]);
+  });
+
+  test('the volatile ones stay as they were first seen', () => {
+    const steady = new SteadyFacts();
+    const seen = (n: number): unknown => {
+      const own = { exists: true, memfree_mb: n, memtotal_mb: n };
+      return json(
+        bench()
+          .scope(steady.outlook(outlook({ own })))
+          .evaluate('[facts.memfree_mb, facts.memtotal_mb]', SOURCE),
+      );
+    };
+    expect([seen(1), seen(2)]).toEqual([
+      [1, 1],
+      [1, 2],
+    ]);
   });
 
   test('what a host reports is never evaluated', () => {

@@ -1,0 +1,2 @@
+/** The lines that facts.sh printed under a heading. */
+export type Section = (name: string) => readonly string[];
