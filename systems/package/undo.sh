@@ -75,6 +75,16 @@ restart_as_before() {
   systemctl start -- $units
 }
 
+# A script that was cut off while it enabled a unit has not recorded the link, so no purge removes it.
+drop_half_enabled() {
+  list_paths | comm -13 "$SAVED/paths" - | while IFS= read -r path; do
+    case $path in
+      /etc/systemd/system/*) [ ! -L "$path" ] || [ -e "$path" ] || rm -f "$path" ;;
+      /var/lib/systemd/deb-systemd-*/.state*.tmp) rm -f "$path" ;;
+    esac
+  done
+}
+
 restore_packages() {
   trap restore_policy EXIT
   forbid_starts || true
@@ -90,6 +100,7 @@ restore_packages() {
     restart_as_before
   fi
   restore_policy
+  drop_half_enabled
   list_new | awk '{ print "ordain-kept: " $0 "\ta package that came and went again left it behind" }'
 }
 
