@@ -202,7 +202,7 @@ class Binder {
   private keys({ param, keyOf }: Usage): readonly Json[] | undefined {
     if (keyOf === undefined || !this.context.broad) return undefined;
     const table = this.context.world.table(keyOf);
-    const listed = table.system?.enumerable ? table.list() : undefined;
+    const listed = table.system?.enumerable && !this.removesOnlyDeclared(param) ? table.list() : undefined;
     const things = listed && !(listed instanceof Unknown) ? listed : [...table.things.values()];
     const keys = things
       .filter((thing) => (listed && thing.seen?.exists) || this.context.wishOf(thing))
@@ -210,6 +210,16 @@ class Binder {
       .sort(compareText);
     const values = keys.map((key) => keyValue(param, key)).filter((value) => value !== undefined);
     return values.length > 0 ? values : undefined;
+  }
+
+  /** Such a step is banned for any other key, and trying each could cost an observation: one of apt, for a package. */
+  private removesOnlyDeclared(param: Param): boolean {
+    const { action, subject, post } = this.shape;
+    if (!action.definition.declared_only || !subject || variableOf(subject.key) !== param.name) return false;
+    return post.some(
+      ({ system, key, field, term }) =>
+        system === subject.system && key === subject.key && field === 'exists' && term === false,
+    );
   }
 
   private wishOf(thing: Thing): Wish | undefined {

@@ -104,6 +104,8 @@ describeLab('package', {}, (lab) => {
     expect(site.plan(present('lab-conf')).status).toBe('unchanged');
     expect(site.refusal({ package: { 'lab-conf': { version: '2.0' } } })).toContain('lab-conf is held at 1.0');
     expect(site.refusal({ package: { 'lab-conf': 'absent' } })).toContain('lab-conf is held');
+    // Explaining that must not ask apt about every package on the host.
+    expect(site.plan({ package: { 'lab-conf': 'absent' } }, {}, ['-vv']).text).not.toContain('remove bash');
     const pinned = { package: { 'lab-conf': { version: '2.0', held: true } } };
     expect(site.rollBack(pinned).left).toEqual([]);
     site.converge(pinned);
