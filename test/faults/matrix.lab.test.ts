@@ -5,8 +5,10 @@ import { FAULTS, Range, SCENARIOS, type Trial } from './trial.ts';
 
 const TRIALS = Number(process.env.ORDAIN_TRIALS ?? 20);
 const SEED = Number(process.env.ORDAIN_SEED ?? 1);
+/** To repeat some trials: a pattern for "FAULT POINT". */
+const ONLY = process.env.ORDAIN_ONLY;
 /** Most of a trial is waiting, so the long run uses more hosts than there are cores. */
-const HOSTS_EACH = TRIALS > 100 ? 2 : 1;
+const HOSTS_EACH = TRIALS > 100 && !ONLY ? 2 : 1;
 
 /** Every fault at every point, shuffled, and the faults taken in turn so that a short sample has them all. */
 function trialsFor(range: Range, count: number): Trial[] {
@@ -43,7 +45,9 @@ describe.skipIf(labObstacle)('the fault matrix', () => {
       onTestFinished(() => lab.stop());
       const range = new Range(lab, scenario);
       await range.survey();
-      const trials = trialsFor(range, Math.ceil(TRIALS / SCENARIOS.length));
+      const trials = trialsFor(range, Math.ceil(TRIALS / SCENARIOS.length)).filter(({ fault, point }) =>
+        new RegExp(ONLY ?? '').test(`${fault} ${point}`),
+      );
       if (share === 0) console.log(`${scenario}: ${new Set(trials.map(({ point }) => point)).size} points`);
       for (const trial of trials.filter((_, index) => index % HOSTS_EACH === share)) {
         const state = await range.attempt(trial).catch((error) => {
@@ -60,6 +64,8 @@ describe.skipIf(labObstacle)('the fault matrix', () => {
     );
     console.table(Object.fromEntries(tally));
     expect(failures).toEqual([]);
-    expect([...tally.values()].reduce((sum, row) => sum + row.old + row.new, 0)).toBeGreaterThanOrEqual(TRIALS);
+    expect([...tally.values()].reduce((sum, row) => sum + row.old + row.new, 0)).toBeGreaterThanOrEqual(
+      ONLY ? 1 : TRIALS,
+    );
   });
 });
