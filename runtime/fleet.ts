@@ -7,8 +7,14 @@ import { hostReport, maskProblem } from './describe.ts';
 import { HostFailure } from './failure.ts';
 import { HostRun } from './host-run.ts';
 import type { Intent } from './intent.ts';
-import type { Outcome } from './report.ts';
-import { type HostReport, REPORT_FORMAT, type Report, type ReportWith, type RunOptions } from './report.ts';
+import {
+  type HostReport,
+  type Outcome,
+  REPORT_FORMAT,
+  type Report,
+  type ReportWith,
+  type RunOptions,
+} from './report.ts';
 import { Slots } from './slots.ts';
 import type { Checkout } from './stamp.ts';
 import { journalWarnings } from './warnings.ts';

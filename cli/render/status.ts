@@ -17,10 +17,6 @@ const STATUSES: { readonly [status in HostStatus]: readonly [words: string, colo
   damaged: ['damaged', 'red'],
 };
 
-export function statusWords(status: HostStatus): string {
-  return STATUSES[status][0];
-}
-
 export function statusLabel(status: HostStatus, style: Style): string {
   const [words, colour] = STATUSES[status];
   return style[colour](words);
