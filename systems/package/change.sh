@@ -178,6 +178,7 @@ remove_packages() {
   trap restore_policy EXIT
   forbid_starts
   apt_get remove -- $going
+  [ -z "$purged" ] || drop_apt_cache
   [ -z "$purged" ] || unattended dpkg --purge --force-hold -- $purged 2>&1
   restore_policy
   update_record brought '' "$going"

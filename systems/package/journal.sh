@@ -16,6 +16,10 @@ unattended() {
     NEEDRESTART_SUSPEND=1 UCF_FORCE_CONFFOLD=1 "$@"
 }
 
+# apt trusts its cache while dpkg's status keeps its size and its second, which a quick change of version does.
+# So the cache goes whenever the status changes behind apt's back.
+drop_apt_cache() { rm -f /var/cache/apt/pkgcache.bin; }
+
 lock_holder() {
   lslocks --raw --noheadings --output PID,COMMAND,PATH 2>/dev/null |
     awk '$3 ~ /^\/var\/(lib\/dpkg|lib\/apt\/lists|cache\/apt\/archives)\/lock/ { print $2 " (pid " $1 ")"; exit }'
@@ -116,4 +120,5 @@ restore_digests() {
   ' "$@" /var/lib/dpkg/status >/var/lib/dpkg/status-new
   sync /var/lib/dpkg/status-new
   mv /var/lib/dpkg/status-new /var/lib/dpkg/status
+  drop_apt_cache
 }

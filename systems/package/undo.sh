@@ -1,7 +1,10 @@
 # shellcheck shell=sh disable=SC2154,SC2086,SC2046,SC2016
 # Undo uses dpkg alone: it needs no repository, and works where an interrupted run makes apt-get refuse.
 
-run_dpkg() { unattended dpkg --force-confold --force-depends --force-hold --force-remove-reinstreq "$@" 2>&1; }
+run_dpkg() {
+  drop_apt_cache
+  unattended dpkg --force-confold --force-depends --force-hold --force-remove-reinstreq "$@" 2>&1
+}
 
 # The touched packages whose state before, and whose state and version now, pass the awk test $1.
 touched_where() {
@@ -108,6 +111,7 @@ restore_marks() {
   there=$(touched_where 'state == "installed"')
   [ -n "$there" ] || return 0
   for name in $there; do echo "$name $(field_in "$name" 4 "$SAVED/packages")"; done | dpkg --set-selections
+  drop_apt_cache
   mark auto "$(echo "$there" | grep -xFf "$SAVED/auto")"
   mark manual "$(echo "$there" | grep -vxFf "$SAVED/auto")"
 }
