@@ -101,6 +101,15 @@ export class GoalError extends Error {
   }
 }
 
+/** One resource's way through some states, along which `ordain verify` tries the actions. */
+export interface Example {
+  readonly key: string;
+  /** What is set up first, written as a role's `state`. */
+  readonly given?: { readonly [system: string]: { readonly [key: string]: Json } };
+  /** Goals on the key, in order, each as a role would write it: fields and inputs, `present` or `absent`. */
+  readonly states?: readonly (Fields | 'present' | 'absent')[];
+}
+
 export interface SystemDefinition {
   readonly system: string;
   readonly description?: string;
@@ -118,6 +127,7 @@ export interface SystemDefinition {
   readonly identify?: (fields: Fields) => Json | undefined;
   readonly queries?: { readonly [name: string]: string };
   readonly actions?: { readonly [name: string]: ActionDefinition };
+  readonly examples?: readonly Example[];
   readonly needs?: Contract;
   /** The system of the whole, the input that holds its key, and the fields of the whole that a part edits. */
   readonly part_of?: { readonly system: string; readonly key: string; readonly fields?: readonly string[] };

@@ -13,6 +13,7 @@ export function implemented(abstract: SystemDefinition, implementation: SystemDe
     kindOf: implementation.kindOf ?? abstract.kindOf,
     identify: implementation.identify ?? abstract.identify,
     normalize: general && normalize ? (goal) => normalize(general(goal)) : (normalize ?? general),
+    examples: [...(abstract.examples ?? []), ...(implementation.examples ?? [])],
     needs: mergeContracts(abstract.needs, implementation.needs),
     actions: mergeRecords(abstract.actions, implementation.actions, mergeActions),
   };

@@ -45,6 +45,10 @@ export interface SystemFile {
   actions?: {
     [k: string]: Action;
   };
+  /**
+   * Resources on which ordain verify tries the actions.
+   */
+  examples?: Example[];
   needs?: Contract1;
   part_of?: {
     /**
@@ -145,6 +149,26 @@ export interface Contract {
       [k: string]: unknown;
     };
   };
+}
+export interface Example {
+  key: string;
+  /**
+   * What is set up first, written as a role's state.
+   */
+  given?: {
+    [k: string]: {
+      [k: string]: unknown;
+    };
+  };
+  /**
+   * Goals on the key, in order, each as a role would write it.
+   */
+  states?: (
+    | {
+        [k: string]: unknown;
+      }
+    | ('present' | 'absent')
+  )[];
 }
 /**
  * system, then key, then field, then value.
