@@ -11,11 +11,20 @@ mount -t overlay overlay -o "lowerdir=$base,upperdir=$layer/upper,workdir=$layer
 # This machine's apt downloads, resolving against the tree's package database.
 # shellcheck disable=SC1091
 suite=$(. /etc/os-release && echo "$VERSION_CODENAME")
-mkdir -p "$tree/srv/repo/partial"
-apt-get install -qy --download-only --no-install-recommends -t "$suite" -o Dir::Cache::pkgcache= \
-  -o APT::Sandbox::User=root -o Dir::State::status="$tree/var/lib/dpkg/status" \
-  -o Dir::Cache::archives="$tree/srv/repo" nginx tree jq bc cron busybox
-rm -rf "$tree/srv/repo/partial" "$tree/srv/repo/lock"
+download() {
+  apt-get install -qy --download-only --no-install-recommends -t "$suite" -o Dir::Cache::pkgcache= \
+    -o APT::Sandbox::User=root -o Dir::State::status="$tree/var/lib/dpkg/status" -o Dir::Cache::archives="$pool" "$@"
+}
+# The bulk is behind a link, so that fingerprints skip it and a test moves the repository away cheaply.
+pool=$tree/var/cache/lab-pool
+mkdir -p "$pool/partial" "$tree/srv/repo"
+ln -s ../../var/cache/lab-pool "$tree/srv/repo/pool"
+download nginx tree jq bc cron busybox git unzip zip xz-utils bzip2 zstd make postgresql apache2 haproxy \
+  slapd ldap-utils libnss-ldapd dnf rpm createrepo-c gnupg dropbear-bin locales tzdata debconf-utils \
+  ca-certificates openssl insserv initscripts sysv-rc
+# These conflict with some of the above.
+download busybox-static openrc
+rm -rf "$pool/partial" "$pool/lock"
 "$here/packages.sh" "$tree/srv/repo"
 (cd "$tree/srv/repo" && dpkg-scanpackages --multiversion . >Packages)
 echo 'deb [trusted=yes] file:/srv/repo ./' >"$tree/etc/apt/sources.list"

@@ -13,6 +13,9 @@ cd "$host/root"
 hostname "$(cat etc/hostname)"
 mount -t proc proc proc
 mount -o bind,ro proc/sys proc/sys
+# Of the kernel's settings, only the network's are the host's own.
+mount --bind proc/sys/net proc/sys/net
+mount -o remount,bind,rw proc/sys/net
 mount -t sysfs -o ro sysfs sys
 mount -t cgroup2 cgroup2 sys/fs/cgroup
 mount -t tmpfs -o mode=755 tmpfs run

@@ -12,6 +12,7 @@
 #   down                    stop and delete every host
 # ORDAIN_LAB names the lab, so that several run side by side. ORDAIN_LAB_CACHE holds the tree.
 # ORDAIN_LAB_DISK, such as 64m, gives each host a disk of that size in memory, which a test can fill.
+# ORDAIN_LAB_PACKAGES, such as "git make", are installed on every host from the start, in a cached layer.
 set -eu
 self=$(realpath "$0")
 here=${self%/*}
@@ -44,7 +45,24 @@ build() {
     [ -d "$base" ] || { "$here/base.sh" "$base.new" "$cache/downloads" && mv "$base.new" "$base"; } || exit
     [ -d "$layer" ] || { unshare --mount "$here/furnish.sh" "$base" "$layer.new" && mv "$layer.new" "$layer"; }
   ) 9>"$cache/lock" >&2
-  echo "$layer/upper:$base"
+  layers=$layer/upper:$base
+  [ -z "${ORDAIN_LAB_PACKAGES:-}" ] || preinstall
+  echo "$layers"
+}
+
+# One more layer for each set of packages, with a lock of its own so that other labs do not wait for it.
+preinstall() {
+  packages=$(echo "$ORDAIN_LAB_PACKAGES" | xargs -n1 | LC_ALL=C sort -u)
+  extra=$layer-with-$(echo "$packages" | digest - "$here/preinstall.sh")
+  [ -d "$extra" ] || (
+    flock 9
+    [ ! -d "$extra" ] || exit 0
+    rm -rf --one-file-system "$extra.new"
+    # shellcheck disable=SC2086
+    unshare --mount --net --uts --ipc --pid --fork "$here/preinstall.sh" "$layers" "$extra.new" $packages &&
+      mv "$extra.new" "$extra"
+  ) 9>"$extra.lock" >&2
+  layers=$extra/upper:$layers
 }
 
 # The bridge lives in the controller's own network namespace.
@@ -155,5 +173,5 @@ case ${1:-} in
   check | build | up | enter | crash | boot | replace | link | down) "$@" ;;
   ctl) shift && exec nsenter --net="/run/netns/$lab" "$@" ;;
   ssh) shift && ctl ssh -F "$run/ssh_config" "$@" ;;
-  *) sed -n '2,13s/^# //p' "$self" >&2 && exit 2 ;;
+  *) sed -n '2,15s/^# //p' "$self" >&2 && exit 2 ;;
 esac

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { expect, it } from 'vitest';
 import { describeLab } from '../support/lab.ts';
 
-describeLab('the lab', { hosts: 1 }, (lab) => {
+describeLab('the lab', { packages: ['tree'] }, (lab) => {
   const canLogIn = (): boolean => {
     const [command = '', ...rest] = lab.prefix;
     return (
@@ -12,6 +12,11 @@ describeLab('the lab', { hosts: 1 }, (lab) => {
 
   it('has hosts without Python, Node or a route out', () => {
     expect(lab.sh('h1', 'which python3 python node || true; ip route show default')).toBe('');
+  });
+
+  it('has the packages that were asked for, and network settings of its own', () => {
+    expect(lab.sh('h1', 'which tree; sysctl -w net.ipv4.ip_default_ttl=63')).toMatch(/bin\/tree\n.* = 63$/);
+    expect(lab.sh('h1', 'test -w /proc/sys/vm/swappiness || echo shared')).toBe('shared');
   });
 
   it('sees each kind of change, and nothing in a file that is written back as it was', () => {

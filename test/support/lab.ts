@@ -23,6 +23,8 @@ export interface LabOptions {
   readonly init?: 'systemd' | 'sshd';
   /** The size of each host's disk, such as `64m`, so that a test can fill it. */
   readonly disk?: string;
+  /** Installed on every host from the start, from the offline repository. Each set is a layer, built once. */
+  readonly packages?: readonly string[];
 }
 
 /** Real Debian hosts h1..hN, and a scratch folder whose `hosts.ini` names them. */
@@ -148,7 +150,8 @@ export class Lab {
   }
 
   private environment(): NodeJS.ProcessEnv {
-    return { ...process.env, ORDAIN_LAB: this.name, ORDAIN_LAB_DISK: this.options.disk };
+    const { disk, packages } = this.options;
+    return { ...process.env, ORDAIN_LAB: this.name, ORDAIN_LAB_DISK: disk, ORDAIN_LAB_PACKAGES: packages?.join(' ') };
   }
 
   private async control(...args: string[]): Promise<void> {
