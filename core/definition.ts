@@ -19,6 +19,8 @@ export interface Call {
   readonly before: Resource;
   /** What the observer returned as that resource's `$detail`. */
   readonly detail: unknown;
+  /** The implementation's, where it has any. */
+  readonly settings?: Fields | undefined;
 }
 
 /** A script, or a function that returns one. A `batch` action's function gets all its ready steps at once. */
@@ -73,6 +75,8 @@ export interface ObserveRequest {
   inputs(key: string): Fields;
   /** What the goal on any key of this system asks for, if it has one. An observer may skip what is not asked. */
   wanted(key: string): Fields | undefined;
+  /** The implementation's, where it has any. */
+  readonly settings?: Fields | undefined;
 }
 
 /** A resource's fields. `$detail` is no part of the state: it is handed to the bodies, and never shown. */
@@ -101,6 +105,21 @@ export class GoalError extends Error {
   }
 }
 
+/** Not `instanceof`: a user's system may have its `GoalError` from another copy of the package. */
+export function isGoalError(error: unknown): error is GoalError {
+  return error instanceof Error && 'at' in error && typeof error.at === 'object' && error.at !== null;
+}
+
+/** A query that the host can answer faster than it can be observed. `jq` says what it means. */
+export interface NamedQuery {
+  readonly description?: string;
+  readonly jq: string;
+  /** A script that prints what `jq` would give, as JSON. It gets the query's variables. */
+  readonly run?: string;
+  /** Gives the answer from what `run` printed, where that is not JSON. */
+  readonly parse?: (output: string, variables: Fields) => Json;
+}
+
 /** One resource's way through some states, along which `ordain verify` tries the actions. */
 export interface Example {
   readonly key: string;
@@ -125,7 +144,9 @@ export interface SystemDefinition {
   readonly kindOf?: (fields: Fields) => Json | undefined;
   /** Tells a part from the others of its whole, where several keys can lead to the same one. */
   readonly identify?: (fields: Fields) => Json | undefined;
-  readonly queries?: { readonly [name: string]: string };
+  /** Words that a role may write for a whole goal, as it may `present`. */
+  readonly shorthands?: { readonly [word: string]: Fields };
+  readonly queries?: { readonly [name: string]: string | NamedQuery };
   readonly actions?: { readonly [name: string]: ActionDefinition };
   readonly examples?: readonly Example[];
   readonly needs?: Contract;
@@ -134,12 +155,25 @@ export interface SystemDefinition {
   readonly enumerable?: boolean;
   /** Its one resource holds the host's facts. */
   readonly facts?: boolean;
+  /** The system to which it adds actions, queries and shorthands; with `implements`, the implementation. */
+  readonly extends?: string;
   readonly implements?: string;
   /** A jq test on the facts. */
   readonly platform?: string;
+  /** JSON Schema of what the inventory may set when it chooses this implementation. Scripts get `setting_NAME`. */
+  readonly settings?: Schema;
+  /** A system: this implementation is used wherever that one's of the same name is, and with its settings. */
+  readonly follows?: string;
+  /** What to tell the user when a resource is needed and no action can bring it about. `$key` stands for its key. */
+  readonly advice?: string;
 }
 
-/** Declares a system in TypeScript, with the same keys as in YAML. */
+/** A definition as its file has it, where `normalize` may be jq. */
+export type WrittenSystem = Omit<SystemDefinition, 'normalize'> & {
+  readonly normalize?: SystemDefinition['normalize'] | string;
+};
+
+/** For the built-in systems, which are put together from shared parts. Users get the one in `typing/`. */
 export function defineSystem<const Definition extends SystemDefinition>(definition: Definition): Definition {
   return definition;
 }

@@ -1,4 +1,4 @@
-import type { ActionDefinition, Contract, Schema, SystemDefinition } from './definition.ts';
+import type { ActionDefinition, Contract, Schema, SystemDefinition, WrittenSystem } from './definition.ts';
 import type { Source } from './diagnostics.ts';
 import type { Json } from './json.ts';
 import type { Query } from './query.ts';
@@ -50,6 +50,8 @@ export interface Action {
   readonly disturbs: readonly string[];
   /** It has neither `run` nor `steps` on this host. */
   readonly abstract: boolean;
+  /** Those of its system. */
+  readonly settings?: Fields;
   readonly source?: Source;
 }
 
@@ -58,15 +60,19 @@ export interface System {
   readonly name: string;
   /** With the observer of the host's implementation, where the system is abstract. */
   readonly definition: SystemDefinition;
+  /** Its own definition, its extensions and its implementations, as their files have them. */
+  readonly written: readonly WrittenSystem[];
   /** `exists` is among them. */
   readonly fields: ReadonlyMap<string, Field>;
   readonly actions: ReadonlyMap<string, Action>;
-  readonly queries: ReadonlyMap<string, Query>;
+  readonly queries: ReadonlyMap<string, Query & { readonly source?: Source }>;
   readonly enumerable: boolean;
   /** Every implementation that there is for it, whether or not it suits the host. */
   readonly implementations: readonly Implementation[];
   /** The one chosen for the host. */
   readonly implementation?: string;
+  /** That implementation's settings on this host, with their defaults. */
+  readonly settings?: Fields;
   readonly source?: Source;
 }
 
@@ -75,6 +81,25 @@ export interface Implementation {
   readonly definition: SystemDefinition;
   readonly platform?: Query;
   readonly source?: Source;
+}
+
+/** An implementation that is picked by name, whatever the facts say. */
+export interface Choice {
+  readonly use: string;
+  readonly settings: Fields;
+  /** Another implementation that manages the very same things, whose claims it takes over. */
+  readonly replaces?: string;
+}
+
+export type Choices = { readonly [system: string]: Choice };
+
+/** An implementation's settings as the variables of a script. */
+export function settingVariables(settings: Fields = {}): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(settings).flatMap(([name, value]) =>
+      value === null ? [] : [[`setting_${name}`, typeof value === 'string' ? value : JSON.stringify(value)]],
+    ),
+  );
 }
 
 export type Systems = ReadonlyMap<string, System>;

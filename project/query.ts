@@ -4,6 +4,7 @@ import { InputError } from '../core/diagnostics.ts';
 import type { Site } from '../core/site.ts';
 import type { Systems } from '../core/system.ts';
 import { createScope, RenderError, type ScopeOptions } from './scope/index.ts';
+import { queryNamed } from './scope/queries.ts';
 import { toJson, Unsafe } from './values.ts';
 
 /** A query from the command line. It sees the variables that a template's `query()` does. */
@@ -13,13 +14,13 @@ export function queryFor(
   scopeOf: (host: string) => ScopeOptions,
 ): ReturnType<Site['query']> {
   const source = { file: 'the query', line: 1, text };
-  const [system = '', name = ''] = text.trim().split(/\.(.*)/s);
-  const jq = systems.get(system)?.queries.get(name)?.text ?? text;
-  const faults = checkQuery(jq, { systems });
+  const faults = queryNamed(text, systems) ? [] : checkQuery(text, { systems });
   if (faults.length > 0) throw new InputError(faults.map((fault) => ({ ...fault, sources: [source] })));
   return (host, outlook) => {
     try {
-      const scope = createScope({ ...scopeOf(host), outlook, masksState: true }).withItem(new Unsafe(`[${jq}\n]`));
+      const scope = createScope({ ...scopeOf(host), outlook, masksState: true, listsOutputsOf: text }).withItem(
+        new Unsafe(text),
+      );
       return elementsOf(toJson(scope.evaluate('query(item)', source).value ?? null));
     } catch (error) {
       if (!(error instanceof RenderError)) throw error;

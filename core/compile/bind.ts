@@ -1,28 +1,63 @@
 import { entry } from '../collections.ts';
+import type { Schema } from '../definition.ts';
+import { canonical, isObject } from '../json.ts';
 import { isTrue, QueryError } from '../query.ts';
 import type { Fields } from '../state.ts';
-import type { Implementation, System, Systems } from '../system.ts';
+import type { Choices, Implementation, System, Systems } from '../system.ts';
 import { boundSystems } from './build.ts';
 
 const byChoice = new WeakMap<Systems, Map<string, Systems>>();
 
-/**
- * `systems` with each abstract one implemented for a host with these facts. Hosts that make the same choices
- * get the same map. Of several that suit, the last wins, so a project's own replaces a built-in one.
- */
-export function bindSystems(systems: Systems, facts: Fields): Systems {
-  const chosen = [...systems.values()].map((system) => boundFor(system, facts));
-  const cache = byChoice.get(systems) ?? new Map<string, Systems>();
-  byChoice.set(systems, cache);
-  const choice = chosen.map((system) => system.implementation).join();
-  return entry(cache, choice, () => new Map(chosen.map((system) => [system.name, system])));
+interface Selection {
+  readonly implementation: Implementation | undefined;
+  readonly settings: Fields;
 }
 
-function boundFor(system: System, facts: Fields): System {
-  const { implementations } = system;
-  const choice =
-    implementations.findLast((each) => suits(each, facts)) ?? implementations.findLast((each) => !each.platform);
-  return (choice && boundSystems.get(choice)) ?? system;
+/**
+ * `systems` with each abstract one implemented as `choices` say, or else for a host with these facts. Hosts that come
+ * to the same get the same map. Of several that suit, the last wins, so a project's own replaces a built-in one.
+ */
+export function bindSystems(systems: Systems, facts: Fields, choices: Choices = {}): Systems {
+  const own = new Map([...systems].map(([name, system]) => [name, selectionFor(system, facts, choices)]));
+  const picks = [...systems.values()].map((system) => [system, following(system, own, choices)] as const);
+  const cache = byChoice.get(systems) ?? new Map<string, Systems>();
+  byChoice.set(systems, cache);
+  const identity = canonical(picks.map(([, { implementation, settings }]) => [implementation?.name ?? null, settings]));
+  return entry(cache, identity, () => new Map(picks.map(([system, pick]) => [system.name, bound(system, pick)])));
+}
+
+/** The `default` of each of a schema's properties that has one. */
+export function defaultsOf({ properties }: Schema = {}): Fields {
+  return Object.fromEntries(
+    Object.entries(isObject(properties) ? properties : {}).flatMap(([name, schema]) =>
+      isObject(schema) && schema.default !== undefined ? [[name, schema.default]] : [],
+    ),
+  );
+}
+
+function selectionFor({ name, implementations }: System, facts: Fields, choices: Choices): Selection {
+  const choice = Object.hasOwn(choices, name) ? choices[name] : undefined;
+  const free = implementations.filter(({ definition }) => definition.follows === undefined);
+  const implementation = choice
+    ? implementations.find((each) => each.name === choice.use)
+    : (free.findLast((each) => suits(each, facts)) ?? free.findLast((each) => !each.platform));
+  return { implementation, settings: { ...defaultsOf(implementation?.definition.settings), ...choice?.settings } };
+}
+
+/** One that `follows` another system is used with that one's implementation of the same name, and its settings. */
+function following({ name, implementations }: System, picks: ReadonlyMap<string, Selection>, choices: Choices): Selection {
+  const leaderOf = ({ definition }: Implementation): Selection | undefined => picks.get(definition.follows ?? '');
+  const implementation = implementations.find((each) => leaderOf(each)?.implementation?.name === each.name);
+  const isOverruled = Object.hasOwn(choices, name) && choices[name]?.use !== implementation?.name;
+  const leader = implementation && !isOverruled ? leaderOf(implementation) : undefined;
+  return leader ? { implementation, settings: leader.settings } : (picks.get(name) as Selection);
+}
+
+function bound(abstract: System, { implementation, settings }: Selection): System {
+  const system = (implementation && boundSystems.get(implementation)) ?? abstract;
+  if (Object.keys(settings).length === 0) return system;
+  const actions = new Map([...system.actions].map(([name, action]) => [name, { ...action, settings }]));
+  return { ...system, settings, actions };
 }
 
 function suits({ platform }: Implementation, facts: Fields): boolean {

@@ -8,7 +8,8 @@ import { actionId } from './check-action.ts';
 import { referenceIn } from './check-contract.ts';
 import type { Draft } from './draft.ts';
 import { fieldsOf, holdsDigest } from './fields.ts';
-import { implemented } from './merge.ts';
+import { implemented, mergeContracts } from './merge.ts';
+import { jqOf } from './shortcuts.ts';
 
 /** The system that each implementation makes of its abstract one. */
 export const boundSystems = new WeakMap<Implementation, System>();
@@ -20,13 +21,16 @@ export function buildSystem(
   catalogue: Catalogue,
 ): System {
   const name = definition.system;
-  const actionsOf = ({ actions = {} }: SystemDefinition, implementer?: Draft): System['actions'] =>
+  const actionsOf = ({ actions = {}, needs }: SystemDefinition, implementer?: Draft): System['actions'] =>
     new Map(
       Object.entries(actions).map(([action, written]) => {
-        const { place } = implementer && !actionIn(definition, action) ? implementer : draft;
+        const isOwn = implementer && actionIn(implementer.definition, action);
+        const { place } = isOwn ? implementer : draft;
+        // What a system cannot be observed without, its actions cannot run without.
+        const whole = needs ? { ...written, pre: mergeContracts(needs, written.pre) } : written;
         return [
           action,
-          { ...buildAction(name, action, written, catalogue), source: place.at('actions', action).key.source },
+          { ...buildAction(name, action, whole, catalogue), source: place.at('actions', action).key.source },
         ];
       }),
     );
@@ -34,9 +38,15 @@ export function buildSystem(
   const system: System = {
     name,
     definition,
+    written: [draft, ...drafts.filter((each) => each.definition.implements === name)].flatMap((each) => each.written),
     fields,
     actions: actionsOf(definition),
-    queries: new Map(Object.entries(definition.queries ?? {}).map(([query, text]) => [query, deferQuery(text)])),
+    queries: new Map(
+      Object.entries(definition.queries ?? {}).map(([query, written]) => [
+        query,
+        Object.assign(deferQuery(jqOf(written)), { source: draft.place.at('queries', query).key.source }),
+      ]),
+    ),
     enumerable: definition.enumerable ?? true,
     implementations,
     source: draft.place.at('system').source,

@@ -1,4 +1,5 @@
 import { elementsOf } from '../conditions.ts';
+import { isObject } from '../json.ts';
 import type { Field } from '../system.ts';
 import { actionIn, type Catalogue, checkJq, lookUp } from './catalogue.ts';
 import { checkAction } from './check-action.ts';
@@ -6,12 +7,17 @@ import { checkContract } from './check-contract.ts';
 import type { Draft } from './draft.ts';
 import { fieldsOf } from './fields.ts';
 import type { Place } from './place.ts';
+import { jqOf } from './shortcuts.ts';
+import { checkSpellings } from './spellings.ts';
 
 /** A goal carries these beside its fields. */
 const GOAL_KEYS = ['when', 'for_each', 'requires', 'priority', 'on_revoke'];
 
 /** What every implementation of a system shares, so that a role means the same on each platform. */
-const ABSTRACT_KEYS = ['state', 'queries', 'part_of', 'enumerable', 'facts'] as const;
+const ABSTRACT_KEYS = ['state', 'shorthands', 'queries', 'part_of', 'enumerable', 'facts'] as const;
+
+/** What says where an implementation is used, and how. */
+const CHOOSING_KEYS = ['platform', 'settings', 'follows'] as const;
 
 export function checkSystem(draft: Draft, catalogue: Catalogue): void {
   const { definition, place } = draft;
@@ -20,8 +26,8 @@ export function checkSystem(draft: Draft, catalogue: Catalogue): void {
   else checkImplementation(draft, catalogue);
 
   checkContract(definition.needs, { catalogue, names: new Map(), isEffect: false }, place.at('needs'));
-  for (const [name, text] of Object.entries(definition.queries ?? {})) {
-    checkJq(text, { systems: catalogue }, place.at('queries', name));
+  for (const [name, query] of Object.entries(definition.queries ?? {})) {
+    checkJq(jqOf(query), { systems: catalogue }, place.at('queries', name));
   }
   const abstract = definition.implements === undefined ? undefined : catalogue.get(system);
   for (const [name, action] of Object.entries(definition.actions ?? {})) {
@@ -54,19 +60,26 @@ function checkImplementation({ definition, place }: Draft, catalogue: Catalogue)
     place.at(key).fault('invalid_system', message, 'Leave it out.');
   }
   if (definition.platform !== undefined) checkJq(definition.platform, { variables: [] }, place.at('platform'));
+  const { settings, follows } = definition;
+  for (const name of Object.keys(isObject(settings?.properties) ? settings.properties : {})) {
+    if (/^(?!use$|replaces$)\w+$/.test(name)) continue;
+    const hint = 'Use letters, digits and _; "use" and "replaces" are taken.';
+    place.at('settings', 'properties', name).key.fault('invalid_system', `"${name}" cannot name a setting.`, hint);
+  }
+  if (follows === undefined) return;
+  lookUp(catalogue, follows, place.at('follows'));
+  for (const key of CHOOSING_KEYS.filter((each) => each !== 'follows' && definition[each] !== undefined))
+    place.at(key).fault('invalid_system', `It follows ${follows}, and so has no "${key}" of its own.`, 'Leave it out.');
 }
 
-function checkOwnState({ definition, place, isDamaged }: Draft, catalogue: Catalogue): void {
+function checkOwnState(draft: Draft, catalogue: Catalogue): void {
+  const { definition, place, isDamaged } = draft;
   const fields = fieldsOf(definition);
+  if (!isDamaged()) checkSpellings(draft, fields, GOAL_KEYS);
   for (const field of fields.values()) checkField(field, fields, place.at('state', 'properties', field.name));
-  if (definition.platform !== undefined && !isDamaged()) {
-    place
-      .at('platform')
-      .fault(
-        'invalid_system',
-        '"platform" says where an implementation is used.',
-        'Add "implements", or leave it out.',
-      );
+  for (const key of CHOOSING_KEYS.filter((each) => definition[each] !== undefined && !isDamaged())) {
+    const message = `"${key}" says ${key === 'settings' ? 'how' : 'where'} an implementation is used.`;
+    place.at(key).fault('invalid_system', message, 'Add "implements", or leave it out.');
   }
   const part = definition.part_of;
   if (!part) return;

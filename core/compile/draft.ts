@@ -1,15 +1,19 @@
 import type { Action, SystemFile } from '../../schemas/generated/system.ts';
 import systemSchema from '../../schemas/system.schema.json' with { type: 'json' };
 import { mapValues } from '../collections.ts';
-import type { ActionDefinition, Schema, SystemDefinition } from '../definition.ts';
+import type { ActionDefinition, Schema, SystemDefinition, WrittenSystem } from '../definition.ts';
 import type { Problem } from '../diagnostics.ts';
 import { isObject } from '../json.ts';
 import { checkSchema, type Path, validate } from '../schema/index.ts';
+import { checkJq } from './catalogue.ts';
+import { firstNonData } from './expectations.ts';
+import { withGuardedFunctions } from './functions.ts';
 import { type Locate, Place } from './place.ts';
+import { normalizerOf } from './spellings.ts';
 
 export interface SystemInput {
   /** From a YAML file it may be anything at all. */
-  readonly definition: SystemDefinition;
+  readonly definition: WrittenSystem;
   readonly locate?: Locate;
   /** It has passed before, as the built-in systems do in the build, so a run need not spend time on checks. */
   readonly isChecked?: boolean;
@@ -18,6 +22,8 @@ export interface SystemInput {
 /** A definition with its ill-formed parts taken out, so that the rest can still be checked. */
 export interface Draft {
   readonly definition: SystemDefinition;
+  /** What it was made from: one definition, and its extensions. */
+  readonly written: readonly WrittenSystem[];
   readonly place: Place;
   readonly isChecked: boolean;
   /** Whether a key was taken out of the map at `path`. A name that is missing there may have gone with it. */
@@ -38,11 +44,11 @@ const FUNCTION_STAND_INS: Tree = {
   irreversible: undefined,
   identify: undefined,
   kindOf: undefined,
-  normalize: undefined,
+  normalize: '',
   preview: undefined,
   remember: undefined,
   unclaimed: undefined,
-} satisfies Record<'run' | 'save' | 'undo' | 'settle', string> & Record<OnlyInTypeScript, undefined>;
+} satisfies Record<'run' | 'save' | 'undo' | 'settle' | 'normalize', string> & Record<OnlyInTypeScript, undefined>;
 
 export function draftOf(
   { definition, locate, isChecked = false }: SystemInput,
@@ -50,7 +56,13 @@ export function draftOf(
 ): Draft | undefined {
   const name: unknown = isObject(definition) ? definition.system : undefined;
   const place = new Place(problems, typeof name === 'string' ? name : undefined, locate);
-  if (isChecked) return { definition, place, isChecked, isDamaged: () => false };
+  const written = [definition];
+  if (isChecked) return { definition: withNormalizer(definition), written, place, isChecked, isDamaged: () => false };
+  const stray = firstNonData(definition, (value) => typeof value === 'function');
+  if (stray) {
+    place.at(...stray.path).fault('invalid_value', `A definition holds JSON and functions, and this is ${stray.what}.`);
+    return undefined;
+  }
   const issues = validate(systemSchema, asData(definition));
   place.issues(issues.map((issue) => ({ ...issue, message: issue.message.replace(/^The value/, 'Its definition') })));
   if (typeof name !== 'string') return undefined;
@@ -69,22 +81,32 @@ export function draftOf(
     place.at(...path).issues(faults);
     if (faults.length > 0) replace(path, path[0] === 'state' && path.length === 1 ? undefined : {});
   }
+  const { normalize } = sound as WrittenSystem;
+  if (typeof normalize === 'string') checkJq(normalize, { variables: [] }, place.at('normalize'));
   return {
-    definition: sound as SystemDefinition,
+    definition: withGuardedFunctions(withNormalizer(sound as WrittenSystem), place),
+    written,
     place,
     isChecked,
     isDamaged: (...path) => damaged.has(JSON.stringify(path)),
   };
 }
 
-/** A list, or `part_of`, is of no use with a piece missing. */
+function withNormalizer({ normalize, ...rest }: WrittenSystem): SystemDefinition {
+  if (normalize === undefined) return rest;
+  return { ...rest, normalize: typeof normalize === 'string' ? normalizerOf(normalize) : normalize };
+}
+
+/** A list, a query or `part_of` is of no use with a piece missing. */
 function spoiltBy(fault: Path): Path {
+  if (fault[0] === 'queries') return fault.slice(0, 2);
   const item = fault[0] === 'part_of' ? 1 : fault.findIndex((part) => typeof part === 'number');
   return item < 0 ? fault : fault.slice(0, item);
 }
 
 /** Each field is a schema by itself, so that a fault in one leaves the others to be checked. */
-function* schemasIn({ state, actions }: SystemDefinition): Iterable<[Path, unknown]> {
+function* schemasIn({ state, actions, settings }: SystemDefinition): Iterable<[Path, unknown]> {
+  if (settings) yield [['settings'], settings];
   if (state && isObject(state.properties)) {
     for (const [name, field] of Object.entries(state.properties)) {
       yield [['state', 'properties', name], isObject(field) ? standalone(field, state) : field];
@@ -107,13 +129,18 @@ export function standalone(schema: Schema, { $defs, definitions }: Schema): Sche
 /** The definition as YAML could have said it. */
 function asData(definition: unknown): unknown {
   if (!isObject(definition)) return definition;
-  const { observe, actions }: Tree = definition;
+  const { observe, actions, queries }: Tree = definition;
   const isObserver = isObject(observe) && [observe.script, observe.parse].every((part) => typeof part === 'function');
   return withoutFunctions({
     ...definition,
     observe: isObserver ? '' : observe,
+    queries: isObject(queries) ? mapValues(queries, queryAsData) : queries,
     actions: isObject(actions) ? mapValues(actions, actionAsData) : actions,
   });
+}
+
+function queryAsData(query: unknown): unknown {
+  return isObject(query) && typeof query.parse === 'function' ? withValue(query, ['parse'], undefined) : query;
 }
 
 function actionAsData(action: unknown): unknown {

@@ -5,17 +5,21 @@ import type { Catalogue, Entry } from './catalogue.ts';
 import { checkSystem } from './check-system.ts';
 import { checkStepCycles } from './cycles.ts';
 import { type Draft, draftOf, type SystemInput } from './draft.ts';
+import { withExtensions } from './extensions.ts';
 import { fieldsOf } from './fields.ts';
 
-export { bindSystems } from './bind.ts';
+export { bindSystems, defaultsOf } from './bind.ts';
 export { checkQuery, type QueryContext, type QueryFault } from './check-query.ts';
 export type { SystemInput } from './draft.ts';
 export { stateSchema } from './fields.ts';
+export { SystemFault } from './functions.ts';
+export { shortcutAddress, shortcutNamed } from './shortcuts.ts';
+export { aliasesOf } from './spellings.ts';
 
 /** Checks definitions against each other and compiles them. Throws `InputError` with every fault. */
 export async function compileSystems(inputs: readonly SystemInput[]): Promise<Systems> {
   const problems: Problem[] = [];
-  const drafts = inputs.flatMap((input) => draftOf(input, problems) ?? []);
+  const drafts = withExtensions(inputs.flatMap((input) => draftOf(input, problems) ?? []));
   const catalogue = catalogueOf(drafts);
   for (const draft of drafts) if (!draft.isChecked) checkSystem(draft, catalogue);
   checkStepCycles(drafts);
@@ -34,7 +38,7 @@ function catalogueOf(drafts: readonly Draft[]): Catalogue {
     const earlier = seen.get(identity);
     const otherFacts = definition.facts && [...catalogue.values()].find((entry) => entry.definition.facts);
     if (earlier) {
-      const hint = 'Give this one another name. To change how a system works on a platform, use "implements".';
+      const hint = 'Give this one another name. To add to that system, use "extends" or "implements".';
       place
         .at('system')
         .fault('duplicate_system', `There is already a system "${name}".`, hint, earlier.place.at('system'));

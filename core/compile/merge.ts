@@ -19,7 +19,7 @@ export function implemented(abstract: SystemDefinition, implementation: SystemDe
   };
 }
 
-function mergeActions(base: ActionDefinition, own: ActionDefinition): ActionDefinition {
+export function mergeActions(base: ActionDefinition, own: ActionDefinition): ActionDefinition {
   const hasBody = own.run !== undefined || own.steps !== undefined;
   const { run, steps } = hasBody ? own : base;
   return {
@@ -37,7 +37,7 @@ function mergeActions(base: ActionDefinition, own: ActionDefinition): ActionDefi
   };
 }
 
-function mergeContracts(base: Contract | undefined, own: Contract | undefined): Contract | undefined {
+export function mergeContracts(base: Contract | undefined, own: Contract | undefined): Contract | undefined {
   if (!base || !own) return base ?? own;
   return mergeRecords(base, own, (clauses, more) =>
     mergeRecords(clauses, more, (fields, others) => ({ ...fields, ...others })),

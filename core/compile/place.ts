@@ -1,7 +1,7 @@
 import type { Problem, Source } from '../diagnostics.ts';
 import { type Path, type SchemaIssue, suggest } from '../schema/index.ts';
 
-export type Locate = (path: Path, part: 'key' | 'value') => Source;
+export type Locate = (path: Path, part: 'key' | 'value') => Source | undefined;
 
 /** A part of one system's definition, against which faults are recorded. */
 export class Place {
@@ -26,9 +26,23 @@ export class Place {
     return this.locate?.(this.path, this.part);
   }
 
-  fault(kind: string, message: string, hint?: string, other?: Place): void {
+  /** Its keys below the system or the action: `observe.parse`, `let.parent`. */
+  get name(): string {
+    return this.path.slice(this.path[0] === 'actions' ? 2 : 0).join('.');
+  }
+
+  /** The same definition, of which the parts that `isOthers` were written in another file. */
+  sharedWith(other: Place, isOthers: (path: Path) => boolean): Place {
+    return new Place(this.problems, this.system, (path, part) => (isOthers(path) ? other : this).locate?.(path, part));
+  }
+
+  problem(kind: string, message: string, hint?: string, other?: Place): Problem {
     const sources = [this.source, other?.source].filter((source) => source !== undefined);
-    this.problems.push({ kind, message: `${this.owner}: ${message}`, sources, ...(hint ? { hint } : {}) });
+    return { kind, message: `${this.owner}: ${message}`, sources, ...(hint ? { hint } : {}) };
+  }
+
+  fault(kind: string, message: string, hint?: string, other?: Place): void {
+    this.problems.push(this.problem(kind, message, hint, other));
   }
 
   /** `what` is a noun such as "field"; `of` ends the sentence. */

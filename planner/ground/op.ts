@@ -1,6 +1,6 @@
 import { elementsOf } from '../../core/conditions.ts';
 import type { Contract } from '../../core/definition.ts';
-import { messageOf } from '../../core/diagnostics.ts';
+import { InputError, messageOf } from '../../core/diagnostics.ts';
 import { canonical, equal, type Json } from '../../core/json.ts';
 import type { Clause, Fields } from '../../core/state.ts';
 import type { Action } from '../../core/system.ts';
@@ -139,6 +139,7 @@ function compute(name: string, source: (args: Fields) => Json, values: Fields): 
   try {
     return source(values) ?? null;
   } catch (error) {
+    if (error instanceof InputError) throw error;
     return new Misfit(`its value "${name}" cannot be worked out: ${messageOf(error)}`);
   }
 }

@@ -1,11 +1,11 @@
 import type { Problem } from '../../core/diagnostics.ts';
 import { InputError } from '../../core/diagnostics.ts';
-import type { Json } from '../../core/json.ts';
+import { isObject, type Json } from '../../core/json.ts';
 import { validate } from '../../core/schema/index.ts';
 import type { Field } from '../../core/system.ts';
 import { checked, problemOf } from '../checked.ts';
 import { isTemplate } from '../jinja/syntax/index.ts';
-import { toJson } from '../values.ts';
+import { fromJson, isDict, isValueList, toJson, type Value } from '../values.ts';
 import type { Written } from '../written.ts';
 import { conditionOf } from './conditions.ts';
 import { type Folder, findRoleFile } from './contents.ts';
@@ -30,7 +30,10 @@ export function filledBy(field: Field): string {
 }
 
 export function twoContents(first: Field, { field, written }: FieldSpec): Problem {
-  const message = `"${first.name}" and "${field.name}" both give the ${filledBy(field)}.`;
+  const message =
+    first === field
+      ? `"${field.name}" is given twice, under two of its names.`
+      : `"${first.name}" and "${field.name}" both give the ${filledBy(field)}.`;
   return written.problem('invalid_goal', message, 'Keep one of them.', 'key');
 }
 
@@ -50,9 +53,22 @@ export function finalValueOf(field: Field, written: Written, context: Context, s
   if (field.secret) context.secrets.add(toJson(written.value));
   if (fileInputOf(field)) return checked(written, FILE_NAME, field.name);
   if (field.content) return context.store.add(contentOf(field, written), secret || field.secret);
-  const value = conditionOf(field, written);
+  const value = conditionOf(field, withoutSynonyms(field, written));
   if (field.watch) patternsOf(written, field.name, context.systems);
   return value;
+}
+
+/** Also in the elements of a list, and in the operands of `$in` and its like. */
+function withoutSynonyms({ schema }: Field, written: Written): Written {
+  const synonyms = schema['x-synonyms'];
+  if (!isObject(synonyms)) return written;
+  const respell = (value: Value): Value => {
+    if (isValueList(value)) return value.map(respell);
+    if (isDict(value)) return new Map([...value].map(([key, part]) => [key, respell(part)]));
+    const spelling = String(toJson(value));
+    return Object.hasOwn(synonyms, spelling) ? fromJson(synonyms[spelling] ?? null) : value;
+  };
+  return written.holding(respell(written.value));
 }
 
 /** Unlike any other value, a content may hold NUL. */

@@ -1,3 +1,4 @@
+import { aliasesOf } from '../../core/compile/index.ts';
 import { didYouMean } from '../../core/diagnostics.ts';
 import type { Json } from '../../core/json.ts';
 import { suggest } from '../../core/schema/index.ts';
@@ -6,7 +7,7 @@ import roleSchema from '../../schemas/role.schema.json' with { type: 'json' };
 import { checked, checkSpelling } from '../checked.ts';
 import type { Findings } from '../findings.ts';
 import { isTemplate } from '../jinja/syntax/index.ts';
-import { isDict, toJson } from '../values.ts';
+import { fromJson, isDict, toJson } from '../values.ts';
 import type { Written } from '../written.ts';
 import { findRoleFile } from './contents.ts';
 import { fileInputOf, filledBy, finalValueOf, twoContents } from './fields.ts';
@@ -92,10 +93,10 @@ export function parseState(
   }
   const entries = isDict(value)
     ? written.entries('A goal').filter(([name]) => !otherKeys.includes(name))
-    : (findings.attempt(() => shorthand(written, words)) ?? []);
+    : (findings.attempt(() => shorthand(system, written, words)) ?? []);
   for (const [name, item] of entries) {
-    if (system.fields.get(name)?.secret) concealSecret(item, reader.context.secrets);
-    else if (!system.fields.get(name)?.script) publish(item, reader.context.secrets);
+    if (fieldNamed(system, name)?.secret) concealSecret(item, reader.context.secrets);
+    else if (!fieldNamed(system, name)?.script) publish(item, reader.context.secrets);
   }
   const fields = entries.flatMap(
     ([name, item]) => findings.attempt(() => parseField(fieldOf(system, name, item, otherKeys), item, reader)) ?? [],
@@ -104,15 +105,23 @@ export function parseState(
   return { written, template: false, fields };
 }
 
-function shorthand(written: Written, words: readonly string[]): [string, Written][] {
+function shorthand(system: System, written: Written, common: readonly string[]): [string, Written][] {
   const word = toJson(written.value);
   if (word === 'present' || word === 'absent') return [['exists', written.holding(word === 'present')]];
+  const own = new Map(Object.entries(system.definition.shorthands ?? {}));
+  const fields = own.get(String(word));
+  if (fields) return Object.entries(fields).map(([name, value]) => [name, written.holding(fromJson(value))]);
+  const words = [...common, ...own.keys()];
   const message = `This must be ${words.map((option) => `"${option}"`).join(', ')}, or a map of fields.`;
   throw written.error('invalid_value', message, typeof word === 'string' ? didYouMean(word, words) : undefined);
 }
 
+function fieldNamed({ fields }: System, name: string): Field | undefined {
+  return fields.get(name) ?? [...fields.values()].find((field) => aliasesOf(field).includes(name));
+}
+
 function fieldOf(system: System, name: string, written: Written, otherKeys: readonly string[]): Field {
-  const field = system.fields.get(name);
+  const field = fieldNamed(system, name);
   if (field && !field.readOnly) return field;
   if (field) {
     const message = `"${name}" of ${system.name} is only observed; no role can declare it.`;

@@ -1,6 +1,6 @@
 import { filterEntries } from '../../core/collections.ts';
 import { elementsOf } from '../../core/conditions.ts';
-import type { Declared } from '../../core/definition.ts';
+import { type Declared, isGoalError } from '../../core/definition.ts';
 import { InputError, messageOf } from '../../core/diagnostics.ts';
 import { isObject, type Json } from '../../core/json.ts';
 import type { Fields } from '../../core/state.ts';
@@ -97,9 +97,11 @@ function applyNormalize(system: System, goal: Declared, state: State): Declared 
   try {
     return system.definition.normalize?.(goal) ?? goal;
   } catch (error) {
-    // Not `instanceof`: a user's system may have its GoalError from another copy of the package.
-    const at: unknown = error instanceof Error && 'at' in error ? error.at : undefined;
-    if (!isObject(at)) {
+    if (error instanceof InputError) {
+      const goal = state.written.source('key');
+      throw new InputError(error.problems.map((problem) => ({ ...problem, sources: [...problem.sources, goal] })));
+    }
+    if (!isGoalError(error)) {
       const message = `The system ${system.name} failed on this goal: ${messageOf(error)}`;
       throw new InputError({
         kind: 'invalid_system',
@@ -107,6 +109,7 @@ function applyNormalize(system: System, goal: Declared, state: State): Declared 
         sources: [state.written.source('key'), ...(system.source ? [system.source] : [])],
       });
     }
+    const { at } = error;
     const place = state.places.get(String(at.field))?.written;
     const hint = typeof at.hint === 'string' ? at.hint : undefined;
     throw (place ?? state.written).error('invalid_goal', messageOf(error), hint, place ? 'value' : 'key');

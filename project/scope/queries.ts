@@ -1,10 +1,14 @@
 import { mapValues } from '../../core/collections.ts';
+import { shortcutAddress, shortcutNamed } from '../../core/compile/index.ts';
+import { elementsOf } from '../../core/conditions.ts';
+import { formatSource } from '../../core/diagnostics.ts';
 import { compileQuery, viewInput } from '../../core/jq/index.ts';
 import { equal, isObject, type Json } from '../../core/json.ts';
-import { type Query, QueryError, type QueryInput } from '../../core/query.ts';
+import { type Query, QueryError, type QueryInput, type Read } from '../../core/query.ts';
 import { MASK } from '../../core/secrets.ts';
-import type { Fields } from '../../core/state.ts';
-import type { Systems } from '../../core/system.ts';
+import type { Outlook } from '../../core/site.ts';
+import { type Fields, Unknown, Unobserved } from '../../core/state.ts';
+import type { System, Systems } from '../../core/system.ts';
 import { fail, TemplateError } from '../jinja/errors.ts';
 import type { Names } from '../jinja/frame.ts';
 import { isTainted, shown, taint } from '../jinja/meter.ts';
@@ -14,10 +18,28 @@ import { fromJson } from '../values.ts';
 import { toLazyJson } from './convert.ts';
 import type { Session } from './session.ts';
 
-/** A system's named query, written `system.name`; or else jq. */
-function queryNamed(text: string, systems: Systems): Query {
+/** A system's named query, written `system.name`. */
+export function queryNamed(text: string, systems: Systems): ReturnType<System['queries']['get']> {
   const [, system = '', name = ''] = /^\s*([\w-]+)\.([\w-]+)\s*$/.exec(text) ?? [];
-  return systems.get(system)?.queries.get(name) ?? compileQuery(text);
+  return systems.get(system)?.queries.get(name);
+}
+
+/** The outputs of a named query's own script; undefined where its jq must answer. */
+function askHost(name: string, query: Query, values: Fields, { view, systems }: Outlook): readonly Json[] | undefined {
+  if (!shortcutNamed(name, systems) || mayReadSecrets(query.reads(values), systems)) return undefined;
+  const address = shortcutAddress(name, values);
+  const answer = view.get(address.system, address.key);
+  if (answer === undefined) throw new Unobserved([address]);
+  if (!(answer instanceof Unknown)) return elementsOf(answer.outputs);
+  if (answer.cause === 'snapshot') return undefined;
+  throw new QueryError(answer.reason);
+}
+
+/** Only jq can tell whether an answer is derived from one. */
+function mayReadSecrets(reads: readonly Read[] | 'everything', systems: Systems): boolean {
+  const isSecret = ({ system, field }: Read): boolean =>
+    [...(systems.get(system)?.fields.values() ?? [])].some(({ name, secret }) => secret && name === (field ?? name));
+  return reads === 'everything' || reads.some(isSecret);
 }
 
 /** Each `$name` that the query uses is the variable of that name; `$inventory` holds all hosts and groups. */
@@ -34,20 +56,27 @@ function variablesFor(query: Query, variables: Names, given: Named = new Map()):
 
 /** No output is None, and several make a list. */
 export function runQuery(session: Session, text: string, variables: Names, given?: Named): Py {
-  const { view, systems } = session.options.outlook ?? fail('A query cannot be used before the host is reached.');
+  const outlook = session.options.outlook ?? fail('A query cannot be used before the host is reached.');
+  const { view, systems } = outlook;
+  const named = queryNamed(text, systems);
   try {
-    const query = queryNamed(text, systems);
+    const query = named ?? compileQuery(text);
     const values = variablesFor(query, variables, given);
     const reads = query.reads(values);
     const input = viewInput(view, systems);
     if (reads !== 'everything') for (const read of reads) session.noteRead(read);
     const run = (state: QueryInput): readonly Json[] =>
       query.onState(reads === 'everything' ? recording(state, session) : state, values);
-    const outputs = session.options.masksState ? run(masking(input, systems)) : tainting(run, input, systems);
-    return fromValue(fromJson(outputs.length > 1 ? outputs : (outputs[0] ?? null)));
+    const outputs =
+      (named && askHost(text.trim(), named, values, outlook)) ??
+      (session.options.masksState ? run(masking(input, systems)) : tainting(run, input, systems));
+    return fromValue(
+      fromJson(outputs.length > 1 || session.options.listsOutputsOf === text ? outputs : (outputs[0] ?? null)),
+    );
   } catch (error) {
     if (!(error instanceof QueryError)) throw error;
-    throw new TemplateError(isTainted() ? 'The query fails.' : `The query fails: ${error.message}`, 'query');
+    const which = named?.source ? `The query ${text.trim()} (${formatSource(named.source)})` : 'The query';
+    throw new TemplateError(isTainted() ? `${which} fails.` : `${which} fails: ${error.message}`, 'query');
   }
 }
 

@@ -20,6 +20,8 @@ export interface ScopeOptions {
   readonly secrets: Secrets;
   /** Queries get a mask for each secret field, as their results are only shown. */
   readonly masksState?: boolean;
+  /** This query gives the list of its outputs, however many there are. */
+  readonly listsOutputsOf?: string;
   /** `-u`. */
   readonly user?: string | undefined;
   /** The project's folder. */

@@ -1,5 +1,6 @@
+import { mapValues } from '../../core/collections.ts';
 import { compileSystems } from '../../core/compile/index.ts';
-import type { SystemDefinition } from '../../core/definition.ts';
+import type { SystemDefinition, WrittenSystem } from '../../core/definition.ts';
 import { InputError } from '../../core/diagnostics.ts';
 import type { System, Systems } from '../../core/system.ts';
 
@@ -12,8 +13,9 @@ export function carriedFor(names: Iterable<string>, systems: Systems): SystemDef
   const carried: SystemDefinition[] = [];
   for (const name of wanted) {
     const system = systems.get(name);
-    if (!system?.source || !definitionsOf(system).every(isPlainData)) continue;
-    carried.push(...definitionsOf(system));
+    const definitions = system?.source && system.written.map(forRevoking);
+    if (!system || !definitions?.every(isPlainData)) continue;
+    carried.push(...definitions);
     for (const { pre, post, definition } of system.actions.values()) {
       const parts = (definition.steps ?? []).map(({ action }) => action.split('.')[0] ?? '');
       for (const other of [...Object.keys({ ...pre, ...post }), ...parts]) wanted.add(other);
@@ -24,7 +26,9 @@ export function carriedFor(names: Iterable<string>, systems: Systems): SystemDef
 
 /** `systems`, and those of the carried ones that it lacks. One that no longer compiles stays missing. */
 export async function withCarried(systems: Systems, carried: readonly SystemDefinition[] = []): Promise<Systems> {
-  const missing = carried.filter((definition) => !systems.has(definition.implements ?? definition.system));
+  const missing = carried.filter(
+    (definition) => !systems.has(definition.implements ?? definition.extends ?? definition.system),
+  );
   if (missing.length === 0) return systems;
   const own = [...systems.values()].flatMap(definitionsOf).map((definition) => ({ definition, isChecked: true }));
   const locate = (): { file: string; line: number } => ({ file: "the host's ledger", line: 1 });
@@ -37,6 +41,11 @@ export async function withCarried(systems: Systems, carried: readonly SystemDefi
     if (error instanceof InputError) return systems;
     throw error;
   }
+}
+
+/** Without the functions that only declaring and showing need, so that more systems in TypeScript are plain data. */
+function forRevoking({ normalize: _, queries: __, actions = {}, ...rest }: WrittenSystem): SystemDefinition {
+  return { ...rest, actions: mapValues(actions, ({ preview: _, ...action }) => action) };
 }
 
 function definitionsOf({ definition, implementations }: System): SystemDefinition[] {

@@ -1,11 +1,11 @@
-import { stateSchema } from '../../core/compile/index.ts';
+import { SystemFault, stateSchema } from '../../core/compile/index.ts';
 import type { Observed, ObserveRequest } from '../../core/definition.ts';
-import { messageOf } from '../../core/diagnostics.ts';
+import { formatSource, messageOf } from '../../core/diagnostics.ts';
 import { isObject, type Json } from '../../core/json.ts';
 import { validate } from '../../core/schema/index.ts';
 import type { Script } from '../../core/script.ts';
 import { ABSENT, type Resource, Unknown } from '../../core/state.ts';
-import type { System } from '../../core/system.ts';
+import { type System, settingVariables } from '../../core/system.ts';
 import { lastLines } from '../failure.ts';
 
 export interface Sighting {
@@ -21,6 +21,11 @@ export interface Reply {
 
 /** The script that observes the keys of a request. */
 export function observerScript(system: System, request: ObserveRequest): Script {
+  const script = ownScript(system, request);
+  return { ...script, env: { ...settingVariables(system.settings), ...script.env } };
+}
+
+function ownScript(system: System, request: ObserveRequest): Script {
   const { observe = '' } = system.definition;
   if (typeof observe !== 'string') {
     const script = observe.script(request);
@@ -45,11 +50,27 @@ export function readReply(system: System, request: ObserveRequest, reply: Reply)
     for (const [key, observed] of found) sightings.set(key, sightingOf(system, observed));
     return sightings;
   } catch (error) {
-    return new Unknown(`what ${observerOf(system)} printed cannot be read: ${messageOf(error)}`);
+    return (
+      faultOfObserver(error) ?? new Unknown(`what ${observerOf(system)} printed cannot be read: ${messageOf(error)}`)
+    );
   }
 }
 
-export function observerOf({ name, source }: System): string {
+/** It names its own place. */
+export function faultOfObserver(error: unknown): Unknown | undefined {
+  const [problem] = error instanceof SystemFault ? error.problems : [];
+  const places = problem?.sources.map((source) => ` (${formatSource(source)})`).join('');
+  return (
+    problem &&
+    new Unknown(
+      [`${problem.message.replace(/^In /, 'in ').replace(/\.$/, '')}${places}`, ...(problem.details ?? [])].join('\n'),
+    )
+  );
+}
+
+export function observerOf({ name, source: own, implementation, implementations }: System): string {
+  const chosen = implementations.find((each) => each.name === implementation);
+  const source = chosen?.definition.observe && !name.includes('.') ? chosen.source : own;
   return `the observer of ${name}${source ? ` (${source.file})` : ''}`;
 }
 

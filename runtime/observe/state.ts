@@ -1,4 +1,5 @@
 import { entry, groupBy } from '../../core/collections.ts';
+import { shortcutNamed } from '../../core/compile/index.ts';
 import { unmetFields } from '../../core/conditions.ts';
 import type { ObserveRequest } from '../../core/definition.ts';
 import { messageOf } from '../../core/diagnostics.ts';
@@ -19,7 +20,7 @@ import { isSetField, type System, type Systems, wholeOf } from '../../core/syste
 import { ShellWriter } from '../shell/scripts.ts';
 import type { Section } from '../shell/sections.ts';
 import type { Session } from '../shell/session.ts';
-import { observerOf, observerScript, readReply, type Sighting } from './observer.ts';
+import { faultOfObserver, observerOf, observerScript, readReply, type Sighting } from './observer.ts';
 
 /** What an observer is told about a key: the fields and the inputs of its goal. */
 export interface Interest extends Address {
@@ -167,6 +168,10 @@ export class HostState implements View {
     });
   }
 
+  private observable(name: string): System | undefined {
+    return this.systems.get(name) ?? shortcutNamed(name, this.systems);
+  }
+
   private hasInputs(address: Address): boolean {
     return Object.keys(this.interestIn(address).inputs).length > 0;
   }
@@ -176,6 +181,7 @@ export class HostState implements View {
     const known = all ? [...this.interests.values()].filter((interest) => interest.system === system) : [];
     return {
       all,
+      settings: this.systems.get(system)?.settings,
       keys: [...new Set([...needs, ...known].flatMap((need) => need.key ?? []))],
       inputs: (key) => this.interestIn({ system, key }).inputs,
       wanted: (key) => {
@@ -186,7 +192,7 @@ export class HostState implements View {
   }
 
   private addObserver(writer: ShellWriter, name: string, request: ObserveRequest): Unknown | undefined {
-    const system = this.systems.get(name);
+    const system = this.observable(name);
     if (!system) return new Unknown(`the system ${name} is not defined here`);
     if (!this.session) return new Unknown('the snapshot does not hold it', 'snapshot');
     if (!system.definition.observe) return new Unknown(`no implementation of ${name} suits this host`, 'platform');
@@ -194,7 +200,7 @@ export class HostState implements View {
       writer.script(observerScript(system, request), `ordain_look ${name}`);
       return undefined;
     } catch (error) {
-      return new Unknown(`${observerOf(system)} failed: ${messageOf(error)}`);
+      return faultOfObserver(error) ?? new Unknown(`${observerOf(system)} failed: ${messageOf(error)}`);
     }
   }
 
@@ -206,7 +212,7 @@ export class HostState implements View {
         errors: `${errors?.data ?? ''}`,
         status: errors?.words[1] ?? '?',
       };
-      this.store(name, request, readReply(this.systems.get(name) as System, request, reply));
+      this.store(name, request, readReply(this.observable(name) as System, request, reply));
     }
     for (const [name, request] of asked) {
       const unmet = this.needsOf(name).find((clause) => this.unmet(clause)?.length !== 0);
@@ -241,7 +247,7 @@ export class HostState implements View {
   }
 
   private needsOf(name: string): Clause[] {
-    return Object.entries(this.systems.get(name)?.definition.needs ?? {}).flatMap(([system, keys]) =>
+    return Object.entries(this.observable(name)?.definition.needs ?? {}).flatMap(([system, keys]) =>
       Object.entries(keys).map(([key, fields]) => ({ system, key, fields })),
     );
   }

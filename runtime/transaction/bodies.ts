@@ -1,11 +1,12 @@
 import { filterEntries, mapValues } from '../../core/collections.ts';
+import { SystemFault } from '../../core/compile/index.ts';
 import type { Body, Call } from '../../core/definition.ts';
 import { formatSource, messageOf } from '../../core/diagnostics.ts';
 import { equal, type Json } from '../../core/json.ts';
 import type { Invocation } from '../../core/plan.ts';
 import { parseDuration, type Script } from '../../core/script.ts';
 import { ABSENT, type Fields, type Resource } from '../../core/state.ts';
-import type { Action, Systems } from '../../core/system.ts';
+import { type Action, type Systems, settingVariables } from '../../core/system.ts';
 import { RunFailure } from '../failure.ts';
 import type { HostState } from '../observe/state.ts';
 import { isVariableName } from '../shell/scripts.ts';
@@ -18,6 +19,7 @@ export function callOf(invocation: Invocation, state: HostState, before?: Resour
     args: { ...args, ...derived },
     before: before ?? state.resource(subject) ?? ABSENT,
     detail: state.detail(subject),
+    settings: invocation.action.settings,
   };
 }
 
@@ -38,7 +40,7 @@ export function scriptOf(action: Action, body: Body, calls: readonly Call[], key
   return {
     text: script.text,
     args: script.args ?? (batch ? keys : []),
-    env: { ...variablesOf({ ...before, ...shared }), ...script.env },
+    env: { ...settingVariables(action.settings), ...variablesOf({ ...before, ...shared }), ...script.env },
     files: script.files,
     user: script.user ?? bound(user),
     cwd: script.cwd ?? bound(cwd),
@@ -67,6 +69,8 @@ export function guarded<T>(action: Action, work: () => T): T {
   try {
     return work();
   } catch (error) {
+    if (error instanceof SystemFault) throw new RunFailure(error.problems);
+    if (error instanceof RunFailure) throw error;
     const place = action.source ? ` (${formatSource(action.source)})` : '';
     const sources = action.source ? [action.source] : [];
     throw new RunFailure([

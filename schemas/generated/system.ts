@@ -37,10 +37,22 @@ export interface SystemFile {
    */
   content?: string;
   /**
+   * jq from a goal, {key, fields}, to its canonical form; or to {refusal, field}.
+   */
+  normalize?: string;
+  /**
+   * Words that a role may write for a whole goal, each with its fields.
+   */
+  shorthands?: {
+    [k: string]: {
+      [k: string]: unknown;
+    };
+  };
+  /**
    * Named jq programs.
    */
   queries?: {
-    [k: string]: string;
+    [k: string]: string | Query;
   };
   actions?: {
     [k: string]: Action;
@@ -70,6 +82,24 @@ export interface SystemFile {
    */
   facts?: boolean;
   /**
+   * JSON Schema of what the inventory may set when it chooses this implementation.
+   */
+  settings?: {
+    [k: string]: unknown;
+  };
+  /**
+   * A system: this implementation is used wherever that one's of the same name is.
+   */
+  follows?: string;
+  /**
+   * What to tell the user when no action can bring about $key.
+   */
+  advice?: string;
+  /**
+   * The system to which it adds actions, queries and shorthands; with implements, the implementation.
+   */
+  extends?: string;
+  /**
    * The abstract system to which it gives an observer and bodies.
    */
   implements?: string;
@@ -77,6 +107,17 @@ export interface SystemFile {
    * A jq test on the facts: where this implementation is used.
    */
   platform?: string;
+}
+export interface Query {
+  description?: string;
+  /**
+   * What the query means.
+   */
+  jq: string;
+  /**
+   * A script that prints what jq would give, only faster.
+   */
+  run?: string;
 }
 export interface Action {
   description?: string;

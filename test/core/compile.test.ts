@@ -132,7 +132,7 @@ test.each([
   ['actions: {a: {params: {p: {type: integer, x-spare: [x]}}}}', 'whole number'],
   ['actions: {a: }', 'must be a map'],
   ['actions: {a: {steps: [{action: b}]}, b: {steps: [{action: a}]}}', 'other.a → other.b → other.a'],
-  ['normalize: x', 'Unknown key'],
+  ['normalize: x', 'does not compile'],
   ['needs: {app: {a: {prot: 1}}}', 'Did you mean "port"?'],
   ['part_of: {system: app, key: of}', 'Unknown input'],
   ['platform: "true"', 'Add "implements"'],
