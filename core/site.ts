@@ -3,7 +3,7 @@ import type { Declaration, RoleInstance } from './goal.ts';
 import type { Json } from './json.ts';
 import type { Secrets } from './secrets.ts';
 import type { Resource, Unknown, View } from './state.ts';
-import type { Systems } from './system.ts';
+import type { Choices, Systems } from './system.ts';
 import type { Target } from './target.ts';
 
 /** What rendering sees of the world. Reading past it throws `Unobserved`. */
@@ -33,6 +33,8 @@ export interface Site {
   readonly contents: Contents;
   /** For any host of the inventory. */
   target(host: string): Target;
+  /** The implementations that the inventory picks for a host. */
+  choices(host: string): Choices;
   /** Checks a jq program or a query's name, and gives what runs it on a host. That may throw `Unobserved`. */
   query(text: string): (host: string, outlook: Outlook) => readonly Json[];
   /** The roles that the inventory assigns to a host. It reads no role file. */

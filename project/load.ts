@@ -38,7 +38,7 @@ export async function loadProject(
   const { project, roleFile, root, inventory, secrets } = workspace;
   if (!project && !roleFile && !options.withoutRoles) throw nothingToApply(root);
   const hosts = inventory.select(options.limit).map(({ name }) => name);
-  const setting = await settingOf(workspace, builtIn, options.user);
+  const setting = await settingOf(workspace, builtIn, options);
   const { fileRole, context } = setting;
 
   const declarers = new Map<string, HostRoles>();
@@ -60,6 +60,7 @@ export async function loadProject(
     contents: context.store.contents,
     inventory,
     target: (name) => entry(targets, name, () => renderTarget(hostNamed(name, inventory), workspace, options)),
+    choices: (name) => rolesOf(name).choices(),
     query: (text) =>
       queryFor(text, context.systems, (name) => ({
         ...workspace,
@@ -71,7 +72,11 @@ export async function loadProject(
   };
 }
 
-async function settingOf(workspace: Workspace, builtIn: readonly SystemDefinition[], user?: string): Promise<Setting> {
+async function settingOf(
+  workspace: Workspace,
+  builtIn: readonly SystemDefinition[],
+  { user, withoutRoles = false }: ProjectOptions,
+): Promise<Setting> {
   const { project, roleFile, root, inventory, vault, secrets } = workspace;
   const collection = roleFile && collectionOf(roleFile);
   // The folders that may hold `roles/` and `systems/`, the nearest to the role file first.
@@ -90,6 +95,7 @@ async function settingOf(workspace: Workspace, builtIn: readonly SystemDefinitio
     context,
     inventory,
     library,
+    withoutRoles,
     fileRole: roleFile ? library.add(roleFile, collection && basename(dirname(roleFile))) : undefined,
     scopeOf: (host, outlook) => createScope({ host, inventory, outlook, secrets, root, vault, user }),
   };

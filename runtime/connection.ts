@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { bindSystems } from '../core/compile/index.ts';
 import type { SystemDefinition } from '../core/definition.ts';
 import { quote } from '../core/script.ts';
 import type { Site } from '../core/site.ts';
@@ -7,6 +6,7 @@ import { type Fields, Unknown } from '../core/state.ts';
 import { factsAddress, type Systems } from '../core/system.ts';
 import type { Target } from '../core/target.ts';
 import { HostFailure } from './failure.ts';
+import { bindHost, type Made, madeIn } from './implementations.ts';
 import { withCarried } from './ledger/carried.ts';
 import { readLedger } from './ledger/file.ts';
 import type { Ledger } from './ledger/model.ts';
@@ -39,6 +39,8 @@ export class Connection {
   readonly state: HostState;
   /** Before implementations are chosen. */
   unbound: Systems;
+  /** What a command is about to take back, where the ledger may no longer speak of it. */
+  reversing: Made | undefined;
   private facts: Fields = {};
   private described: Store | undefined;
   private parsed: Ledger | undefined;
@@ -110,9 +112,10 @@ export class Connection {
   }
 
   /** Chooses the implementations for this host, with carried definitions standing in for systems that are not here. */
-  async adopt(carried?: readonly SystemDefinition[]): Promise<void> {
+  async adopt(carried?: readonly SystemDefinition[], unsettled?: Made): Promise<void> {
     this.unbound = await withCarried(this.unbound, carried);
-    this.state.systems = bindSystems(this.unbound, this.facts);
+    const made = [quietly(() => madeIn(this.ledger)), this.reversing, unsettled].filter((each) => each !== undefined);
+    this.state.systems = bindHost(this.unbound, this.facts, this.site.choices(this.name), made);
   }
 
   private async lock(): Promise<void> {

@@ -45,7 +45,11 @@ function selectionFor({ name, implementations }: System, facts: Fields, choices:
 }
 
 /** One that `follows` another system is used with that one's implementation of the same name, and its settings. */
-function following({ name, implementations }: System, picks: ReadonlyMap<string, Selection>, choices: Choices): Selection {
+function following(
+  { name, implementations }: System,
+  picks: ReadonlyMap<string, Selection>,
+  choices: Choices,
+): Selection {
   const leaderOf = ({ definition }: Implementation): Selection | undefined => picks.get(definition.follows ?? '');
   const implementation = implementations.find((each) => leaderOf(each)?.implementation?.name === each.name);
   const isOverruled = Object.hasOwn(choices, name) && choices[name]?.use !== implementation?.name;

@@ -167,6 +167,12 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
   ];
   const [abstract] = banned('abstract');
   if (abstract) return platformFinding(`${abstract} has no body`, thing.table.system);
+  const advice = thing.table.system?.definition.advice;
+  if (advice && obstacles.length === 0) {
+    const cause = isGoal ? now : `it needs ${toBe(fact)}`;
+    const hint = advice.replaceAll('$key', () => thing.key);
+    return { kind: 'precondition', cause, details: [`${now}, and no action changes that.`], hint };
+  }
   if (isBeyondReach(slot)) {
     const by = banned('declared_only');
     const ways =

@@ -49,7 +49,7 @@ export function assignmentOf(id: string, written: readonly Written[], rendering:
 }
 
 /** A map whose own values are left to render later, so that an argument which is overridden never is. */
-function opened(written: Written, rendering: Rendering): Written {
+export function opened(written: Written, rendering: Rendering): Written {
   const { value } = written;
   if (value instanceof Secret) {
     const revealed = value.reveal();

@@ -5,6 +5,8 @@ import { canonical } from '../../core/json.ts';
 import type { Read } from '../../core/query.ts';
 import type { Outlook, Site } from '../../core/site.ts';
 import { type Address, formatAddress } from '../../core/state.ts';
+import type { Choices } from '../../core/system.ts';
+import { choicesOf } from '../choices.ts';
 import { type Findings, reportOf, withoutSecrets } from '../findings.ts';
 import type { Host, Inventory } from '../inventory/model.ts';
 import { SteadyFacts } from '../scope/facts.ts';
@@ -27,6 +29,8 @@ export interface Setting {
   readonly library: Library;
   /** The role that every host gets, in place of what the inventory assigns. */
   readonly fileRole: Role | undefined;
+  /** The command reads no role, so roles' own systems may be out of reach. */
+  readonly withoutRoles: boolean;
   scopeOf(host: Host, outlook: Outlook): Scope;
 }
 
@@ -39,6 +43,7 @@ interface Outcome {
 export class HostRoles {
   private readonly expansions = new Map<string, Map<GoalSpec, Witnessed<Expansion>>>();
   private readonly facts = new SteadyFacts();
+  private chosen: Choices | undefined;
 
   constructor(
     private readonly host: Host,
@@ -47,7 +52,16 @@ export class HostRoles {
 
   /** What is wrong with the roles, as far as that shows with nothing observed. */
   preview(): readonly Problem[] {
-    return this.work(this.blind()).findings.problems;
+    const { findings } = this.work(this.blind());
+    findings.attempt(() => this.choices());
+    return findings.problems;
+  }
+
+  choices(): Choices {
+    const { context, inventory, withoutRoles } = this.setting;
+    const rendering = (): Rendering => new Rendering(this.setting.scopeOf(this.host, this.blind()), context);
+    this.chosen ??= choicesOf(this.host, inventory, rendering(), withoutRoles);
+    return this.chosen;
   }
 
   declare(outlook: Outlook): Declaration {

@@ -1,10 +1,11 @@
-import { bindSystems, stateSchema } from '../../core/compile/index.ts';
+import { stateSchema } from '../../core/compile/index.ts';
 import { InputError } from '../../core/diagnostics.ts';
 import { isObject } from '../../core/json.ts';
 import { validate } from '../../core/schema/index.ts';
 import type { Site } from '../../core/site.ts';
 import { type Resource, Unknown } from '../../core/state.ts';
 import { HostFailure } from '../failure.ts';
+import { bindHost, madeIn } from '../implementations.ts';
 import type { Host } from '../intent.ts';
 import { Declarer, factsIn } from '../intents/declare.ts';
 import type { Entry, Ledger } from '../ledger/model.ts';
@@ -103,9 +104,12 @@ export class Offline {
         state.record(system, resources, saved.listed.includes(system));
       }
       const facts = factsIn(state);
-      state.systems = bindSystems(site.systems, facts instanceof Unknown ? {} : facts);
       const entries = new Map(saved.ledger.entries.map((entry) => [`${entry.system}:${entry.key}`, entry]));
-      return { name, site, options, state, ledger: { ...saved.ledger, entries } };
+      const ledger = { ...saved.ledger, entries };
+      state.systems = bindHost(site.systems, facts instanceof Unknown ? {} : facts, site.choices(name), [
+        madeIn(ledger),
+      ]);
+      return { name, site, options, state, ledger };
     } catch (error) {
       if (!(error instanceof TypeError)) throw error;
       const message = `This snapshot cannot be used: what it holds of ${name} is not as Ordain saved it.`;

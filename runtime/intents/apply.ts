@@ -4,6 +4,8 @@ import type { Declaration, Goal } from '../../core/goal.ts';
 import { formatAddress } from '../../core/state.ts';
 import { wholeOf } from '../../core/system.ts';
 import { mergeGoals } from '../../planner/index.ts';
+import { HostFailure } from '../failure.ts';
+import { displacedGoals } from '../implementations.ts';
 import type { Host, Intent } from '../intent.ts';
 import { goalOf, type Reconciled, reconcile } from '../ledger/claims.ts';
 import { type Claim, roleKey } from '../ledger/model.ts';
@@ -30,6 +32,8 @@ export function applying(declare: (host: Host) => Promise<Declaration>, options:
     async aim(host, progress) {
       const { site, state } = host;
       const declaration = await declare(host);
+      const displaced = displacedGoals(declaration.goals, host);
+      if (displaced.length > 0) throw new HostFailure('impossible', displaced);
       const prune = options.prune || site.prune;
       const reconciled = reconcile(host.ledger, site.owner, declaration, state.systems, prune);
       const { ledger, declared, undeclared } = reconciled;

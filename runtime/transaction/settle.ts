@@ -5,7 +5,7 @@ import type { Outcome, StepReport } from '../report.ts';
 import { packSealed, unpackSealed } from '../sealed.ts';
 import { type Section, sectionOf, textOf } from '../shell/sections.ts';
 import { Remarks } from './output.ts';
-import { changeAsClause, idOf, type TransactionRecord, type WaveRecord } from './records.ts';
+import { changeAsClause, idOf, madeBy, type TransactionRecord, type WaveRecord } from './records.ts';
 import { journalPath, Staging } from './staging.ts';
 import { type Verification, verifyRollback } from './verify.ts';
 
@@ -36,7 +36,7 @@ export async function settle(host: Connection, { known, heard, accept }: Settlin
   const name = [...marks].find((mark) => /^id-\d+-\w+$/.test(mark))?.slice('id-'.length) ?? '';
   const stored = unpackSealed<TransactionRecord>(sectionOf(sections, 'record')?.data, site.secrets);
   const remarks = new Remarks();
-  await host.adopt(stored?.systems);
+  await host.adopt(stored?.systems, stored && madeBy(stored));
 
   if (sectionOf(sections, 'committed')) {
     const damage = await verifyCommit(host, stored);

@@ -1,4 +1,4 @@
-import type { ActionDefinition, Schema } from '../../core/definition.ts';
+import type { ActionDefinition, Contract, Schema } from '../../core/definition.ts';
 
 export const TEXT = { type: 'string' } as const;
 export const TEXTS = { type: 'array', items: TEXT } as const;
@@ -7,6 +7,11 @@ export const FLAG = { type: 'boolean' } as const;
 export const optional = (schema: Schema): Schema => ({ ...schema, 'x-optional': true });
 export const readOnly = (schema: Schema, description: string): Schema => ({ ...schema, description, readOnly: true });
 export const input = (schema: Schema, description: string): Schema => ({ ...schema, description, 'x-input': true });
+
+/** For `pre` or `needs`: the host has these programs. `a|b` is either, and `$name` a parameter or a `let` value. */
+export function tools(...programs: readonly string[]): Contract {
+  return { tool: Object.fromEntries(programs.map((program) => [program, { exists: true }])) };
+}
 
 /** A jq test, and a jq expression that says what is wrong when it fails. */
 export type Demand = readonly [test: string, otherwise: string];
