@@ -4,7 +4,7 @@ import type { Agenda, Move } from '../goals/agenda.ts';
 import type { AidTarget, Target } from '../goals/targets.ts';
 import { clausesOf } from '../ground/terms.ts';
 import { isSilence } from '../model/probe.ts';
-import { OBSERVED, type Thing, type World } from '../model/world.ts';
+import { holds, OBSERVED, type Thing, type World } from '../model/world.ts';
 import { isUnmet } from '../search/cores.ts';
 import type { Failure } from '../search/failure.ts';
 import { solve } from '../search/solve.ts';
@@ -38,7 +38,7 @@ export function trialOf(whole: Agenda, budget: number): Trial {
   let agenda = whole;
   for (let layer = 0; ; layer++) {
     const { moves, failures } = solve(agenda, budget);
-    const aids: Target[] = [];
+    const aids: AidTarget[] = [];
     const waiting = new Set<Target>();
     for (const failure of layer < MOST_LAYERS ? failures : []) {
       const found = aidsFor(whole.world, failure);
@@ -50,6 +50,14 @@ export function trialOf(whole: Agenda, budget: number): Trial {
         if (target.goal) waits.set(target.goal, { reason: first.wait, things: found.map(({ thing }) => thing) });
       }
     }
+    // What is being taken back, and is needed to see something else, goes back after that.
+    const aided = new Map(aids.map((aid) => [aid.thing, aid]));
+    for (const target of aided.size > 0 ? agenda.wanted : []) {
+      const aid = aided.get(target.thing);
+      if (!aid || target.kind !== 'goal' || !target.goal.restores || !contradicts(target, aid)) continue;
+      waiting.add(target);
+      waits.set(target.goal, { reason: `${formatAddress(aid.goal)} needs it first`, things: [target.thing] });
+    }
     if (aids.length > 0) {
       agenda = agenda.wanting([...agenda.wanted.filter((target) => !waiting.has(target)), ...aids]);
       continue;
@@ -58,6 +66,12 @@ export function trialOf(whole: Agenda, budget: number): Trial {
     const solved = agenda;
     return { agenda, failures, waits, drafts: () => (drafts ??= mostReversible(solved, moves)) };
   }
+}
+
+/** Whether the goal is content with something that the aid must change. */
+function contradicts(goal: Target, aid: AidTarget): boolean {
+  const changing = new Set(aid.facts.filter((fact) => !holds(fact, OBSERVED)).map(({ slot }) => slot));
+  return goal.facts.some((fact) => changing.has(fact.slot) && holds(fact, OBSERVED));
 }
 
 /** A step with no way back goes as late as it can. By then other steps may have made one, so it is looked for again. */

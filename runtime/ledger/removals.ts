@@ -29,10 +29,10 @@ export function inOrder(
   const calm = releases.map(({ entry }) => entry).filter(({ system }) => disturbedBy(system, state).size === 0);
   return restorations.map((restoration) => {
     // A package that comes back does so first, as any install does.
-    const disturbed = disturbedBy(
-      removed.has(restoration.address) ? (restoration.attempts[0]?.system ?? '') : '',
-      state,
-    );
+    const going = removed.has(restoration.address) ? (restoration.attempts[0]?.system ?? '') : '';
+    const disturbed = disturbedBy(going, state);
+    for (const name of disturbed)
+      if (state.systems.get(name)?.definition.precedes?.includes(going)) disturbed.delete(name);
     // What it stands on, such as the folder of a user's home, goes after it all the same.
     const beneath = new Set(disturbed.size > 0 ? [restoration.address] : []);
     for (const address of beneath) for (const relied of reliances.get(address) ?? []) beneath.add(relied);
@@ -78,6 +78,11 @@ export function endangered(
   });
 }
 
+/** With the systems that need those: a database goes out of reach with its server. */
 function disturbedBy(system: string, state: HostState): Set<string> {
-  return new Set([...(state.systems.get(system)?.actions.values() ?? [])].flatMap((action) => action.disturbs));
+  const disturbed = new Set([...(state.systems.get(system)?.actions.values() ?? [])].flatMap((each) => each.disturbs));
+  for (const needed of disturbed) {
+    for (const { name, definition } of state.systems.values()) if (definition.needs?.[needed]) disturbed.add(name);
+  }
+  return disturbed;
 }

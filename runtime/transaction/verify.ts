@@ -50,6 +50,9 @@ export async function verifyRollback(state: HostState, account: Account, remarks
   const damage: Problem[] = [];
   const restored: string[] = [];
   const doubted = new Set<CallRecord>();
+  const seenAtFirst = new Set(account.waves[0]?.found?.map(formatAddress));
+  const isUndone = ({ undos }: CallRecord): boolean =>
+    undos.length > 0 && undos.every((name) => account.marks.has(`undone.${name}`));
   for (const [address, expectation] of started.length > 0 ? expectations : []) {
     const { found, calls, beforeWrite, late } = expectation;
     const now = state.get(found.system, found.key);
@@ -60,6 +63,11 @@ export async function verifyRollback(state: HostState, account: Account, remarks
       continue;
     }
     if (now instanceof Unknown && calls.length === 0) continue;
+    // What it needs came with this run, and has gone again: there is only the word of its undos to go by.
+    if (now instanceof Unknown && now.cause === 'needs' && !seenAtFirst.has(address) && calls.every(isUndone)) {
+      remarks.notes.push(`${address} was undone, and not verified: ${now.reason}.`);
+      continue;
+    }
     const differences =
       now instanceof Unknown || !now
         ? [`it is unknown: ${now?.reason}`]
