@@ -58,6 +58,8 @@ export interface ActionDefinition {
   readonly irreversible?: (args: Fields) => boolean;
   readonly declared_only?: boolean;
   readonly destroys?: boolean;
+  /** Its `run` reboots the host. It comes after the commit, and its `timeout` is the time that the host has to return. */
+  readonly reboots?: boolean;
   /** Each a system, or `system:$name` for that key and the keys under it (`KEY/...`), if it is bound. */
   readonly disturbs?: readonly string[];
   readonly batch?: boolean;
@@ -95,6 +97,16 @@ export interface Declared {
   readonly fields: Fields;
 }
 
+/** One thing in a folder of the role. An `x-folder` input holds these, by relative path. */
+export type FolderEntry = {
+  readonly type: 'file' | 'directory' | 'link';
+  /** Its permission bits on the controller. */
+  readonly mode: number;
+  /** A digest, fit for a content field. */
+  readonly content?: string;
+  readonly target?: string;
+};
+
 /** Thrown by `normalize` for a goal that the system cannot hold. */
 export class GoalError extends Error {
   constructor(
@@ -129,13 +141,34 @@ export interface Example {
   readonly states?: readonly (Fields | 'present' | 'absent')[];
 }
 
+/** A resource, as an implementation that gives goals sees it. */
+export interface Composed extends Declared {
+  readonly settings: Fields;
+  readonly facts: Fields;
+  /** Every resource of the system that is declared for the host, this one among them. */
+  readonly all: readonly Declared[];
+}
+
+/** As in a role, except that no text in it is rendered. A key whose value is undefined is left out. */
+export interface Parts {
+  readonly state: { readonly [system: string]: { readonly [key: string]: unknown } };
+  readonly checks?: { readonly [name: string]: unknown };
+}
+
 export interface SystemDefinition {
   readonly system: string;
   readonly description?: string;
+  /** In an implementation, the goals on other systems that each resource is made of, as in a role. */
   readonly state?: Schema;
+  /** Beside an implementation's `state`, as in a role. */
+  readonly checks?: JsonObject;
+  /** In place of an implementation's `state` and `checks`. The fields have their defaults. It may throw `GoalError`. */
+  readonly compose?: (resource: Composed) => Parts;
   readonly observe?: string | Observer;
   /** Gives a goal its canonical key and fields, or throws `GoalError`. */
   readonly normalize?: (goal: Declared) => Declared;
+  /** The goals that a normalised one stands for, on any system. It stays a goal itself only if it is among them. */
+  readonly expand?: (goal: Declared) => readonly (Declared & { readonly system: string })[];
   /** A script that prints the bytes of a resource's content field, for diffs. It gets the key as `$1`. */
   readonly content?: string;
   /** What a resource that Ordain made goes back to, in a field that no role claims any more. Else the schema's defaults. */
@@ -150,9 +183,13 @@ export interface SystemDefinition {
   readonly actions?: { readonly [name: string]: ActionDefinition };
   readonly examples?: readonly Example[];
   readonly needs?: Contract;
+  /** Systems whose resources come after this one's, and go before them, without a role saying so. */
+  readonly precedes?: readonly string[];
   /** The system of the whole, the input that holds its key, and the fields of the whole that a part edits. */
   readonly part_of?: { readonly system: string; readonly key: string; readonly fields?: readonly string[] };
   readonly enumerable?: boolean;
+  /** On the controller, its observer and bodies may be async functions that do the work themselves. */
+  readonly runs_on?: 'host' | 'controller';
   /** Its one resource holds the host's facts. */
   readonly facts?: boolean;
   /** The system to which it adds actions, queries and shorthands; with `implements`, the implementation. */

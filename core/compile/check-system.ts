@@ -1,9 +1,10 @@
 import { elementsOf } from '../conditions.ts';
 import { isObject } from '../json.ts';
-import type { Field } from '../system.ts';
+import { type Field, givesGoals } from '../system.ts';
 import { actionIn, type Catalogue, checkJq, lookUp } from './catalogue.ts';
 import { checkAction } from './check-action.ts';
 import { checkContract } from './check-contract.ts';
+import { checkController } from './controller.ts';
 import type { Draft } from './draft.ts';
 import { fieldsOf } from './fields.ts';
 import type { Place } from './place.ts';
@@ -14,7 +15,7 @@ import { checkSpellings } from './spellings.ts';
 const GOAL_KEYS = ['when', 'for_each', 'requires', 'priority', 'on_revoke'];
 
 /** What every implementation of a system shares, so that a role means the same on each platform. */
-const ABSTRACT_KEYS = ['state', 'shorthands', 'queries', 'part_of', 'enumerable', 'facts'] as const;
+const ABSTRACT_KEYS = ['shorthands', 'queries', 'part_of', 'precedes', 'enumerable', 'facts'] as const;
 
 /** What says where an implementation is used, and how. */
 const CHOOSING_KEYS = ['platform', 'settings', 'follows'] as const;
@@ -24,6 +25,7 @@ export function checkSystem(draft: Draft, catalogue: Catalogue): void {
   const system = definition.implements ?? definition.system;
   if (definition.implements === undefined) checkOwnState(draft, catalogue);
   else checkImplementation(draft, catalogue);
+  checkController(draft);
 
   checkContract(definition.needs, { catalogue, names: new Map(), isEffect: false }, place.at('needs'));
   for (const [name, query] of Object.entries(definition.queries ?? {})) {
@@ -60,6 +62,7 @@ function checkImplementation({ definition, place }: Draft, catalogue: Catalogue)
     place.at(key).fault('invalid_system', message, 'Leave it out.');
   }
   if (definition.platform !== undefined) checkJq(definition.platform, { variables: [] }, place.at('platform'));
+  checkGoalGiving(definition, place);
   const { settings, follows } = definition;
   for (const name of Object.keys(isObject(settings?.properties) ? settings.properties : {})) {
     if (/^(?!use$|replaces$)\w+$/.test(name)) continue;
@@ -72,6 +75,19 @@ function checkImplementation({ definition, place }: Draft, catalogue: Catalogue)
     place.at(key).fault('invalid_system', `It follows ${follows}, and so has no "${key}" of its own.`, 'Leave it out.');
 }
 
+/** The goals themselves are checked as a role's are, when a role uses the system. */
+function checkGoalGiving(definition: Draft['definition'], place: Place): void {
+  const fault = (key: string, message: string): void => place.at(key).key.fault('invalid_system', message, 'Leave it out.');
+  if (isObject(definition.state?.properties))
+    fault('state', `An implementation's "state" gives goals on other systems; the fields belong to ${definition.implements}.`);
+  else if (givesGoals({ definition })) {
+    const others = (['observe', 'actions', 'needs', 'content', 'state'] as const).filter((key) => key !== 'state' || definition.compose);
+    for (const key of others.filter((each) => definition[each] !== undefined))
+      fault(key, `It gives goals on other systems, and so has no use for "${key}".`);
+  }
+  if (definition.checks && !definition.state) fault('checks', '"checks" goes with the goals in "state".');
+}
+
 function checkOwnState(draft: Draft, catalogue: Catalogue): void {
   const { definition, place, isDamaged } = draft;
   const fields = fieldsOf(definition);
@@ -81,6 +97,10 @@ function checkOwnState(draft: Draft, catalogue: Catalogue): void {
     const message = `"${key}" says ${key === 'settings' ? 'how' : 'where'} an implementation is used.`;
     place.at(key).fault('invalid_system', message, 'Add "implements", or leave it out.');
   }
+  for (const [index, name] of (definition.precedes ?? []).entries())
+    lookUp(catalogue, name, place.at('precedes', index));
+  for (const key of (['checks', 'compose'] as const).filter((each) => definition[each] !== undefined))
+    place.at(key).key.fault('invalid_system', `"${key}" belongs to an implementation.`, 'Add "implements", or leave it out.');
   const part = definition.part_of;
   if (!part) return;
   const whole = lookUp(catalogue, part.system, place.at('part_of', 'system'))?.fields;

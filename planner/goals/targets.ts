@@ -4,6 +4,7 @@ import { wholeOf } from '../../core/system.ts';
 import { cycleProblem, partProblem } from '../explain/declarations.ts';
 import { compareText } from '../model/values.ts';
 import type { Fact, Thing, World } from '../model/world.ts';
+import { linkPreceding } from './precedence.ts';
 
 /** Facts about one resource that must hold at the end of a plan. */
 export type Target = GoalTarget | AidTarget | RestoreTarget;
@@ -73,6 +74,7 @@ export function linkTargets(world: World, goals: readonly Goal[]): Targets {
     problems.push(problem);
     refused.add(target);
   }
+  linkPreceding([...byThing.values()]);
   const strict = postOrder(
     byThing.values(),
     (target) => target.requires,
