@@ -29,10 +29,17 @@ ln -s /proc/self/fd dev/fd
 ln -s fd/0 dev/stdin
 ln -s fd/1 dev/stdout
 ln -s fd/2 dev/stderr
-pivot_root . run/old
-hash -r
-umount -l /run/old
-rmdir /run/old
 
-if [ "$init" = sshd ]; then set -- /usr/sbin/sshd -De; else set -- /lib/systemd/systemd; fi
-exec env -i container=lab /usr/bin/setpriv --bounding-set=-sys_module,-sys_time,-sys_rawio,-mknod,-syslog "$@"
+case $init in
+  sshd) set -- /usr/sbin/sshd -De ;;
+  busybox) set -- /usr/bin/init ;;
+  *) set -- /lib/systemd/systemd ;;
+esac
+# The controller's setpriv, as BusyBox's cannot do this.
+# shellcheck disable=SC2016
+exec setpriv --bounding-set=-sys_module,-sys_time,-sys_rawio,-mknod,-syslog sh -ec '
+  pivot_root . run/old
+  hash -r
+  umount -l /run/old
+  rmdir /run/old
+  exec env -i container=lab "$@"' sh "$@"

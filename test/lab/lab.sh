@@ -2,7 +2,7 @@
 # Disposable Debian hosts: one shared tree, and an overlay and namespaces for each. They have no route out.
 #   check                   say why the lab cannot run here, if it cannot
 #   build                   make the tree, unless it is cached; print its layers
-#   up N [systemd|sshd]     start h1..hN (N <= 250) with that PID 1, and wait until SSH answers
+#   up N [KIND]             start h1..hN (N <= 250), and wait for SSH. KIND is PID 1: systemd, sshd or busybox
 #   ctl COMMAND...          run COMMAND on the hosts' network
 #   ssh HOST [COMMAND...]   log in as root
 #   enter HOST COMMAND...   run COMMAND in HOST without SSH
@@ -46,7 +46,7 @@ build() {
     [ -d "$layer" ] || { unshare --mount "$here/furnish.sh" "$base" "$layer.new" && mv "$layer.new" "$layer"; }
   ) 9>"$cache/lock" >&2
   layers=$layer/upper:$base
-  [ -z "${ORDAIN_LAB_PACKAGES:-}" ] || preinstall
+  if [ "${1:-}" = busybox ]; then strip_to_busybox; elif [ -n "${ORDAIN_LAB_PACKAGES:-}" ]; then preinstall; fi
   echo "$layers"
 }
 
@@ -65,10 +65,24 @@ preinstall() {
   layers=$extra/upper:$layers
 }
 
+# A tree of its own, in place of Debian's.
+strip_to_busybox() {
+  ORDAIN_LAB_PACKAGES='busybox-static dropbear-bin'
+  preinstall
+  bare=$extra-bare-$(digest "$here/busybox.sh")
+  [ -d "$bare" ] || (
+    flock 9
+    [ ! -d "$bare" ] || exit 0
+    rm -rf --one-file-system "$bare.new"
+    unshare --mount "$here/busybox.sh" "$layers" "$bare.new/tree" && mv "$bare.new" "$bare"
+  ) 9>"$extra.lock" >&2
+  layers=$bare/tree
+}
+
 # The bridge lives in the controller's own network namespace.
 make_network() {
   mkdir -p "$run"
-  build >"$run/layers"
+  build "$1" >"$run/layers"
   cgroup >"$run/cgroup"
   ip netns add "$lab"
   printf '%s\n' 'link set lo up' 'link add br0 address 02:00:00:00:00:fe type bridge' \
@@ -113,7 +127,7 @@ await() {
 }
 
 up() {
-  [ -e "/run/netns/$lab" ] || make_network
+  [ -e "/run/netns/$lab" ] || make_network "${2:-}"
   for host in $(seq -f h%g "$1"); do
     [ -d "$run/$host" ] || { make_host "$host" "${2:-systemd}" && start "$host"; }
   done

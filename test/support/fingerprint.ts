@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { diffLines } from 'diff';
@@ -18,6 +19,8 @@ interface Host {
   readonly root: string;
   /** The built tree's layers, topmost first. */
   readonly layers: readonly string[];
+  /** Any other host has no tools to ask, and is compared by its files alone. */
+  readonly isDebian: boolean;
 }
 
 /** What changes by itself, Ordain's own state, and the databases that are compared by query instead. */
@@ -28,8 +31,8 @@ const LEFT_OUT = [
   ...['passwd', 'shadow', 'group', 'gshadow', 'subuid', 'subgid'].map((name) => `/etc/${name}-`),
 ];
 
-const LIST_FILES = `find / \\( ${LEFT_OUT.map((path) => `-path '${path}'`).join(' -o ')} \\) -prune \
-  -o -printf '%p\\0%C@\\0%y %m %U:%G %l\\0'`;
+const LIST_FILES = `cd "$1" && find . \\( ${LEFT_OUT.map((path) => `-path '.${path}'`).join(' -o ')} \\) -prune \
+  -o -printf '/%P\\0%C@\\0%y %m %U:%G %l\\0'`;
 
 const LIST_REST = `
 dpkg-query -W -f 'package \${binary:Package}\t\${Version} \${Status}\n'
@@ -43,13 +46,17 @@ export function takeFingerprint(host: Host): Fingerprint {
   const entries = new Map<string, Entry>();
   const builtAt = statSync(`${host.layers[0]}/..`).mtimeMs / 1000;
   const touched: string[] = [];
-  const fields = host.sh(LIST_FILES).split('\0');
+  const listing = host.isDebian
+    ? host.sh(LIST_FILES, '/')
+    : execFileSync('sh', ['-c', LIST_FILES, 'sh', host.root], { encoding: 'utf8' });
+  const fields = listing.split('\0');
   for (let index = 0; index + 2 < fields.length; index += 3) {
     const [path = '', changedAt, summary = ''] = fields.slice(index, index + 3);
     const isTouched = Number(changedAt) > builtAt;
     if (isTouched) touched.push(path);
     entries.set(path, { summary: summary.trim(), ...(isTouched && summary[0] === 'f' && contentOf(path, host)) });
   }
+  if (!host.isDebian) return entries;
   const attributes = host.sh('getfattr --absolute-names -h -d -m - -e hex -- "$@" 2>/dev/null || true', ...touched);
   for (const block of attributes.split('\n\n').filter(Boolean)) {
     const [heading = '', ...lines] = block.split('\n');

@@ -19,8 +19,8 @@ export const labObstacle = check.status === 0 ? undefined : check.stderr?.trim()
 
 export interface LabOptions {
   readonly hosts?: number;
-  /** Hosts that run only sshd start faster, and have no service manager. */
-  readonly init?: 'systemd' | 'sshd';
+  /** Hosts that run only sshd start faster, and have no service manager. `busybox` has only that and dropbear. */
+  readonly init?: 'systemd' | 'sshd' | 'busybox';
   /** The size of each host's disk, such as `64m`, so that a test can fill it. */
   readonly disk?: string;
   /** Installed on every host from the start, from the offline repository. Each set is a layer, built once. */
@@ -141,6 +141,7 @@ export class Lab {
       sh: (script, ...args) => this.sh(host, script, ...args),
       root: `/proc/${read(`${host}/pid`)}/root`,
       layers: read('layers').split(':'),
+      isDebian: this.options.init !== 'busybox',
     });
   }
 
