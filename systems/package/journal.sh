@@ -1,83 +1,18 @@
-# shellcheck shell=sh disable=SC2154
-# What a call and its undo share. In $ORDAIN_SAVED:
+# shellcheck shell=sh disable=SC2154,SC2086,SC2046,SC2016
+# What a call and its undo share under any package manager. In $ORDAIN_SAVED:
 #   touched    the packages that the call may change      packages, auto   all packages before it, and their marks
 #   paths      what was in /etc and /var before it        accounts         the users and groups
 #   active     the services that were running             begun            all of this is on disk
-#   old/NAME/  a package that was there: package.deb, conffiles.tar, its stanza of dpkg's status
+#   records    Ordain's own records                       old/             the packages that were there
 SAVED=${ORDAIN_SAVED-}
-# shellcheck disable=SC2034
 TAB=$(printf '\t')
-POLICY=/usr/sbin/policy-rc.d
-POLICY_MARK='# Put here by Ordain for the time of one change to packages.'
-
-# Scripts of packages break without UTF-8, and must ask nothing.
-unattended() {
-  LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive APT_LISTCHANGES_FRONTEND=none APT_LISTBUGS_FRONTEND=none \
-    NEEDRESTART_SUSPEND=1 UCF_FORCE_CONFFOLD=1 "$@"
-}
-
-# apt trusts its cache while dpkg's status keeps its size and its second, which a quick change of version does.
-# So the cache goes whenever the status changes behind apt's back.
-drop_apt_cache() { rm -f /var/cache/apt/pkgcache.bin; }
-
-lock_holder() {
-  lslocks --raw --noheadings --output PID,COMMAND,PATH 2>/dev/null |
-    awk '$3 ~ /^\/var\/(lib\/dpkg|lib\/apt\/lists|cache\/apt\/archives)\/lock/ { print $2 " (pid " $1 ")"; exit }'
-}
-
-await_lock() {
-  waited=0
-  while holder=$(lock_holder) && [ -n "$holder" ]; do
-    [ "$waited" != 0 ] || echo "ordain-note: waited for $holder, which held dpkg's lock"
-    [ "$waited" -lt "$1" ] || { echo "$holder still holds dpkg's lock after $waited seconds." && return 1; }
-    sleep 1
-    waited=$((waited + 1))
-  done
-}
-
-# A service that was running may be restarted, as an upgrade needs. No other may start.
-forbid_starts() {
-  restore_policy
-  # Undo goes on without it on a full disk, where `set -e` does not apply: so a torn file must not take its place.
-  cat >"$POLICY.ordain-new" <<END || return
-#!/bin/sh
-$POLICY_MARK
-for word in "\$@"; do
-  case \$word in --*) continue ;; esac
-  [ -n "\${service-}" ] || { service=\$word && continue; }
-  case \$word in *start* | *reload*)
-    grep -qxF -e "\$service" -e "\$service.service" <<'ACTIVE' || exit 101
-$(cat "$SAVED/active")
-ACTIVE
-  esac
-done
-[ ! -x "$POLICY.ordain" ] || exec "$POLICY.ordain" "\$@"
-END
-  chmod 755 "$POLICY.ordain-new" && sync "$POLICY.ordain-new" || return
-  if [ -e "$POLICY" ] || [ -L "$POLICY" ]; then mv "$POLICY" "$POLICY.ordain" || return; fi
-  mv "$POLICY.ordain-new" "$POLICY"
-}
-
-restore_policy() {
-  rm -f "$POLICY.ordain-new"
-  if grep -qsxF "$POLICY_MARK" "$POLICY"; then rm "$POLICY"; fi
-  if [ -e "$POLICY.ordain" ] || [ -L "$POLICY.ordain" ]; then mv "$POLICY.ordain" "$POLICY"; fi
-}
-
-# "NAME STATE VERSION SELECTION", with NAME as apt writes it.
-list_packages() {
-  dpkg-query -W -f '${Package}:${Architecture} ${db:Status-Status} ${Version} ${db:Status-Want}\n' |
-    sed -E "s/:(all|$(dpkg --print-architecture)) / /; s/ triggers-[a-z]+ / installed /; / not-installed /d"
-}
-
-# The field number $2 of the package $1 in such a list.
-field_in() { awk -v name="$1" -v field="$2" '$1 == name { print $field }' "${3:--}"; }
 
 list_paths() {
   {
     find /etc /var/lib/systemd/deb-systemd-* -xdev || true
     find /var/* /opt /srv /home /usr/local/* /usr/sbin/policy-rc.d -maxdepth 1 ! -path '/var/tmp/*' || true
-  } 2>/dev/null | grep -vE '^(/etc/(g?shadow-|passwd-|group-|sub[ug]id-|\.pwd\.lock)|/usr/sbin/.*|/var/cache/.*)$' | sort
+  } 2>/dev/null |
+    grep -vE '^(/etc/(g?shadow-|passwd-|group-|sub[ug]id-|\.pwd\.lock)|/usr/sbin/.*|/var/cache/.*|/var/lib/(dnf|rpm)(/.*)?)$' | sort
 }
 
 list_accounts() { awk -F: '{ print (FILENAME ~ /passwd/ ? "user:" : "group:") $1 }' /etc/passwd /etc/group | sort; }
@@ -89,36 +24,76 @@ list_new() {
     awk '{ new[$0]; parent = $0; sub(/\/[^\/]*$/, "", parent) } !(parent in new) { print "file:" $0 }'
 }
 
-# Marks each package of the list $2 with apt-mark's verb $1.
-mark() {
-  # shellcheck disable=SC2086
-  [ -z "$2" ] || apt-mark -qq "$1" $2 >/dev/null
+# What the scripts of packages may add to, or stop.
+save_surroundings() {
+  list_accounts >"$SAVED/accounts"
+  list_paths >"$SAVED/paths"
+  if [ -d /run/systemd/system ]; then
+    systemctl list-units --plain --no-legend --state=active --type=service,socket,timer,path | awk '{ print $1 }'
+  else
+    find /run -maxdepth 2 -name '*.pid' -printf '%f\n' | sed 's/\.pid$//; p; s/d$//'
+  fi >"$SAVED/active"
 }
 
-# A repacked package has the edited conffiles, which dpkg would now take for pristine and replace at the next
-# upgrade. So the old digests go back, and so does the whole entry of a package that had only its configuration left.
-# The arguments are the saved stanzas.
-restore_digests() {
-  awk -v RS= -v ORS='\n\n' '
-    function field(text, name,   start) {
-      start = index("\n" text, "\n" name ":")
-      if (!start) return ""
-      text = substr(text, start) "\nX"
-      match(text, /\n[^ ]/)
-      return substr(text, 1, RSTART)
-    }
-    { key = field($0, "Package") field($0, "Architecture") }
-    FILENAME ~ /stanza$/ { saved[key] = $0; next }
-    !(key in saved) { print; next }
-    field(saved[key], "Status") ~ /config-files/ { next }
-    {
-      now = field($0, "Conffiles")
-      cut = index($0, now == "" ? "\nDescription:" : "\n" now)
-      print substr($0, 1, cut) field(saved[key], "Conffiles") substr($0, cut + 1 + length(now))
-    }
-    END { for (key in saved) if (field(saved[key], "Status") ~ /config-files/) print saved[key] }
-  ' "$@" /var/lib/dpkg/status >/var/lib/dpkg/status-new
-  sync /var/lib/dpkg/status-new
-  mv /var/lib/dpkg/status-new /var/lib/dpkg/status
-  drop_apt_cache
+begin() {
+  find "$SAVED" -exec sync {} +
+  : >"$SAVED/begun"
+  sync "$SAVED/begun" "$SAVED"
+}
+
+save_records() {
+  mkdir -p "$RECORDS"
+  cp -R "$RECORDS" "$SAVED/records"
+}
+
+restore_records() {
+  diff -r "$SAVED/records" "$RECORDS" >/dev/null 2>&1 || { rm -rf "$RECORDS" && cp -R "$SAVED/records" "$RECORDS"; }
+}
+
+# Adds the words $2 to the record $1, and takes the words $3 out.
+update_record() {
+  printf '%s\n' $(cat "$RECORDS/$1" 2>/dev/null) $2 | grep -vxF "$(printf '%s\n' '' $3)" | sort -u >"$RECORDS/$1.new"
+  mv "$RECORDS/$1.new" "$RECORDS/$1"
+}
+
+# Records that the packages $1 are new, and that what else is new came with those of them that have scripts, $2.
+record_arrivals() {
+  update_record brought "$1" ''
+  [ -z "$1" ] || list_new | MAKERS=$(printf '%s ' ${2:-$1}) awk '{ print $0 "\t" ENVIRON["MAKERS"] }' >>"$RECORDS/made"
+}
+
+# Lists as kept what came with the removed packages $1 and is still there, but for the paths $2.
+list_made() {
+  [ -f "$RECORDS/made" ] || return 0
+  accounts=$(list_accounts)
+  sort -u "$RECORDS/made" | while IFS=$TAB read -r what makers; do
+    case $what in
+      file:*) [ -e "${what#file:}" ] || [ -L "${what#file:}" ] || continue ;;
+      *) echo "$accounts" | grep -qxF "$what" || continue ;;
+    esac
+    printf '%s\t%s\n' "$what" "$makers" >&3
+    maker=$(printf '%s\n' $makers | grep -m 1 -xF "$(printf '%s\n' $1)") || continue
+    printf '%s\n' "$2" | grep -qxF "${what#file:}" || printf 'ordain-kept: %s\tit came with %s\n' "$what" "$maker"
+  done 3>"$RECORDS/made.new"
+  mv "$RECORDS/made.new" "$RECORDS/made"
+}
+
+list_left_behind() {
+  list_new | awk '{ print "ordain-kept: " $0 "\ta package that came and went again left it behind" }'
+}
+
+# $1 is the manager's command.
+list_dependencies_kept() {
+  for name in $to_auto; do
+    ! is_recorded brought "$name" ||
+      printf 'ordain-kept: package:%s\tit came as a dependency, and `%s autoremove` takes it once nothing needs it\n' "$name" "$1"
+  done
+}
+
+# Starts those of the unit files on its input that were active before the call.
+restart_as_before() {
+  units=$(sed -n 's|.*/systemd/system/||p' | grep -xFf "$SAVED/active") || return 0
+  [ -d /run/systemd/system ] || return 0
+  systemctl daemon-reload
+  systemctl start -- $units
 }

@@ -28,6 +28,7 @@ const LEFT_OUT = [
   ...['/proc', '/sys', '/dev', '/run', '/tmp/systemd-private-*', '/var/tmp/systemd-private-*', '/var/www'],
   ...['/var/log', '/var/cache', '/etc/ld.so.cache', '/var/lib/systemd/random-seed', '/var/lib/sudo'],
   ...['/var/lib/ordain', '/home/*/.local/state/ordain', '/var/lib/dpkg', '/var/lib/apt', '/etc/.pwd.lock'],
+  ...['/var/lib/rpm', '/var/lib/dnf'],
   ...['passwd', 'shadow', 'group', 'gshadow', 'subuid', 'subgid'].map((name) => `/etc/${name}-`),
 ];
 
@@ -37,6 +38,9 @@ const LIST_FILES = `cd "$1" && find . \\( ${LEFT_OUT.map((path) => `-path '.${pa
 const LIST_REST = `
 dpkg-query -W -f 'package \${binary:Package}\t\${Version} \${Status}\n'
 apt-mark showauto | sed 's/.*/auto &\tautomatic/'
+[ ! -e /etc/rpm/macros ] || rpm -qa --qf 'rpm %{NEVRA}\tinstalled\n'
+[ ! -e /etc/rpm/macros ] || dnf -q --disablerepo='*' --disableexcludes=all repoquery --installed --qf '%{name} %{reason}' |
+  sed -n 's/\\(.*\\) .*dependency$/auto \\1\tautomatic/p'
 [ ! -d /run/systemd/system ] || systemctl list-units --plain --no-legend --type=service,socket,timer |
   awk '$1 !~ /^(user|systemd-|dbus|getty)/ { print "unit " $1 "\t" $3 }'`;
 

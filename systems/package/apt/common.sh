@@ -1,14 +1,4 @@
-# shellcheck shell=sh
-# What Ordain did that dpkg does not record:
-#   brought   the packages that it installed, dependencies included
-#   held      the packages that it put on hold
-#   made      "WHAT<TAB>PACKAGES": a path, user or group that came with those packages
-RECORDS=${ORDAIN_STATE:-/nonexistent}/systems/package
-PATH=$PATH:/usr/sbin:/sbin
-export LC_ALL=C LANGUAGE=
-
-is_recorded() { grep -qsxF -- "$2" "$RECORDS/$1"; }
-
+# shellcheck shell=sh disable=SC2154
 # Without Pattern-Only, a name that apt does not know is tried as a regular expression.
 simulate() {
   apt-get --simulate --quiet -o APT::Cmd::Pattern-Only=true -o Dir::Log::Planner= -o APT::Get::Show-User-Simulation-Note=0 \

@@ -51,7 +51,3 @@ done
 
 echo '== held'
 dpkg-query -W -f '${db:Status-Want} ${Package}\n' | sed -n 's/^hold //p'
-for record in brought held; do
-  echo "== $record by Ordain"
-  cat "$RECORDS/$record" 2>/dev/null || true
-done

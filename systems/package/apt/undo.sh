@@ -70,14 +70,6 @@ reinstall_old() {
   run_dpkg --install -- "$@"
 }
 
-restart_as_before() {
-  [ -d /run/systemd/system ] || return 0
-  units=$(for old in "$SAVED"/old/*; do dpkg-query --listfiles -- "${old##*/}"; done 2>/dev/null |
-    sed -n 's|.*/systemd/system/||p' | grep -xFf "$SAVED/active") || return 0
-  systemctl daemon-reload
-  systemctl start -- $units
-}
-
 # A script that was cut off while it enabled a unit has not recorded the link, so no purge removes it.
 drop_half_enabled() {
   list_paths | comm -13 "$SAVED/paths" - | while IFS= read -r path; do
@@ -100,11 +92,11 @@ restore_packages() {
   if [ -d "$SAVED/old" ]; then
     for old in "$SAVED"/old/*; do restore_conffiles "${old##*/}"; done
     restore_digests "$SAVED"/old/*/stanza
-    restart_as_before
+    for old in "$SAVED"/old/*; do dpkg-query --listfiles -- "${old##*/}" || true; done 2>/dev/null | restart_as_before
   fi
   restore_policy
   drop_half_enabled
-  list_new | awk '{ print "ordain-kept: " $0 "\ta package that came and went again left it behind" }'
+  list_left_behind
 }
 
 restore_marks() {
@@ -121,5 +113,5 @@ undo_packages() {
   await_lock "$((lock_timeout + 600))"
   [ ! -e "$SAVED/paths" ] || restore_packages
   restore_marks
-  diff -r "$SAVED/records" "$RECORDS" >/dev/null 2>&1 || { rm -rf "$RECORDS" && cp -R "$SAVED/records" "$RECORDS"; }
+  restore_records
 }

@@ -65,8 +65,7 @@ save_marks() {
   printf '%s\n' "$@" | sed "s/:$(dpkg --print-architecture)\$//" | sort -u >"$SAVED/touched"
   list_packages >"$SAVED/packages"
   apt-mark showauto >"$SAVED/auto"
-  mkdir -p "$RECORDS"
-  cp -R "$RECORDS" "$SAVED/records"
+  save_records
 }
 
 # Journals the packages "$@" themselves.
@@ -76,25 +75,7 @@ save_packages() {
     state=$(field_in "$name" 2 "$SAVED/packages")
     [ -z "$state" ] || save_package "$name" "$state"
   done <"$SAVED/touched"
-  list_accounts >"$SAVED/accounts"
-  list_paths >"$SAVED/paths"
-  if [ -d /run/systemd/system ]; then
-    systemctl list-units --plain --no-legend --state=active --type=service,socket,timer,path | awk '{ print $1 }'
-  else
-    find /run -maxdepth 2 -name '*.pid' -printf '%f\n' | sed 's/\.pid$//; p; s/d$//'
-  fi >"$SAVED/active"
-}
-
-begin() {
-  find "$SAVED" -exec sync {} +
-  : >"$SAVED/begun"
-  sync "$SAVED/begun" "$SAVED"
-}
-
-# Adds the words $2 to the record $1, and takes the words $3 out.
-update_record() {
-  printf '%s\n' $(cat "$RECORDS/$1" 2>/dev/null) $2 | grep -vxF "$(printf '%s\n' '' $3)" | sort -u >"$RECORDS/$1.new"
-  mv "$RECORDS/$1.new" "$RECORDS/$1"
+  save_surroundings
 }
 
 # A virtual name has no marks of its own.
@@ -114,10 +95,7 @@ mark_packages() {
   save_marks "$@"
   begin
   set_marks
-  for name in $to_auto; do
-    ! is_recorded brought "$name" ||
-      printf 'ordain-kept: package:%s\tit came as a dependency, and `apt autoremove` takes it once nothing needs it\n' "$name"
-  done
+  list_dependencies_kept apt
 }
 
 fetch() {
@@ -150,9 +128,8 @@ install_packages() {
   set_marks
 
   brought=$(for name in $changing; do [ "$(field_in "$name" 2 "$SAVED/packages")" = installed ] || echo "$name"; done)
-  update_record brought "$brought" ''
   scripted=$(for name in $brought; do [ -z "$(dpkg-query --control-path "$name" postinst)" ] || printf '%s ' "$name"; done)
-  [ -z "$brought" ] || list_new | MAKERS=${scripted:-$(printf '%s ' $brought)} awk '{ print $0 "\t" ENVIRON["MAKERS"] }' >>"$RECORDS/made"
+  record_arrivals "$brought" "$scripted"
 }
 
 remove_packages() {
@@ -193,16 +170,5 @@ list_remains() {
   for name in $(list_packages | awk '$2 == "config-files" { print $1 }' | grep -xF "$(printf '%s\n' "$@")"); do
     printf 'ordain-kept: package:%s\tit is removed, and dpkg remembers its configuration\n' "$name"
   done
-  [ -f "$RECORDS/made" ] || return 0
-  accounts=$(list_accounts)
-  sort -u "$RECORDS/made" | while IFS=$TAB read -r what makers; do
-    case $what in
-      file:*) [ -e "${what#file:}" ] || [ -L "${what#file:}" ] || continue ;;
-      *) echo "$accounts" | grep -qxF "$what" || continue ;;
-    esac
-    printf '%s\t%s\n' "$what" "$makers" >&3
-    maker=$(printf '%s\n' $makers | grep -m 1 -xF "$(printf '%s\n' "$@")") || continue
-    conffiles_of "$@" | grep -qxF "${what#file:}" || printf 'ordain-kept: %s\tit came with %s\n' "$what" "$maker"
-  done 3>"$RECORDS/made.new"
-  mv "$RECORDS/made.new" "$RECORDS/made"
+  list_made "$*" "$(conffiles_of "$@")"
 }

@@ -1,6 +1,6 @@
-import type { Observed, Observer } from '../../core/definition.ts';
-import type { PackageState } from '../generated/state.ts';
-import { sectionsOf, wordsOf } from '../shared/output.ts';
+import type { Observed, Observer } from '../../../core/definition.ts';
+import type { PackageState } from '../../generated/state.ts';
+import { sectionsOf, wordsOf } from '../../shared/output.ts';
 import text from './observe.sh';
 
 export const observe: Observer = {
