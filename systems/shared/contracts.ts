@@ -20,7 +20,11 @@ const ROOT: Demand = ['.host.self.user_uid == 0', '"only root can do that: run w
 
 /** The guard of an action that needs root and has these demands, refusing with the first that fails. */
 export function insisting(demands: readonly Demand[] = [], values: ActionDefinition['let'] = {}): ActionDefinition {
-  const all = [ROOT, ...demands];
+  return demanding([ROOT, ...demands], values);
+}
+
+/** The same, for an action that any user may take. */
+export function demanding(all: readonly Demand[], values: ActionDefinition['let'] = {}): ActionDefinition {
   const obstacle = `${all.map(([test, otherwise]) => `if (${test}) | not then ${otherwise} el`).join('')}se "" end`;
   return { let: { ...values, obstacle }, guard: all.map(([test]) => `(${test})`).join(' and '), refusal: '$obstacle' };
 }

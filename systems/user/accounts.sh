@@ -3,6 +3,17 @@
 PATH=$PATH:/usr/sbin:/sbin
 DATABASES='passwd shadow group gshadow subuid subgid'
 
+# awk's functions for a list of names with commas between them.
+LISTS='
+  function has(list, name) { return index("," list ",", "," name ",") }
+  function with(list, name) { return has(list, name) ? list : list == "" ? name : list "," name }
+  function without(list, name,   names, count, i, rest) {
+    count = split(list, names, ",")
+    rest = ""
+    for (i = 1; i <= count; i++) if (names[i] "" != name) rest = rest == "" ? names[i] : rest "," names[i]
+    return rest
+  }'
+
 save_accounts() {
   set --
   for database in $DATABASES; do
@@ -36,21 +47,14 @@ restore_entries() {
   live=/etc/$1 saved=$ORDAIN_SAVED/$1
   [ -f "$saved" ] && [ -f "$live" ] || return 0
   lock_database "$live"
-  wanted=$(ENTRIES=$2 MEMBER=${3-} awk -F: -v OFS=: -v saved="$saved" -v database="$1" '
-    function has(list, name) { return index("," list ",", "," name ",") }
-    function without(list, name,   names, count, i, rest) {
-      count = split(list, names, ",")
-      for (i = 1; i <= count; i++) if (names[i] "" != name) rest = rest (rest == "" ? "" : ",") names[i]
-      return rest
-    }
+  wanted=$(ENTRIES=$2 MEMBER=${3-} awk -F: -v OFS=: -v saved="$saved" -v database="$1" "$LISTS"'
     function same(a, b,   names, count, i) {
       count = split(a, names, ",")
       for (i = 1; i <= count; i++) if (!has(b, names[i])) return 0
       return length(a) == length(b)
     }
     function members(now, before) {
-      if (!has(before, member)) now = without(now, member)
-      else if (!has(now, member)) now = now (now == "" ? "" : ",") member
+      now = has(before, member) ? with(now, member) : without(now, member)
       return same(now, before) ? before : now
     }
     BEGIN {
@@ -75,8 +79,13 @@ restore_entries() {
         following[":" $1] = ""
       }
     }' "$live" && echo .)
-  printf %s "${wanted%.}" | cmp -s - "$live" || replace_database "$live" "${wanted%.}"
-  rm -f "$live+" "$live.lock"
+  store_database "$live" "${wanted%.}"
+}
+
+# Gives the locked file $1 the text $2, and unlocks it.
+store_database() {
+  printf %s "$2" | cmp -s - "$1" || replace_database "$1" "$2"
+  rm -f "$1+" "$1.lock"
 }
 
 replace_database() {
@@ -93,24 +102,4 @@ replace_database() {
 restore_group() {
   restore_entries group "$1" "${2-}"
   restore_entries gshadow "$1" "${2-}"
-}
-
-# range_clear_of UID|GID NUMBER...: a setting of login.defs under which a new account gets none of those numbers.
-# The tools count up for ordinary accounts, and down for the system's.
-range_clear_of() {
-  kind=$1
-  shift
-  [ $# != 0 ] || return 0
-  printf '%s\n' "$@" | awk -v kind="$kind" -v of_system="${system-}" '
-    BEGIN {
-      while ((getline <"/etc/login.defs") > 0) setting[$1] = $2
-      first = (kind "_MIN") in setting ? setting[kind "_MIN"] : 1000
-      last = (kind "_MAX") in setting ? setting[kind "_MAX"] : 60000
-    }
-    of_system == "true" && $1 > first / 2 && $1 < first + 0 && (!lowest || $1 < lowest) { lowest = $1 }
-    of_system != "true" && $1 >= first + 0 && $1 < last - 1000 && $1 > highest { highest = $1 }
-    END {
-      if (lowest) print "SYS_" kind "_MAX=" lowest - 1
-      if (highest) print kind "_MIN=" highest + 1
-    }'
 }

@@ -1,9 +1,9 @@
 import { groupBy } from '../../core/collections.ts';
-import { type Contract, defineSystem, type SystemDefinition } from '../../core/definition.ts';
+import { type Contract, defineSystem, type Observed, type SystemDefinition } from '../../core/definition.ts';
 import type { Json } from '../../core/json.ts';
 import type { Fields } from '../../core/state.ts';
 import { readOnly, TEXTS } from '../shared/contracts.ts';
-import { entriesOf } from './entries.ts';
+import { type Entry, entriesOf } from './entries.ts';
 
 /**
  * Each number as a resource of its own. A guard over all accounts would say the same, but would tie every step that
@@ -17,12 +17,14 @@ function numbers(system: string, database: string): SystemDefinition {
     state: { properties: { taken_by: { ...readOnly(TEXTS, 'The names that have this number.'), 'x-set': true } } },
     observe: {
       script: () => `cat /etc/${database}; echo; getent ${database} -- "$@" 2>/dev/null || true`,
-      parse: (output, { keys }) => {
-        const holders = groupBy(entriesOf(output.toString().split('\n')), (entry) => entry[2]);
-        return keys.map((key) => [key, { taken_by: [...new Set(holders.get(key)?.map(([name]) => name))].sort() }]);
-      },
+      parse: (output, { keys }) => holdersOf(keys, entriesOf(output.toString().split('\n'))),
     },
   });
+}
+
+export function holdersOf(numbers: readonly string[], entries: readonly Entry[]): [string, Observed][] {
+  const holders = groupBy(entries, (entry) => entry[2]);
+  return numbers.map((key) => [key, { taken_by: [...new Set(holders.get(key)?.map(([name]) => name))].sort() }]);
 }
 
 export const uid = numbers('uid', 'passwd');

@@ -7,7 +7,3 @@ printf '%s\n' "$@" | awk -F: -v all="$all" '
   FNR == 1 { print "== " FILENAME }
   FILENAME != "/etc/shadow" { print; next }
   all || $1 in wanted { print $1 ":" $2 }' - /etc/passwd /etc/group $shadow
-
-# Users of LDAP and the like are not in the files.
-echo '== getent'
-[ $# = 0 ] || getent passwd -- "$@" 2>/dev/null || true
