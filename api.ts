@@ -1,9 +1,16 @@
+import { realpathSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { filterEntries, mapValues } from './core/collections.ts';
-import { InputError, type Problem } from './core/diagnostics.ts';
+import { InputError, type Lack, type Problem } from './core/diagnostics.ts';
 import type { Json } from './core/json.ts';
 import { loadProject, type ProjectOptions } from './project/load.ts';
+import type { Taught } from './project/teach/index.ts';
+import type { Lesson } from './project/teach/lesson.ts';
+import type { TypesOptions } from './project/types.ts';
+import type { Arguments, Command, CommandOptions, CommandResult, HostHandle } from './runtime/calls/index.ts';
+import type { Catalogue } from './runtime/commands/catalogue.ts';
 import { historyOf, type Transaction } from './runtime/commands/history.ts';
+import { type ObservedState, observing, querying } from './runtime/commands/observe.ts';
 import { type Extension, planLive, planOffline } from './runtime/commands/planning.ts';
 import { isCovered } from './runtime/commands/portable.ts';
 import { recoverHost } from './runtime/commands/recover.ts';
@@ -11,17 +18,20 @@ import { declareUnseen, type RenderedGoal, renderedGoals } from './runtime/comma
 import { applyingSaved, PlanSaver, readSavedPlan } from './runtime/commands/saved-plan.ts';
 import { capture, type HostSnapshot, Offline, type Snapshot, snapshotOf } from './runtime/commands/snapshot.ts';
 import { ownershipOf, type Status, statusOf } from './runtime/commands/status.ts';
+import type { Support } from './runtime/commands/support.ts';
 import { answersOf, type GoalAnswer } from './runtime/commands/why.ts';
 import { hostReport } from './runtime/describe.ts';
 import { exitCode } from './runtime/exit-code.ts';
 import { change, eachHost, visit } from './runtime/fleet.ts';
+import type { Intent } from './runtime/intent.ts';
 import { type ApplyOptions, applying } from './runtime/intents/apply.ts';
 import { Declarer, factsByLogin } from './runtime/intents/declare.ts';
 import { forgetting, revoking } from './runtime/intents/revoke.ts';
 import { undoing } from './runtime/intents/undo.ts';
 import { REPORT_FORMAT, type Report, type ReportWith, type RunOptions } from './runtime/report.ts';
 import { Checkout } from './runtime/stamp.ts';
-import { builtInSystems } from './systems/index.ts';
+import type { Verification, VerifyOptions } from './runtime/verify/index.ts';
+import { bridges, builtInSystems } from './systems/index.ts';
 
 interface FromSnapshot {
   /** A snapshot's file, to plan from without contacting any host. */
@@ -45,12 +55,12 @@ export class Project {
   }
 
   static async open(options: ProjectOptions): Promise<Project> {
-    return new Project(await loadProject(options, builtInSystems), options);
+    return new Project(await loadProject(options, builtInSystems, bridges), options);
   }
 
-  /** What was passed over in reading the inventory, as Ansible would pass it over. */
+  /** What was passed over: in the inventory, as Ansible would, and packages that are not installed. */
   get warnings(): readonly Problem[] {
-    return this.site.inventory.warnings;
+    return this.site.warnings;
   }
 
   /** With `out`, and a plan for every host, the plans are saved in that file. */
@@ -108,18 +118,67 @@ export class Project {
     return this.planWith(options, (host, stage, outcome) => answersOf(host, stage, outcome, options.goal));
   }
 
+  /** Whether the roles, or the goal at the address `goal`, are supported on a platform. No host is contacted. */
+  async support(platform: string, options: { readonly goal?: string } = {}): Promise<ReportWith<Support>> {
+    const { platformNamed, supportOn } = await import('./runtime/commands/support.ts');
+    const { knownPlatforms } = await import('./systems/host/platforms.ts');
+    return supportOn(this.site, platformNamed(platform, knownPlatforms()), options.goal);
+  }
+
+  /** The fields, contracts, queries and platforms of every system, or of the one with this name. */
+  async systems(name?: string): Promise<Catalogue> {
+    const { describeSystems } = await import('./runtime/commands/catalogue.ts');
+    const { knownPlatforms } = await import('./systems/host/platforms.ts');
+    return describeSystems(this.site.systems, knownPlatforms(), name);
+  }
+
   /** The outputs of a jq program, or of a system's named query, on each host's state. */
-  query(text: string, options: RunOptions = {}): Promise<ReportWith<{ outputs: readonly Json[] }>> {
-    const { site } = this;
-    const outputsOf = site.query(text);
-    return visit(site, options, 'read', async ({ name, state, ledger }) => {
-      // Some resources, such as lines, can be observed only with the inputs that a role gave them.
-      const claimed = [...ledger.entries.values()].filter(({ inputs }) => Object.keys(inputs).length > 0);
-      state.takeInterest(claimed.map(({ system, key, inputs }) => ({ system, key, inputs, fields: {} })));
-      const outlook = { view: state, systems: state.systems, factsOf: this.declarer.factsOf };
-      const outputs = await this.declarer.observing(state, () => outputsOf(name, outlook));
-      return { status: 'unchanged', outputs: outputs.map((output) => site.secrets.maskJson(output)) };
-    });
+  async query(text: string, options: RunOptions = {}): Promise<ReportWith<{ outputs: readonly Json[] }>> {
+    const outputsOn = querying(text, this.site, this.declarer);
+    return visit(this.site, options, 'read', async (host) => ({ status: 'unchanged', outputs: await outputsOn(host) }));
+  }
+
+  /** The resources at these addresses, and all those of the systems with these names. */
+  async observe(names: readonly string[], options: RunOptions = {}): Promise<ReportWith<{ state: ObservedState }>> {
+    return visit<{ state: ObservedState }>(this.site, options, 'read', observing(names, this.site));
+  }
+
+  /** Runs one action as a transaction, if its contract allows that now. It claims nothing. With `check`, it only plans. */
+  async call(
+    action: string,
+    args: Arguments = {},
+    options: RunOptions & { readonly check?: boolean } = {},
+  ): Promise<Report> {
+    const { calling, checkActionName } = await import('./runtime/calls/index.ts');
+    checkActionName(action, this.site.systems);
+    return this.carryOut(calling(action, args), options);
+  }
+
+  /** Calls `work` for each host. Its calls commit together once it returns, and are rolled back if it throws. */
+  async transaction(
+    work: (host: HostHandle) => unknown,
+    options: Omit<RunOptions, 'confirm'> & { readonly why?: string } = {},
+  ): Promise<Report> {
+    const { scripting } = await import('./runtime/calls/index.ts');
+    const intent = scripting(`run ${options.why ?? 'a script'}`, work, this.declarer);
+    return change(this.site, intent, options, this.checkout);
+  }
+
+  /** Runs a script, or a program with its arguments, with no contract and no undo. */
+  async exec(command: Command, options: RunOptions & CommandOptions = {}): Promise<ReportWith<CommandResult>> {
+    return (await import('./runtime/commands/exec.ts')).execEverywhere(this.site, command, options);
+  }
+
+  /** Holds a system to its contracts on each host. `what` is a system's or an implementation's name, or a file. */
+  async verify(what: string, options: VerifyOptions = {}): Promise<ReportWith<Verification>> {
+    const { checkNamed, Verifier } = await import('./runtime/verify/index.ts');
+    const { cwd = '.', systemFiles = [] } = this.opening;
+    const isFile = /[./]/.test(what);
+    const isLoaded = !isFile || systemFiles.includes(what);
+    const { site, declarer } = isLoaded ? this : await this.reopen({ systemFiles: [...systemFiles, what] });
+    const named = isFile ? { path: realpathSync(resolve(cwd, what)) } : { name: what };
+    checkNamed(what, named, site.systems, options.actions);
+    return new Verifier(site, declarer, named, options).run(this.checkout);
   }
 
   /** What planning the roles reads of each host, and all that can be listed there. Secrets are left out. */
@@ -165,10 +224,7 @@ export class Project {
     role: string,
     options: RunOptions & { readonly check?: boolean; readonly purge?: boolean } = {},
   ): Promise<Report> {
-    const intent = revoking(role, options);
-    return options.check
-      ? planLive(this.site, intent, options, this.checkout, () => ({}))
-      : change(this.site, intent, options, this.checkout);
+    return this.carryOut(revoking(role, options), options);
   }
 
   forget(role: string, address?: string, options: RunOptions = {}): Promise<Report> {
@@ -176,9 +232,7 @@ export class Project {
   }
 
   undo(id?: string, options: RunOptions & { readonly check?: boolean } = {}): Promise<Report> {
-    return options.check
-      ? planLive(this.site, undoing(id), options, this.checkout, () => ({}))
-      : change(this.site, undoing(id), options, this.checkout);
+    return this.carryOut(undoing(id), options);
   }
 
   /** With `accept`, a journal whose undo still fails is closed all the same. */
@@ -199,6 +253,36 @@ export class Project {
     options: RunOptions & { readonly id?: string } = {},
   ): Promise<ReportWith<{ transactions: readonly Transaction[] }>> {
     return visit(this.site, options, 'read', (host) => historyOf(host, options.id));
+  }
+
+  /** The project as its files are now, with some options changed. */
+  reopen(changes: ProjectOptions = {}): Promise<Project> {
+    return Project.open({ ...this.opening, ...changes });
+  }
+
+  /** Writes what a problem `lacks` into the project's systems. What would not load is not kept. */
+  async teach(lack: Lack, lesson: Lesson): Promise<Taught> {
+    const taught = (await import('./project/teach/index.ts')).writeLesson(lack, lesson, this.site);
+    await this.reopen().catch((error: unknown) => {
+      taught.takeBack();
+      throw error;
+    });
+    return taught;
+  }
+
+  /** TypeScript declarations of the project's own systems, actions and roles, and of its packages'. */
+  async types(): Promise<string> {
+    return (await import('./project/types.ts')).projectTypes(this.site.systems, this.site.library, builtInSystems);
+  }
+
+  async writeTypes(options: TypesOptions = {}): Promise<{ file: string; written: boolean }> {
+    return (await import('./project/types.ts')).writeTypes(await this.types(), this.site.root, options);
+  }
+
+  private carryOut(intent: Intent, options: RunOptions & { readonly check?: boolean }): Promise<Report> {
+    return options.check
+      ? planLive(this.site, intent, options, this.checkout, () => ({}))
+      : change(this.site, intent, options, this.checkout);
   }
 
   private planWith<Extra extends object>(

@@ -1,21 +1,37 @@
 import type { Project } from './api.ts';
 import type { InitResult } from './project/init.ts';
 import type { ProjectOptions } from './project/load.ts';
+import type { Scaffold, Scaffolded } from './project/scaffold.ts';
 
 export { groupBy } from './core/collections.ts';
 export { digestOf } from './core/contents.ts';
-export { defineSystem, GoalError, type SystemDefinition } from './core/definition.ts';
-export { InputError, type Problem, type Source } from './core/diagnostics.ts';
+export { clausesOf, flowText } from './core/contract-text.ts';
+export { GoalError, type SystemDefinition } from './core/definition.ts';
+export { InputError, type Lack, type Problem, type Source } from './core/diagnostics.ts';
+export { flow } from './core/flow.ts';
 export type { Json } from './core/json.ts';
 export { provesNothing } from './core/plan.ts';
-export { quote } from './core/script.ts';
+export { defineRole, type RoleDefinition, type RoleState } from './core/role.ts';
+export { parseDuration, quote } from './core/script.ts';
 export { MASK, Secrets } from './core/secrets.ts';
 export { Unknown } from './core/state.ts';
+export { defineSystem } from './core/typing/define.ts';
 export * from './project/lazy.ts';
+export type { Lesson } from './project/teach/lesson.ts';
+export type { CommandResult, HostHandle } from './runtime/calls/index.ts';
+export { ArgumentText } from './runtime/calls/text.ts';
+export type {
+  ActionDescription,
+  Catalogue,
+  ImplementationDescription,
+  SystemDescription,
+  ValueDescription,
+} from './runtime/commands/catalogue.ts';
 export type { Transaction } from './runtime/commands/history.ts';
 export type { RenderedGoal } from './runtime/commands/render.ts';
 export type { Snapshot } from './runtime/commands/snapshot.ts';
 export type { Ownership, RoleStatus } from './runtime/commands/status.ts';
+export type { GoalSupport, Support } from './runtime/commands/support.ts';
 export type { GoalAnswer } from './runtime/commands/why.ts';
 export { exitCode } from './runtime/exit-code.ts';
 export {
@@ -32,7 +48,9 @@ export {
   type RunOptions,
   type StepReport,
 } from './runtime/report.ts';
-export type { InitResult, Project, ProjectOptions };
+export type { ActionVerdict, Finding, Verification } from './runtime/verify/index.ts';
+export type * from './systems/generated/types.ts';
+export type { InitResult, Project, ProjectOptions, Scaffold, Scaffolded };
 
 /** Reads a project or a role file, and its inventory. It contacts no host. */
 export async function openProject(options: ProjectOptions = {}): Promise<Project> {
@@ -42,4 +60,11 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
 /** Starts a project in a folder, and overwrites nothing. */
 export async function initProject(directory: string): Promise<InitResult> {
   return (await import('./project/init.ts')).initProject(directory);
+}
+
+/** Writes a small system or role that works, to start from, and overwrites nothing. */
+export async function scaffold(wanted: Scaffold): Promise<Scaffolded> {
+  const { builtInSystems } = await import('./systems/index.ts');
+  const names = builtInSystems.filter((each) => !each.implements).map((each) => each.system);
+  return (await import('./project/scaffold.ts')).scaffold(wanted, names);
 }

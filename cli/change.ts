@@ -2,7 +2,7 @@ import { exitCode, type Problem, type Report } from '../index.ts';
 import { interruptible } from './interrupt.ts';
 import { print, printError, printJson, printLines, setExitStatus } from './output.ts';
 import { askYesNo } from './prompt.ts';
-import { lookFor } from './render/look.ts';
+import { type Look, lookFor } from './render/look.ts';
 import { outcomeLines } from './render/outcome.ts';
 import { planLines } from './render/plan.ts';
 import { problemLines } from './render/problems.ts';
@@ -19,8 +19,29 @@ const NEEDS_YES: Problem = {
 
 const DECLINED: Problem = { kind: 'declined', message: 'Nothing was changed.', sources: [] };
 
+/** How a command words what it is about to do, and how that ended. */
+interface Wording {
+  plan(plans: Report, look: Look): string[];
+  outcome(report: Report, shown: Report | undefined, look: Look): string[];
+}
+
+const WITHOUT_PLAN = new Set(['unchanged', 'impossible', 'undecided', 'unreachable', 'locked']);
+
+const IN_STEPS: Wording = {
+  plan: planLines,
+  outcome(report, shown, look) {
+    const nothingRan = Object.values(report.hosts).every(({ status }) => WITHOUT_PLAN.has(status));
+    return nothingRan && !shown ? planLines(report, look) : outcomeLines(report, shown, look);
+  },
+};
+
 /** Runs a command that changes hosts: shows the plans, asks, shows progress, and tells how each host ended. */
-export async function change(flags: ChangeFlags, subject: Subject, work: Work<Report>): Promise<void> {
+export async function change(
+  flags: ChangeFlags,
+  subject: Subject,
+  work: Work<Report>,
+  wording = IN_STEPS,
+): Promise<void> {
   let shown: Report | undefined;
   let refusal: Problem | undefined;
   const report = await withProject(flags, subject, (project, options, display) =>
@@ -28,7 +49,7 @@ export async function change(flags: ChangeFlags, subject: Subject, work: Work<Re
       const confirm = async (plans: Report): Promise<boolean> => {
         display.pause();
         shown = plans;
-        refusal = await obtainConsent(plans, flags, signal);
+        refusal = await obtainConsent((look) => wording.plan(plans, look), flags, signal);
         return refusal === undefined;
       };
       const unattended = flags.yes && flags.json;
@@ -39,20 +60,20 @@ export async function change(flags: ChangeFlags, subject: Subject, work: Work<Re
   if (refusal) {
     printLines(refusal === DECLINED ? [refusal.message] : problemLines(refusal, styleFor(process.stderr)), printError);
   } else if (!flags.json) {
-    const look = lookFor(process.stdout, flags);
-    const nothingRan = Object.values(report.hosts).every(({ status }) => WITHOUT_PLAN.has(status));
-    printLines(nothingRan && !shown ? planLines(report, look) : outcomeLines(report, shown, look));
+    printLines(wording.outcome(report, shown, lookFor(process.stdout, flags)));
   }
   setExitStatus(refusal ? 1 : exitCode(report));
 }
 
-const WITHOUT_PLAN = new Set(['unchanged', 'impossible', 'undecided', 'unreachable', 'locked']);
-
 /** Why the plans may not run, if they may not. */
-async function obtainConsent(plans: Report, flags: ChangeFlags, signal: AbortSignal): Promise<Problem | undefined> {
+async function obtainConsent(
+  plans: (look: Look) => string[],
+  flags: ChangeFlags,
+  signal: AbortSignal,
+): Promise<Problem | undefined> {
   const canAsk = process.stdin.isTTY === true;
-  if (!flags.json) printLines([...planLines(plans, lookFor(process.stdout, flags)), ''], print);
-  else if (canAsk) printLines([...planLines(plans, lookFor(process.stderr, flags)), ''], printError);
+  if (!flags.json) printLines([...plans(lookFor(process.stdout, flags)), ''], print);
+  else if (canAsk) printLines([...plans(lookFor(process.stderr, flags)), ''], printError);
   if (flags.yes) return undefined;
   if (!canAsk) return NEEDS_YES;
   return (await askYesNo('Go ahead?', signal)) ? undefined : DECLINED;

@@ -14,6 +14,7 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, CommandLoader>>>
     check: () => import('./commands/check.ts'),
     why: () => import('./commands/why.ts'),
     graph: () => import('./commands/graph.ts'),
+    run: () => import('./commands/run.ts'),
   },
   'Take back:': {
     revoke: () => import('./commands/revoke.ts'),
@@ -29,6 +30,11 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, CommandLoader>>>
   },
   'Work on a project:': {
     init: () => import('./commands/init.ts'),
+    new: () => import('./commands/new.ts'),
+    teach: () => import('./commands/teach.ts'),
+    types: () => import('./commands/types.ts'),
+    systems: () => import('./commands/systems.ts'),
+    verify: () => import('./commands/verify.ts'),
     render: () => import('./commands/render.ts'),
     inventory: () => import('./commands/inventory.ts'),
     vault: () => import('./commands/vault.ts'),

@@ -73,9 +73,14 @@ export function addLockFlag(command: Command): Command {
   return command.option('--lock-wait <seconds>', "wait this long for another run's lock", wholeNumber(0));
 }
 
+/** For every command that changes hosts. */
+export function addConsentFlags(command: Command): Command {
+  return addLockFlag(command.option('-y, --yes', 'do not ask; needed without a terminal'));
+}
+
 /** For every command that runs a plan. */
 export function addChangeFlags(command: Command): Command {
-  return addPlanFlags(addLockFlag(command.option('-y, --yes', 'do not ask; needed without a terminal')));
+  return addPlanFlags(addConsentFlags(command));
 }
 
 function wholeNumber(least: number): (text: string) => number {

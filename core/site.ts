@@ -1,5 +1,6 @@
 import type { Contents } from './contents.ts';
-import type { Declaration, RoleInstance } from './goal.ts';
+import type { Source } from './diagnostics.ts';
+import type { Declaration, Goal, RoleInstance } from './goal.ts';
 import type { Json } from './json.ts';
 import type { Secrets } from './secrets.ts';
 import type { Resource, Unknown, View } from './state.ts';
@@ -41,4 +42,6 @@ export interface Site {
   assignments(host: string): readonly Pick<RoleInstance, 'id' | 'name' | 'assignedAt'>[];
   /** Throws `InputError` with every problem at once, or `Unobserved` with every need at once. */
   declare(host: string, outlook: Outlook): Declaration;
+  /** Reads goals that are written as a role's `state`, at `source`, and gives what declares them as `declare` does. */
+  goalsIn(state: Json, source: Source, host: string): (outlook: Outlook) => readonly Goal[];
 }

@@ -1,21 +1,28 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Bridge } from '../core/bridge.ts';
 import { entry } from '../core/collections.ts';
 import type { SystemDefinition } from '../core/definition.ts';
 import { didYouMean, InputError, type Problem } from '../core/diagnostics.ts';
 import type { Declaration } from '../core/goal.ts';
 import type { Json } from '../core/json.ts';
 import type { Site } from '../core/site.ts';
+import type { Systems } from '../core/system.ts';
 import type { Target } from '../core/target.ts';
+import { channelsIn } from './channels.ts';
 import { DEFAULT_HISTORY, PROJECT_FILE } from './config.ts';
 import { identityOf, reportOf } from './findings.ts';
 import type { Host, Inventory } from './inventory/model.ts';
+import { moduleLoader, TYPESCRIPT_FILE } from './modules.ts';
+import { findPackages, type Package } from './packages.ts';
 import { namesIn, ROLE_FILE_NAMES, roleFileIn, statOf } from './paths.ts';
 import { queryFor } from './query.ts';
 import { ContentStore } from './roles/contents.ts';
 import { HostRoles, type Setting } from './roles/declare.ts';
 import { Library } from './roles/library.ts';
+import { writtenFrom } from './roles/module.ts';
+import { parseRole } from './roles/parse.ts';
 import { createScope } from './scope/index.ts';
-import { loadSystems, straySystemFiles, systemFiles } from './systems.ts';
+import { loadSystems, straySystemFiles, systemFiles, withSiblings } from './systems.ts';
 import { type ConnectionFlags, targetOf } from './target.ts';
 import { toJson } from './values.ts';
 import { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace.ts';
@@ -24,6 +31,17 @@ export interface ProjectOptions extends WorkspaceOptions, ConnectionFlags {
   /** For commands that apply no role: none need exist, and none is read until a host is declared. */
   readonly withoutRoles?: boolean | undefined;
   readonly limit?: string | undefined;
+  /** Systems to load beside the project's own. */
+  readonly systemFiles?: readonly string[] | undefined;
+}
+
+export interface LoadedProject extends Site {
+  readonly inventory: Inventory;
+  readonly warnings: readonly Problem[];
+  readonly library: Library;
+  /** The project's folder, even where `root` is a role file's. */
+  readonly home: string;
+  readonly packages: readonly Package[];
 }
 
 const MOST_HOSTS_NAMED = 3;
@@ -33,12 +51,16 @@ const NOTHING_DECLARED: Declaration = { roles: [], goals: [], invariants: [], ch
 export async function loadProject(
   options: ProjectOptions,
   builtIn: readonly SystemDefinition[],
-): Promise<Site & { inventory: Inventory }> {
+  bridges: readonly Bridge[] = [],
+): Promise<LoadedProject> {
   const workspace = openWorkspace(options);
   const { project, roleFile, root, inventory, secrets } = workspace;
   if (!project && !roleFile && !options.withoutRoles) throw nothingToApply(root);
   const hosts = inventory.select(options.limit).map(({ name }) => name);
-  const setting = await settingOf(workspace, builtIn, options);
+  const packages = findPackages(project?.packages ?? [], root);
+  // Revoking must not need a role's files, so there a package may be gone.
+  if (packages.problems.length > 0 && !options.withoutRoles) throw new InputError(packages.problems);
+  const setting = await settingOf(workspace, (paths) => loadSystems(builtIn, paths, bridges), packages.found, options);
   const { fileRole, context } = setting;
 
   const declarers = new Map<string, HostRoles>();
@@ -59,6 +81,10 @@ export async function loadProject(
     secrets,
     contents: context.store.contents,
     inventory,
+    warnings: [...inventory.warnings, ...packages.problems],
+    library: setting.library,
+    home: root,
+    packages: packages.found,
     target: (name) => entry(targets, name, () => renderTarget(hostNamed(name, inventory), workspace, options)),
     choices: (name) => rolesOf(name).choices(),
     query: (text) =>
@@ -69,13 +95,21 @@ export async function loadProject(
       })),
     assignments: (name) => (project && !fileRole ? rolesOf(name).assignments() : []),
     declare: (name, outlook) => (project || fileRole ? rolesOf(name).declare(outlook) : NOTHING_DECLARED),
+    goalsIn(state, source, name) {
+      const library = new Library([], context, workspace.vault);
+      const written = writtenFrom({ state }, () => source);
+      const role = library.hold(parseRole(written, resolve(source.file), 'ordain-example', context));
+      const roles = new HostRoles(hostNamed(name, inventory), { ...setting, library, fileRole: role });
+      return (outlook) => roles.declare(outlook).goals;
+    },
   };
 }
 
 async function settingOf(
   workspace: Workspace,
-  builtIn: readonly SystemDefinition[],
-  { user, withoutRoles = false }: ProjectOptions,
+  systemsIn: (paths: readonly string[]) => Promise<Systems>,
+  packages: readonly Package[],
+  { user, withoutRoles = false, cwd = '.', systemFiles: named = [] }: ProjectOptions,
 ): Promise<Setting> {
   const { project, roleFile, root, inventory, vault, secrets } = workspace;
   const collection = roleFile && collectionOf(roleFile);
@@ -83,14 +117,21 @@ async function settingOf(
   const nearby = [roleFile && dirname(roleFile), collection && dirname(collection), project?.root];
   const homes = [...new Set(nearby)].filter((home) => home !== undefined);
   const folders = homes.map((home) => join(home, 'roles'));
-  const roles = folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name))).filter(roleFileIn);
-  const systems = await loadSystems(
-    builtIn,
-    homes.length > 0 ? systemFiles([...homes, ...roles]) : straySystemFiles(root),
-  );
+  const rolesIn = (folder: string): string[] =>
+    namesIn(folder)
+      .map((name) => join(folder, name))
+      .filter(roleFileIn);
+  const shared = packages.map((each) => join(each.root, 'roles'));
+  const roles = [...folders, ...shared].flatMap(rolesIn);
+  // The last implementation that suits a host wins, so the project's own come last.
+  const packaged = packages.flatMap((each) => [each.root, ...rolesIn(join(each.root, 'roles'))]);
+  const found = homes.length > 0 ? systemFiles([...packaged, ...homes, ...roles]) : straySystemFiles(root);
+  const extra = named.flatMap((path) => withSiblings(resolve(cwd, path)));
+  const systems = await systemsIn([...new Set([...found, ...extra])]);
   for (const name of [...systems.keys(), ...roles.map((folder) => basename(folder))]) secrets.publish(name);
   const context = { systems, secrets, store: new ContentStore(secrets, vault) };
-  const library = new Library(folders, context, vault);
+  const hasCode = [roleFile, ...roles.map(roleFileIn)].some((path) => TYPESCRIPT_FILE.test(path ?? ''));
+  const library = new Library(folders, context, vault, shared, hasCode ? await moduleLoader() : undefined);
   return {
     context,
     inventory,
@@ -107,13 +148,17 @@ function collectionOf(roleFile: string): string | undefined {
   return ROLE_FILE_NAMES.includes(basename(roleFile)) && basename(folder) === 'roles' ? folder : undefined;
 }
 
-function renderTarget(host: Host, { inventory, secrets, root, vault }: Workspace, flags: ConnectionFlags): Target {
+function renderTarget(
+  host: Host,
+  { inventory, secrets, root, vault, project }: Workspace,
+  flags: ConnectionFlags,
+): Target {
   const scope = createScope({ host, inventory, secrets, root, vault, user: flags.user });
   const variable = (name: string): Json | undefined => {
     const value = scope.variable(name)?.value;
     return value === undefined ? undefined : toJson(value);
   };
-  return targetOf(host, inventory, variable, flags, secrets);
+  return targetOf(host, inventory, variable, flags, secrets, channelsIn(project?.channels, scope, secrets));
 }
 
 function hostNamed(name: string, inventory: Inventory): Host {

@@ -34,7 +34,7 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-export const ROLE_FILE_NAMES = ['role.yaml', 'role.yml'];
+export const ROLE_FILE_NAMES = ['role.yaml', 'role.yml', 'role.ts'];
 
 export function roleFileIn(directory: string): string | undefined {
   return ROLE_FILE_NAMES.map((name) => join(directory, name)).find((path) => statOf(path)?.isFile());

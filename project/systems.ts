@@ -1,24 +1,25 @@
 import { realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import type { Bridge } from '../core/bridge.ts';
 import { compileSystems, type SystemInput } from '../core/compile/index.ts';
-import { digestOf } from '../core/contents.ts';
-import { defineSystem, GoalError, type SystemDefinition } from '../core/definition.ts';
-import { InputError, messageOf } from '../core/diagnostics.ts';
-import { quote } from '../core/script.ts';
-import { Unknown } from '../core/state.ts';
+import type { SystemDefinition, WrittenSystem } from '../core/definition.ts';
+import { didYouMean, InputError } from '../core/diagnostics.ts';
+import { isObject } from '../core/json.ts';
 import type { Systems } from '../core/system.ts';
+import { Bridges } from './bridged.ts';
 import { Findings, quietly } from './findings.ts';
+import { ModuleFile, moduleLoader, TYPESCRIPT_FILE } from './modules.ts';
 import { isPlanted, namesIn, shownPath, statOf } from './paths.ts';
-import { Lines, readText } from './text.ts';
+import { writtenStates } from './roles/blueprints.ts';
+import { readText } from './text.ts';
 import { toJson } from './values.ts';
+import { Written } from './written.ts';
 import { parseYaml } from './yaml/index.ts';
 
 const YAML_FILE = /\.ya?ml$/;
-const TYPESCRIPT_FILE = /(?<!\.d|\.test|\.spec)\.m?ts$/;
+/** JSON counts only where a bridge knows it by its name. */
+const DATA_FILE = /\.(?:ya?ml|json)$/;
 const OURS = /from\s+['"]ordain['"]|^[{ ]*"?system"?:/m;
-
-/** What `import ... from 'ordain'` gives a user's system: this very copy, wherever Ordain is installed. */
-const SYSTEM_API = { defineSystem, digestOf, GoalError, quote, Unknown };
 
 /** The files in the `systems/` of each of `directories`. */
 export function systemFiles(directories: readonly string[]): string[] {
@@ -27,7 +28,7 @@ export function systemFiles(directories: readonly string[]): string[] {
     .filter((folder) => statOf(folder)?.isDirectory() && !isPlanted(folder));
   return [...new Set(folders.map((folder) => realpathSync(folder)))]
     .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
-    .filter((path) => YAML_FILE.test(path) || TYPESCRIPT_FILE.test(path));
+    .filter((path) => DATA_FILE.test(path) || TYPESCRIPT_FILE.test(path));
 }
 
 /** Outside a project, `systems/` may be anything, so only the files that are plainly ours count. */
@@ -35,13 +36,31 @@ export function straySystemFiles(directory: string): string[] {
   return systemFiles([directory]).filter((path) => OURS.test(quietly(() => readText(path)) ?? ''));
 }
 
-export async function loadSystems(builtIn: readonly SystemDefinition[], paths: readonly string[]): Promise<Systems> {
+/** A file that is named outright, with those beside it if it lies in a `systems/`. */
+export function withSiblings(path: string): string[] {
+  if (!statOf(path)?.isFile() || !(DATA_FILE.test(path) || TYPESCRIPT_FILE.test(path))) {
+    const message = `There is no system file "${shownPath(path)}".`;
+    const hint = didYouMean(basename(path), namesIn(dirname(path))) ?? "A system's file ends in .yaml or .ts.";
+    throw new InputError({ kind: 'unreadable', message, sources: [], hint });
+  }
+  const folder = realpathSync(dirname(path));
+  return [...(basename(folder) === 'systems' ? straySystemFiles(dirname(folder)) : []), join(folder, basename(path))];
+}
+
+export async function loadSystems(
+  builtIn: readonly SystemDefinition[],
+  paths: readonly string[],
+  known: readonly Bridge[],
+): Promise<Systems> {
   const findings = new Findings();
+  const bridges = new Bridges(known);
+  const foreign = paths.filter((path) => bridges.isStandalone(path));
   const inputs: SystemInput[] = builtIn.map((definition) => ({ definition, isChecked: true }));
-  for (const path of paths) {
+  for (const path of [...paths.filter((each) => !foreign.includes(each)), ...foreign]) {
     try {
-      if (YAML_FILE.test(path)) inputs.push(readYamlSystem(path));
-      else inputs.push(...(await importSystems(path)));
+      if (foreign.includes(path)) inputs.push(...bridges.standalone(path));
+      else if (YAML_FILE.test(path)) inputs.push(readYamlSystem(path, bridges));
+      else if (TYPESCRIPT_FILE.test(path)) inputs.push(...(await importSystems(path)));
     } catch (error) {
       findings.record(error);
     }
@@ -50,20 +69,28 @@ export async function loadSystems(builtIn: readonly SystemDefinition[], paths: r
   return compileSystems(inputs);
 }
 
-function readYamlSystem(path: string): SystemInput {
+function readYamlSystem(path: string, bridges: Bridges): SystemInput {
   const file = shownPath(path);
   const document = parseYaml(readText(file), file, { dialect: 'core' });
+  const wrapped = bridges.wrapped(path, Written.in(document));
+  if (wrapped) return wrapped;
   // `compileSystems` checks the shape.
   const definition: unknown = toJson(document.value);
-  return { definition: definition as SystemDefinition, locate: (at, part) => document.sourceOf(at, part) };
+  if (isObject(definition) && isObject(definition.state)) writtenStates.set(definition.state, Written.in(document));
+  return { definition: definition as WrittenSystem, locate: (at, part) => document.sourceOf(at, part) };
 }
 
 /** Every export that is a system, or a list of them. A file that exports none is a helper of the others. */
 async function importSystems(path: string): Promise<SystemInput[]> {
-  const text = readText(shownPath(path));
-  const lines = new Lines(text, shownPath(path));
-  const exported = await importModule(path, lines);
-  const definitions = [...new Set(Object.values(exported).flat())].filter(isDefinition);
+  const file = new ModuleFile(path);
+  const { text, lines } = file;
+  const exported = await (await moduleLoader())(path)
+    .import<object>(path)
+    .catch((error: unknown) => Promise.reject(file.failure('invalid_system', 'cannot be loaded', error)));
+  const values: unknown[] = [...new Set(Object.values(exported).flat())];
+  // A default export that is no system is checked all the same, and so refused for what it lacks.
+  const isMeant = /^export default defineSystem\(/m.test(text) && 'default' in exported;
+  const definitions = values.filter((value) => isDefinition(value) || (isMeant && value === exported.default));
   if (definitions.length === 0 && text.includes('defineSystem(') && !/^export\s/m.test(text)) {
     throw new InputError({
       kind: 'invalid_system',
@@ -72,40 +99,23 @@ async function importSystems(path: string): Promise<SystemInput[]> {
       hint: 'Write "export default defineSystem({...})".',
     });
   }
-  return definitions.map((definition) => ({ definition, locate: (at) => lines.at(offsetOfKeys(text, at)) }));
-}
-
-async function importModule(path: string, lines: Lines): Promise<object> {
-  const { createJiti } = await import('jiti');
-  // No cache on disk: it would sit in a shared temporary folder, and we may be root.
-  const jiti = createJiti(path, {
-    fsCache: false,
-    moduleCache: false,
-    interopDefault: false,
-    virtualModules: { ordain: SYSTEM_API },
+  return (definitions as WrittenSystem[]).map((definition) => {
+    const start = startOf(text, definition?.system);
+    return { definition, locate: (at) => file.locate(start, at) };
   });
-  try {
-    return await jiti.import<object>(path);
-  } catch (error) {
-    const trace = `${messageOf(error)}\n${error instanceof Error ? error.stack : ''}`;
-    const line = Number.parseInt(trace.split(`${path}:`)[1] ?? '', 10) || 1;
-    const message = `${shownPath(path)} cannot be loaded: ${messageOf(error).split('\n')[0]?.trim()}`;
-    throw new InputError({ kind: 'invalid_system', message, sources: [lines.line(line)] });
-  }
 }
 
-function isDefinition(value: unknown): value is SystemDefinition {
+/** The text from which one of a file's several systems goes on. */
+function startOf(text: string, name: unknown): string {
+  const named = (call: string): string | undefined => /\bsystem['"]?:\s*['"`]([\w-]+)/.exec(call)?.[1];
+  return (
+    text
+      .split(/(?=defineSystem\()/)
+      .slice(1)
+      .find((call) => named(call) === name) ?? 'defineSystem('
+  );
+}
+
+function isDefinition(value: unknown): boolean {
   return typeof value === 'object' && value !== null && 'system' in value;
-}
-
-/** Code keeps no places for its values, so this follows the keys through the text as far as it finds them. */
-function offsetOfKeys(text: string, path: readonly (string | number)[]): number {
-  let offset = Math.max(0, text.indexOf('defineSystem('));
-  for (const key of path) {
-    const literal = String(key).replace(/[^\w]/g, '\\$&');
-    const found = text.slice(offset).search(new RegExp(`(?<![\\w$])${literal}['"]?\\s*[:(]`));
-    if (found < 0) break;
-    offset += found;
-  }
-  return offset;
 }

@@ -1,6 +1,6 @@
 import { mapValues } from '../core/collections.ts';
 import { elementsOf, operatorsOf } from '../core/conditions.ts';
-import type { Problem } from '../core/diagnostics.ts';
+import type { Lack, Problem } from '../core/diagnostics.ts';
 import type { Goal } from '../core/goal.ts';
 import { equal, type Json } from '../core/json.ts';
 import type { Step } from '../core/plan.ts';
@@ -105,7 +105,7 @@ export class StageDescription {
   }
 }
 
-function setAfter(before: Json | undefined, condition: Json): Json {
+export function setAfter(before: Json | undefined, condition: Json): Json {
   const { $exact, $with, $without } = operatorsOf(condition, true) ?? {};
   const without = (list: readonly Json[], others: Json | undefined): Json[] =>
     list.filter((a) => !elementsOf(others).some((b) => equal(a, b)));
@@ -113,6 +113,7 @@ function setAfter(before: Json | undefined, condition: Json): Json {
 }
 
 export function isIrreversible(step: Step, { state }: Host): boolean {
+  if (step.action.definition.reboots) return true;
   return scriptsOf(step).some(
     (part) => part.undo === 'none' && !(setsOnlyWatches(part, state) && !part.action.definition.undo),
   );
@@ -120,7 +121,8 @@ export function isIrreversible(step: Step, { state }: Host): boolean {
 
 export function maskProblem(problem: Problem, secrets: Secrets): Problem {
   const mask = (text: string): string => secrets.mask(text);
-  const { kind, message, sources, details, hint, goals } = problem;
+  const { kind, message, sources, details, hint, goals, lacks } = problem;
+  const { key, wanted, ...lack } = lacks ?? {};
   return {
     kind,
     message: mask(message),
@@ -128,6 +130,7 @@ export function maskProblem(problem: Problem, secrets: Secrets): Problem {
     ...(details?.length && { details: details.map(mask) }),
     ...(hint && { hint: mask(hint) }),
     ...(goals && { goals: goals.map(mask) }),
+    ...(lacks && { lacks: secrets.has([key ?? null, wanted ?? null]) ? (lack as Lack) : lacks }),
   };
 }
 

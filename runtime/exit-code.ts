@@ -2,7 +2,7 @@ import type { HostStatus, Report } from './report.ts';
 
 const EXIT_CODES: readonly (readonly [number, readonly HostStatus[]])[] = [
   [5, ['damaged']],
-  [4, ['rolled_back']],
+  [4, ['rolled_back', 'failed']],
   [6, ['unreachable', 'locked', 'unknown', 'skipped']],
   [3, ['impossible', 'undecided']],
 ];

@@ -22,11 +22,16 @@ import { checkoutWarnings } from './warnings.ts';
 const FRESH_MS = 3000;
 const RECONNECTS = 3;
 
+interface Ready {
+  readonly host: Connection;
+  readonly planned: Planned;
+  readonly plannedAt: number;
+}
+
 /** One host through a command that changes it: locked, recovered, planned, and later run. */
 export class HostRun {
   private host: Connection | undefined;
-  private planned: Planned | undefined;
-  private plannedAt = 0;
+  private ready: Ready | undefined;
   private fingerprint: Fingerprint | undefined;
   private readonly warnings: Problem[] = [];
   private shown: Outcome = { status: 'skipped' };
@@ -53,7 +58,7 @@ export class HostRun {
   /** Lets go of the lock and the connection. Running logs in again. */
   async release(): Promise<void> {
     await this.host?.session.close();
-    this.planned = undefined;
+    this.ready = undefined;
   }
 
   async execute(): Promise<HostReport> {
@@ -76,9 +81,9 @@ export class HostRun {
     const { planned, outcome } = await planHost(host, this.intent, host.session);
     const { stage, stages } = planned;
     const idle = outcome.status === 'unchanged' && new LedgerChange(host, stage.aim, [], stages.records).isEmpty;
-    if (stage.verdict.status === 'planned' && !idle) this.fingerprint = fingerprintOf(stage, host.state);
-    this.planned = planned;
-    this.plannedAt = Date.now();
+    if (stage.verdict.status === 'planned' && (!idle || this.intent.script))
+      this.fingerprint = fingerprintOf(stage, host.state);
+    this.ready = { host, planned, plannedAt: Date.now() };
     return { ...outcome, warnings: [...(outcome.warnings ?? []), ...(await checkoutWarnings(host, this.checkout))] };
   }
 
@@ -98,17 +103,27 @@ export class HostRun {
   }
 
   private async run(): Promise<Outcome> {
-    if (!this.planned || !this.host?.session.open || Date.now() - this.plannedAt > FRESH_MS) {
+    let { ready } = this;
+    if (!ready?.host.session.open || Date.now() - ready.plannedAt > FRESH_MS) {
       const approved = this.fingerprint;
       const again = await this.plan();
-      if (!approved || !this.fingerprint) return again;
+      ready = this.ready;
+      if (!approved || !this.fingerprint || !ready) return again;
       const changed = differingAddresses(approved, this.fingerprint);
       if (changed.length > 0) throw outdatedPlan('it was shown', changed);
     }
-    const { host, planned } = this as unknown as { host: Connection; planned: Planned };
+    const { host, planned } = ready;
     const transaction = new Transaction(host, planned, await this.checkout.stamp());
     // An interruption while planning again came before the transaction could listen for one.
     if (this.options.signal?.aborted) return { status: 'skipped' };
+    const outcome = await this.transact(transaction);
+    const { stages, stage } = planned;
+    if (outcome.status !== 'changed' || stages.reboots.held.size === 0) return outcome;
+    const { rebootAfter } = await import('./reboot/perform.ts');
+    return rebootAfter(outcome, this.host ?? host, stages.reboots, stage.aim);
+  }
+
+  private async transact(transaction: Transaction): Promise<Outcome> {
     const { warnings, released, undeclared } = this.shown;
     try {
       return { warnings, released, undeclared, ...(await transaction.run()) };
@@ -124,7 +139,7 @@ export class HostRun {
     const options = { ...this.options, signal: undefined, lockWait: 2 * silenceLimit() + 10 };
     for (let attempt = 1; attempt <= RECONNECTS; attempt++) {
       try {
-        const login = attempt > 1 ? this.planned?.stage.aim.login : undefined;
+        const login = attempt > 1 ? this.ready?.planned.stage.aim.login : undefined;
         this.host = await Connection.open(this.site, { ...this.target, ...(attempt === 2 && login) }, options, 'write');
         // Another user's state folder knows nothing of the transaction.
         if (this.host.store.dir !== stateDir) break;

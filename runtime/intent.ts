@@ -2,10 +2,13 @@ import type { Problem } from '../core/diagnostics.ts';
 import type { Declaration, Goal } from '../core/goal.ts';
 import type { Site } from '../core/site.ts';
 import type { Fields } from '../core/state.ts';
+import type { DirectCall } from '../planner/call.ts';
+import type { Connection } from './connection.ts';
 import type { Entry, Ledger } from './ledger/model.ts';
 import type { HostState } from './observe/state.ts';
-import type { HostReport, RunOptions } from './report.ts';
+import type { HostReport, RunOptions, StepReport } from './report.ts';
 import type { Stage } from './stages.ts';
+import type { WaveRecord } from './transaction/records.ts';
 
 /** All that planning needs of a host, be it logged in to or a snapshot. */
 export interface Host {
@@ -22,6 +25,8 @@ export interface Restoration {
   readonly attempts: readonly Goal[];
   /** Someone changed a content field since Ordain wrote it: what it holds now is saved for good. */
   readonly rescue?: boolean;
+  /** Declared goals are laid over it, so it goes back in a stage before theirs. */
+  readonly first?: boolean;
 }
 
 /** What a command wants of a host, given the host as it is now. */
@@ -32,6 +37,8 @@ export interface Aim extends Omit<Declaration, 'roles'> {
   readonly read?: ReadonlySet<string>;
   /** Goals that disagree with standing claims. There is no plan then, and the planner adds what else is wrong. */
   readonly conflicts?: readonly Problem[];
+  /** The one step to take, in place of a search for steps. */
+  readonly call?: DirectCall;
   readonly restorations: readonly Restoration[];
   /** Claims that this run does not enforce, but whose watches it honours. */
   readonly bystanders: readonly Goal[];
@@ -61,6 +68,15 @@ export interface Progress {
   readonly found: Map<string, Fields>;
 }
 
+/** A transaction that has begun, for an intent that decides its steps as it goes. */
+export interface OpenTransaction {
+  readonly host: Connection;
+  /** All that have been sent. */
+  readonly waves: readonly WaveRecord[];
+  /** Runs a stage's steps. Throws `RunFailure` if one fails, or breaks its contract. */
+  perform(stage: Stage): Promise<StepReport[]>;
+}
+
 export interface Intent {
   /** For the history: "apply", "revoke shop". */
   readonly why: string;
@@ -68,6 +84,10 @@ export interface Intent {
   vet?(host: Host, stage: Stage): void;
   /** Sees every host's plan before any runs, and may refuse them all with `InputError`. */
   review?(plans: ReadonlyMap<string, HostReport>): void;
+  /** The report has what each step printed. */
+  readonly showsOutput?: boolean;
+  /** Runs after the planned stages. It may discard the transaction only if nothing of it stands. */
+  script?(transaction: OpenTransaction): Promise<'commit' | 'discard'>;
   /** Called for each stage. */
   aim(host: Host, progress: Progress): Promise<Aim>;
 }

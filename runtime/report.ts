@@ -12,6 +12,7 @@ export type HostStatus =
   | 'changed'
   | 'impossible'
   | 'undecided'
+  | 'failed'
   | 'rolled_back'
   | 'damaged'
   | 'unreachable'
@@ -41,6 +42,8 @@ export interface StepReport {
   readonly irreversible: boolean;
   /** Set once a run has reached it. */
   readonly outcome?: 'done' | 'failed' | 'undone' | 'not_undone';
+  /** What a step that was called directly printed. */
+  readonly output?: string;
 }
 
 /** A goal that is decided only after a step has run. */
@@ -72,6 +75,8 @@ export interface HostReport {
   readonly user?: string;
   readonly stateDir?: string;
   readonly transaction?: string;
+  /** In a plan, a reboot is `planned`, or `possible` once the steps have run. One that is owed and not done is `pending`. */
+  readonly reboot?: 'planned' | 'possible' | 'pending' | 'done';
   /** What the steps had to say, such as that a file was written in place. */
   readonly notes: readonly string[];
   /** After a failure: the addresses that were put back, and verified. */
@@ -110,7 +115,8 @@ export type Progress = { readonly host: string } & (
   | { readonly type: 'finished'; readonly report: HostReport }
 );
 
-export type Phase = 'connecting' | 'recovering' | 'planning' | 'running' | 'checking' | 'committing' | 'rolling_back';
+export type Phase =
+  'connecting' | 'recovering' | 'planning' | 'running' | 'checking' | 'committing' | 'rebooting' | 'rolling_back';
 
 export interface RunOptions {
   /** How many hosts are worked on at once. */

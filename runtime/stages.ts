@@ -1,11 +1,15 @@
 import type { Problem } from '../core/diagnostics.ts';
 import type { Goal } from '../core/goal.ts';
 import type { Plan, Step, Task, Verdict } from '../core/plan.ts';
-import { formatAddress } from '../core/state.ts';
+import { formatAddress, Unknown } from '../core/state.ts';
+import { planCall } from '../planner/call.ts';
 import { mergeGoals, plan } from '../planner/index.ts';
 import type { Aim, Host, Intent, Progress, Restoration } from './intent.ts';
+import { asPrelude } from './prelude.ts';
+import { Reboots } from './reboot/reboots.ts';
 import type { HostReport } from './report.ts';
 import { Session } from './shell/session.ts';
+import { successionOrders } from './succession.ts';
 import { findWatches, type Watch, WatchRecords, watching, withoutWatches } from './watches.ts';
 
 export type Answer = Exclude<Verdict, { status: 'unobserved' }>;
@@ -36,7 +40,7 @@ export function rereadAfter(stage: Stage): string[] {
   ];
 }
 
-function withConflicts(verdict: Answer, { conflicts = [] }: Aim): Answer {
+function withConflicts(verdict: Answer, conflicts: readonly Problem[]): Answer {
   if (conflicts.length === 0) return verdict;
   return { status: 'impossible', problems: [...conflicts, ...(verdict.status === 'planned' ? [] : verdict.problems)] };
 }
@@ -44,9 +48,12 @@ function withConflicts(verdict: Answer, { conflicts = [] }: Aim): Answer {
 /** Plans a host stage after stage, and remembers what each one settled. */
 export class Stages {
   readonly records: WatchRecords;
+  readonly reboots: Reboots;
   private readonly needed = new Set<string>();
   /** Restorations that an earlier stage carried out. A later step may undo them: a package takes its files along. */
   private readonly restored = new Set<string>();
+  /** Restorations that cannot hold together with the declared goals, but may before them. */
+  private readonly early = new Set<string>();
   private readonly failures = new Map<string, string[]>();
   private readonly progress: Progress = { needed: this.needed, restored: this.restored, found: new Map() };
 
@@ -55,14 +62,17 @@ export class Stages {
     private readonly intent: Intent,
   ) {
     this.records = new WatchRecords(host.ledger, host.state);
+    this.reboots = new Reboots(host);
   }
 
   /** With `goals`, those stand in for what rendering would give now. */
   async next(goals?: readonly Goal[]): Promise<Stage> {
+    const earlier = new Map(this.failures);
     this.failures.clear();
     for (;;) {
       const aim = await this.intent.aim(this.host, this.progress);
-      const stage = await this.planAim(goals ? { ...aim, goals } : aim);
+      this.leaveKept(aim.restorations, earlier);
+      const stage = await this.planInTurn(goals ? { ...aim, goals } : aim);
       if (!(stage.verdict.status === 'planned' ? this.spareWhatIsNeeded(stage) : this.relax(stage))) return stage;
     }
   }
@@ -76,8 +86,12 @@ export class Stages {
     const written = new Set(
       steps.flatMap((step) => step.post.flatMap((c) => Object.keys(c.fields).map((f) => `${f} ${formatAddress(c)}`))),
     );
-    for (const watch of stage.watches)
-      if (written.has(`${watch.field} ${formatAddress(watch.goal)}`)) this.records.catchUp(watch);
+    for (const watch of stage.watches) {
+      const address = formatAddress(watch.goal);
+      if (written.has(`${watch.field} ${address}`)) this.records.catchUp(watch);
+      else if (this.reboots.canReboot(watch.goal))
+        this.records.fallBehind(watch, stage.staleBecause.get(address) ?? []);
+    }
   }
 
   /** What could not be taken back, and why. */
@@ -89,13 +103,28 @@ export class Stages {
     return [...aim.kept, ...failed];
   }
 
+  private async planInTurn(aim: Aim): Promise<Stage> {
+    const isFirst = ({ address, first }: Restoration): boolean => first === true || this.early.has(address);
+    const firsts = aim.restorations.filter(isFirst);
+    if (this.restoringGoals(firsts).length === 0) return this.planAim(aim);
+    const others = aim.restorations.filter((restoration) => !isFirst(restoration));
+    const rest = { ...(await this.planAim({ ...aim, restorations: others })), aim };
+    // What needs a thing that is yet to come back cannot be judged before it has.
+    const returning = this.restoringGoals(firsts).some((goal) => this.host.state.resource(goal)?.exists === false);
+    if (rest.verdict.status !== 'planned' && (!returning || aim.conflicts?.length)) return rest;
+    const first = await this.planAim({ ...aim, goals: [], bystanders: [], restorations: firsts });
+    if (planOf(first).steps.length > 0) return asPrelude(first, planOf(first), rest, planOf(rest));
+    if (first.verdict.status === 'planned') for (const { address } of firsts) this.restored.add(address);
+    return this.planAim(aim);
+  }
+
   private async planAim(aim: Aim): Promise<Stage> {
     const { state, options } = this.host;
     const declared = [...aim.goals, ...this.restoringGoals(aim.restorations)];
     const plain = declared.map((goal) => withoutWatches(goal, state.systems));
     const { goals } = mergeGoals(plain, state.systems);
     state.takeInterest(goals);
-    const watches = findWatches(declared, aim.bystanders, state);
+    const watches = this.reboots.withEarlierWatches(findWatches(declared, aim.bystanders, state));
     const addressed = new Set(goals.map(formatAddress));
     const idle = watches
       .map((watch) => withoutWatches(watch.goal, state.systems))
@@ -104,19 +133,31 @@ export class Stages {
     const wholes = goals.flatMap((goal) => state.wholeOf(goal) ?? []);
     await state.observe([...goals, ...wholes, ...idle, ...watches.flatMap((watch) => watch.watched)]);
     const watched = watching(watches, goals, this.records, state);
-    const task = {
+    const task = await this.reboots.arrange({
       systems: state.systems,
       view: watched.view,
       goals: [...plain, ...watched.goals],
       invariants: aim.invariants,
       budget: options.budget,
       pulse: Session.pulse,
-    };
+    });
+    const conflicts = [...(aim.conflicts ?? []), ...this.reboots.conflicts(task.goals)];
+    let answer: Pick<Stage, 'task' | 'verdict'> | undefined;
+    for (const order of successionOrders(task.goals, this.host.ledger, aim.ledger, state.systems)) {
+      answer = await this.solve({ ...task, goals: order }, aim);
+      if (answer.verdict.status === 'planned') break;
+    }
+    if (answer?.verdict.status !== 'planned') answer = await this.solve(task, aim);
+    const verdict = withConflicts(answer.verdict, conflicts);
+    return { aim, task: answer.task, verdict, goals, watches, staleBecause: watched.reasons };
+  }
+
+  private async solve(task: Task, { call }: Aim): Promise<Pick<Stage, 'task' | 'verdict'>> {
     for (;;) {
-      const verdict = plan(task);
-      if (verdict.status !== 'unobserved')
-        return { aim, task, verdict: withConflicts(verdict, aim), goals, watches, staleBecause: watched.reasons };
-      if (!(await state.observe(verdict.needs))) throw new Error('the planner asked again for what has been observed');
+      const verdict = call ? planCall(task, call) : plan(task);
+      if (verdict.status !== 'unobserved') return { task, verdict };
+      if (!(await this.host.state.observe(verdict.needs)))
+        throw new Error('the planner asked again for what has been observed');
     }
   }
 
@@ -138,6 +179,7 @@ export class Stages {
     const blamed = new Map<string, Problem>();
     for (const problem of verdict.problems) for (const address of problem.goals ?? []) blamed.set(address, problem);
     const failing = this.restoringGoals(aim.restorations).filter((goal) => blamed.has(formatAddress(goal)));
+    if (this.bringForward(failing, aim, blamed)) return true;
     // One that only waits for another that fails may be fine without it.
     const atFault = failing.filter((goal) => !goal.requires.some((required) => blamed.has(formatAddress(required))));
     for (const address of new Set((atFault.length > 0 ? atFault : failing).map(formatAddress))) {
@@ -145,6 +187,26 @@ export class Stages {
     }
     this.keepWhatTheKeptUse(aim.restorations);
     return failing.length > 0;
+  }
+
+  /** A file in a folder that is now declared absent goes back first, so that the folder is saved as it once was. */
+  private bringForward(failing: readonly Goal[], aim: Aim, blamed: ReadonlyMap<string, Problem>): boolean {
+    const removals = new Set(aim.goals.filter(({ fields }) => fields.exists === false).map(formatAddress));
+    const inTheWay = failing
+      .filter(({ fields }) => fields.exists === true)
+      .map(formatAddress)
+      .filter((address) => !this.early.has(address) && blamed.get(address)?.goals?.some((goal) => removals.has(goal)));
+    for (const address of inTheWay) this.early.add(address);
+    return inTheWay.length > 0;
+  }
+
+  /** A database that is kept stays so once its server has been stopped: that is not started again to ask once more. */
+  private leaveKept(restorations: readonly Restoration[], earlier: ReadonlyMap<string, string[]>): void {
+    for (const { address, attempts } of earlier.size > 0 ? restorations : []) {
+      const [goal] = attempts;
+      const [reasons, seen] = [earlier.get(address), goal && this.host.state.get(goal.system, goal.key)];
+      if (reasons && seen instanceof Unknown && seen.cause === 'needs') this.failures.set(address, reasons);
+    }
   }
 
   /** A service that cannot be stopped keeps its unit file and its user. */

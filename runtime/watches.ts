@@ -19,7 +19,7 @@ import { type HostState, isPresent } from './observe/state.ts';
 // "Restart when its files change" is state: the ledger records what each watcher last acted on, and the
 // planner sees a watch as a field that is current or stale.
 
-const CURRENT = 'current';
+export const CURRENT = 'current';
 const STALE = 'stale';
 
 /** One watch field of one resource. */
@@ -92,6 +92,15 @@ export class WatchRecords {
     const then = { ...now, ...this.of(formatAddress(watch.goal))?.[watch.field] };
     this.set(watch, then);
     return Object.keys(now).filter((address) => now[address] !== then[address]);
+  }
+
+  /** The watcher has yet to act on these, even if they end as it last saw them. */
+  fallBehind(watch: Watch, addresses: readonly string[]): void {
+    const isAmong = (address: Address | undefined): boolean =>
+      Boolean(address && addresses.includes(formatAddress(address)));
+    const missed = watch.watched.filter((address) => isAmong(address) || isAmong(this.state.wholeOf(address)));
+    const digests = Object.fromEntries(missed.map((address) => [formatAddress(address), STALE]));
+    this.set(watch, { ...this.of(formatAddress(watch.goal))?.[watch.field], ...digests });
   }
 
   catchUp(watch: Watch): void {

@@ -4,7 +4,7 @@ import type { Look } from './look.ts';
 import { keptLines, listLines, planText, releaseName, remarks } from './plan.ts';
 import { statusLabel, tally } from './status.ts';
 import { stepLines, stepName } from './steps.ts';
-import { count, indent, paragraphs, printable } from './text.ts';
+import { count, indent, paragraphs, printable, printableLines } from './text.ts';
 
 /** How a run ended on each host. It leaves out what `shown`, the plans that were printed before it, has said. */
 export function outcomeLines(report: Report, shown: Report | undefined, look: Look): string[] {
@@ -41,6 +41,7 @@ function outcomeText(host: HostReport, shown: HostReport | undefined, look: Look
     caption: `${statusLabel(host.status, style)}  ${style.dim(detail.filter(Boolean).join(', '))}`,
     blocks: [
       laterSteps(host, shown, look),
+      host.steps.flatMap(({ output }) => (output ? printableLines(output) : [])),
       ...news,
       host.status === 'changed' ? listLines('Released:', host.released.map(releaseName), look) : aftermath(host, look),
       keptLines(host, look),

@@ -13,6 +13,7 @@ const STATUSES: { readonly [status in HostStatus]: readonly [words: string, colo
   unreachable: ['unreachable', 'red'],
   locked: ['locked', 'red'],
   unknown: ['lost before the outcome was known', 'red'],
+  failed: ['failed', 'red'],
   rolled_back: ['rolled back', 'red'],
   damaged: ['damaged', 'red'],
 };

@@ -12,8 +12,10 @@ import type { Host, Inventory } from '../inventory/model.ts';
 import { SteadyFacts } from '../scope/facts.ts';
 import type { Scope } from '../scope/index.ts';
 import type { Written } from '../written.ts';
+import { withPredecessors } from './after.ts';
 import { type Assignment, assignmentOf, entriesFor } from './assignments.ts';
 import { declareCheck, declareLogin } from './checks.ts';
+import { Composer } from './composition.ts';
 import { Expansion } from './expansion.ts';
 import { Instances } from './instances.ts';
 import type { Library } from './library.ts';
@@ -98,7 +100,8 @@ export class HostRoles {
     const { findings } = rendering;
     const instances = new Instances(rendering.scope, library, context, findings);
     const roles = findings.attempt(() => instances.expand(this.assigned(rendering), rendering.reads)) ?? [];
-    const missed = findings.count > 0 ? [unread()] : roles.flatMap((role) => role.unread);
+    const reached = new Set([...roles, ...instances.active.map(({ role }) => role)]);
+    const missed = findings.count > 0 ? [unread()] : [...reached].flatMap((role) => role.unread);
     findings.include(instances.argumentFindings);
     const active = roles.length > 0 ? instances.active : [];
     for (const role of roles) findings.add(role.problems);
@@ -108,14 +111,19 @@ export class HostRoles {
       findings.add(flappingTests(own, role));
       return own;
     });
+    const expand = (role: ActiveRole): Expansion[] => this.expand(role, context, witness);
+    const composer = new Composer({ context, view: outlook.view, roles: active, findings, expand });
+    const drafts = composer.resolve(expansions.flatMap((expansion) => expansion.drafts));
+    expansions.push(...composer.expansions);
+    missed.push(...composer.dormant);
     context.store.markSecrets();
-    const drafts = expansions.flatMap((expansion) => expansion.drafts);
     const links = new Links(drafts, [...missed, ...expansions.flatMap(({ dormant }) => dormant)], context.systems);
     for (const pattern of expansions.flatMap(({ looseEnds }) => looseEnds)) links.named(pattern, findings);
     const declaration = {
       roles: active.map(({ instance }) => instance),
-      goals: links.goals(findings).map((goal) => withoutSecretLines(goal, context.secrets)),
-      ...safeguardsOf(active, context, findings),
+      goals: withPredecessors(links.goals(findings), context.systems).map((goal) => withoutSecretLines(goal, context.secrets)),
+      ...(composer.composed.size > 0 && { composed: [...composer.composed] }),
+      ...safeguardsOf([...active, ...composer.roles], context, findings),
     };
     return { declaration, findings };
   }

@@ -74,8 +74,10 @@ export class Instances {
     const assignedAt = requests.flatMap(({ assignment, includer }): Source[] =>
       includer ? [] : assignment.entries.map((written) => withoutSecrets(written.source('key'), secrets)),
     );
+    const specialised = role.withParams?.(first.params);
+    this.argumentFindings.add(specialised?.problems ?? []);
     const active: ActiveRole = {
-      role,
+      role: specialised ?? role,
       instance: {
         id,
         name: role.name,

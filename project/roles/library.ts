@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import { didYouMean, InputError } from '../../core/diagnostics.ts';
+import { type Loader, TYPESCRIPT_FILE } from '../modules.ts';
 import { namesIn, roleFileIn, shownPath, statOf } from '../paths.ts';
 import { readText } from '../text.ts';
 import { Written } from '../written.ts';
 import { type Decrypter, parseYaml } from '../yaml/index.ts';
 import type { Context, Role, Use } from './model.ts';
+import { importRole } from './module.ts';
 import { parseRole } from './parse.ts';
 
 /** Finds roles by name, and reads each once for all hosts. */
@@ -17,13 +19,25 @@ export class Library {
     private readonly folders: readonly string[],
     private readonly context: Context,
     private readonly vault: Decrypter,
+    /** The same in packages, for names that `folders` lack. None wins over another. */
+    private readonly shared: readonly string[] = [],
+    /** Only where a role is written in TypeScript, as it is slow to load. */
+    private readonly loader?: Loader,
   ) {}
 
   /** A role that is given as a file. */
   add(path: string, folderName: string | undefined): Role {
-    const role = this.read(path, folderName);
+    return this.hold(this.read(path, folderName));
+  }
+
+  hold(role: Role): Role {
     this.roles.set(role.name, role);
     return role;
+  }
+
+  /** Every role that can be found by its name, or why it cannot be read. */
+  all(): (Role | InputError)[] {
+    return this.names().flatMap((name) => entry(this.roles, name, () => this.find(name)) ?? []);
   }
 
   get({ name, written }: Use): Role {
@@ -34,7 +48,12 @@ export class Library {
   }
 
   private find(name: string): Role | InputError | undefined {
-    const path = this.folders.map((folder) => roleFileIn(join(folder, name))).find(Boolean);
+    const filesIn = (folders: readonly string[]): string[] =>
+      folders.flatMap((folder) => roleFileIn(join(folder, name)) ?? []);
+    const [own] = filesIn(this.folders);
+    const paths = own ? [own] : filesIn(this.shared);
+    if (paths.length > 1) return ambiguous(name, paths);
+    const [path] = paths;
     try {
       return path === undefined ? undefined : this.read(path, name);
     } catch (error) {
@@ -44,6 +63,7 @@ export class Library {
   }
 
   private read(path: string, folderName: string | undefined): Role {
+    if (this.loader && TYPESCRIPT_FILE.test(path)) return importRole(path, folderName, this.context, this.loader);
     const file = shownPath(path);
     const document = parseYaml(readText(file), file, { dialect: 'core', vault: this.vault });
     return parseRole(Written.in(document), path, folderName, this.context);
@@ -54,7 +74,20 @@ export class Library {
     if (this.folders.some((folder) => statOf(join(folder, name, 'tasks')))) {
       return `That folder holds an Ansible role, which Ordain does not run. Declare its state in ${expected}.`;
     }
-    const names = this.folders.flatMap((folder) => namesIn(folder).filter((other) => roleFileIn(join(folder, other))));
-    return didYouMean(name, names) ?? `It would be ${expected}.`;
+    return didYouMean(name, this.names()) ?? `It would be ${expected}.`;
   }
+
+  private names(): string[] {
+    const namesOf = (folder: string): string[] => namesIn(folder).filter((name) => roleFileIn(join(folder, name)));
+    return [...new Set([...this.folders, ...this.shared].flatMap(namesOf))];
+  }
+}
+
+function ambiguous(name: string, paths: readonly string[]): InputError {
+  return new InputError({
+    kind: 'ambiguous_role',
+    message: `Several packages have a role "${name}".`,
+    sources: paths.map((path) => ({ file: shownPath(path), line: 0 })),
+    hint: `Copy the one that you mean to roles/${name}: the project's own comes first.`,
+  });
 }

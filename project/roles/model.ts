@@ -34,6 +34,8 @@ export interface Role {
   readonly problems: readonly Problem[];
   /** What the parts that could not be read may declare. */
   readonly unread: readonly Dormant[];
+  /** Where its goals are a function of its parameters: the role with those goals, and with only their problems. */
+  readonly withParams?: (params: Fields) => Role;
 }
 
 export interface Parameter {

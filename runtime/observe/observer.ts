@@ -7,6 +7,7 @@ import type { Script } from '../../core/script.ts';
 import { ABSENT, type Resource, Unknown } from '../../core/state.ts';
 import { type System, settingVariables } from '../../core/system.ts';
 import { lastLines } from '../failure.ts';
+import type { Section } from '../shell/sections.ts';
 
 export interface Sighting {
   readonly resource: Resource | Unknown;
@@ -18,6 +19,20 @@ export interface Reply {
   readonly errors: string;
   readonly status: string;
 }
+
+/** Unknown by the observer's own fault, and not because it refuses the key. */
+export class Misobserved extends Unknown {
+  constructor(
+    reason: string,
+    /** It ended well, but what it said is not of the form that its schema gives. */
+    readonly breaksSchema = false,
+    readonly field?: string,
+  ) {
+    super(reason);
+  }
+}
+
+const ENDINGS: Readonly<Record<string, string>> = { thrown: 'failed', late: 'did not end within its time limit' };
 
 /** The script that observes the keys of a request. */
 export function observerScript(system: System, request: ObserveRequest): Script {
@@ -37,11 +52,18 @@ function ownScript(system: System, request: ObserveRequest): Script {
   return { text: observe, args: request.all ? [] : request.keys, env: hasInputs ? { ORDAIN_INPUTS: inputs() } : {} };
 }
 
+export function replyIn(sections: readonly Section[], system: string): Reply {
+  const [output, errors] = ['out', 'err'].map((tag) => sections.find((s) => s.tag === tag && s.words[0] === system));
+  return { output: output?.data ?? Buffer.alloc(0), errors: `${errors?.data ?? ''}`, status: errors?.words[1] ?? '?' };
+}
+
 /** What a reply says of each key; or, where it says nothing that can be trusted, why. */
 export function readReply(system: System, request: ObserveRequest, reply: Reply): Map<string, Sighting> | Unknown {
   if (reply.status !== '0') {
     const said = lastLines(reply.errors).slice(-3).join('; ');
-    return new Unknown(`${observerOf(system)} exited with status ${reply.status}${said && `: ${said}`}`);
+    return new Misobserved(
+      `${observerOf(system)} ${ENDINGS[reply.status] ?? `exited with status ${reply.status}`}${said && `: ${said}`}`,
+    );
   }
   try {
     const { observe } = system.definition;
@@ -51,7 +73,8 @@ export function readReply(system: System, request: ObserveRequest, reply: Reply)
     return sightings;
   } catch (error) {
     return (
-      faultOfObserver(error) ?? new Unknown(`what ${observerOf(system)} printed cannot be read: ${messageOf(error)}`)
+      faultOfObserver(error) ??
+      new Misobserved(`what ${observerOf(system)} printed cannot be read: ${messageOf(error)}`, true)
     );
   }
 }
@@ -62,7 +85,7 @@ export function faultOfObserver(error: unknown): Unknown | undefined {
   const places = problem?.sources.map((source) => ` (${formatSource(source)})`).join('');
   return (
     problem &&
-    new Unknown(
+    new Misobserved(
       [`${problem.message.replace(/^In /, 'in ').replace(/\.$/, '')}${places}`, ...(problem.details ?? [])].join('\n'),
     )
   );
@@ -101,5 +124,6 @@ function sightingOf(system: System, observed: Observed | Unknown): Sighting {
   const [issue] = validate(stateSchema(system), fields);
   if (!issue) return { resource: Object.freeze(fields) as Resource, detail };
   const place = issue.path.length > 0 ? ` at ${issue.path.join('.')}` : '';
-  return { resource: new Unknown(`${observerOf(system)} broke its schema${place}: ${issue.message}`) };
+  const reason = `${observerOf(system)} broke its schema${place}: ${issue.message}`;
+  return { resource: new Misobserved(reason, true, issue.path[0]?.toString()) };
 }

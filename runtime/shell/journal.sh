@@ -92,15 +92,19 @@ ordain_arm() {
   ordain_mark_durably "armed.$1" || ordain_fail "The journal cannot be written: $ordain_errors"
 }
 
-# $3 is "safe" where undoing a step that never began does no harm; its mark can then wait for the next flush.
-ordain_run() {
+# $2 is "safe" where undoing a step that never began does no harm; its mark can then wait for the next flush.
+ordain_start() {
   [ ! -e "$ordain_scratch/abort" ] || exit 1
   ordain_say starting "$1"
-  if [ "$3" = safe ]; then
+  if [ "$2" = safe ]; then
     true >"$ordain_journal/marks/started.$1" || ordain_fail 'The journal cannot be written: no space is left.'
   else
     ordain_mark_durably "started.$1" || ordain_fail "The journal cannot be written: $ordain_errors"
   fi
+}
+
+ordain_run() {
+  ordain_start "$1" "$3"
   ordain_call "run-$1" "$2"
   ordain_end_call ran "$1"
 }
@@ -119,6 +123,26 @@ ordain_undo() {
   ordain_tried="$ordain_tried $1"
 }
 
+# An undo that only a controller can run. One that is there is asked, and settles again once it has answered.
+# A host that is alone goes on with the rest, and leaves this to the next controller.
+ordain_undo_there() {
+  [ -n "${ordain_answered+yes}" ] && [ -e "$ordain_journal/marks/started.${1%_*}" ] || return 0
+  case " $ordain_answered " in *" $1 "*) return 0 ;; esac
+  [ ! -e "$ordain_journal/marks/undone.$1" ] || return 0
+  [ -z "$ordain_tried" ] || ordain_record_undone
+  ordain_say wanted "$1"
+  ordain_report
+  exit 0
+}
+
+# Takes the controller's word that the undo $1 ended with the status $2, saying $3.
+ordain_take_answer() {
+  printf %s "$3" >"$ordain_scratch/said.$1"
+  [ "$2" = 0 ] || return 0
+  true >"$ordain_scratch/undone.$1"
+  ordain_mark_durably "undone.$1"
+}
+
 # Marks follow the flush, so that after a power cut no mark claims an undo that did not reach the disk.
 ordain_record_undone() {
   sync
@@ -132,18 +156,23 @@ ordain_record_undone() {
 ordain_roll_back() {
   rm -f "$ordain_journal/reserve" "$ordain_journal/settled" "$ordain_journal"/ledger "$ordain_scratch"/late.*
   rm -rf "$ordain_journal/staged"
+  ordain_undo_since 0
+  true >"$ordain_journal/settled"
+}
+
+# Undoes the waves after wave $1.
+ordain_undo_since() {
   ordain_rebooted=yes
   ordain_booted=$(ordain_boot)
   [ -z "$ordain_booted" ] || [ "$ordain_booted" != "$(cat "$ordain_journal/boot" 2>/dev/null)" ] || ordain_rebooted=no
   for ordain_file in "$ordain_journal"/undo.*; do
-    [ -e "$ordain_journal/marks/armed.${ordain_file##*.}" ] || continue
+    [ -e "$ordain_journal/marks/armed.${ordain_file##*.}" ] && [ "${ordain_file##*.}" -gt "$1" ] || continue
     ordain_tried=''
     # Checked first, as a syntax error in a sourced file would end the whole rollback.
     # shellcheck disable=SC1090
     if sh -n "$ordain_file" 2>/dev/null; then . "$ordain_file"; fi
     [ -z "$ordain_tried" ] || ordain_record_undone
   done
-  true >"$ordain_journal/settled"
 }
 
 ordain_is_committed() {
@@ -218,13 +247,14 @@ ordain_tidy_scratch() {
   find "$ordain_scratch" \( -name 'undone.*' -o -name 'said.*' -o -name 'late.*' \) -exec rm -f {} +
 }
 
-# Keeps the last $1 transactions, none older than $2 days; and always the newest, which numbers the next.
+# Keeps the last $1 transactions, none older than $2 days; and always the newest, which numbers the next,
+# and those named in $3, which the ledger needs.
 ordain_trim_history() {
-  ordain_keep_count=$1 ordain_days=$2
+  ordain_keep_count=$1 ordain_days=$2 ordain_needed=$3
   set -- "$ordain_state"/history/*
   while [ $# -gt 1 ]; do
     [ $# -gt "$ordain_keep_count" ] || [ -n "$(find "$1" -prune -mtime "+$((ordain_days - 1))")" ] || break
-    rm -rf "$1"
+    case " $ordain_needed " in *" ${1##*/} "*) ;; *) rm -rf "$1" ;; esac
     shift
   done
 }

@@ -9,6 +9,7 @@ import type { StepReport } from '../report.ts';
 import { packSealed } from '../sealed.ts';
 import { type Section, textOf } from '../shell/sections.ts';
 import type { Watch } from '../watches.ts';
+import { type Errand, runErrand } from './errands.ts';
 import { Memory } from './memory.ts';
 import { byLines, describeStatus, type Remarks } from './output.ts';
 import type { CallRecord, Found, WaveRecord, Write } from './records.ts';
@@ -37,6 +38,8 @@ export class Runner {
   readonly writes: Write[] = [];
   /** By the id in the report. */
   readonly outcomes = new Map<number, 'done' | 'failed'>();
+  /** The end of what each printed, likewise. */
+  readonly outputs = new Map<number, string>();
   private readonly firstWritten = new Map<string, number>();
   private readonly memory: Memory;
   private callCount = 0;
@@ -79,6 +82,7 @@ export class Runner {
     const record = {
       calls: [...calls.values()].map((call) => call.record),
       ...(number === 1 && { found: this.found }),
+      ...(Object.keys(script.undoErrands).length > 0 && { errands: script.undoErrands }),
     };
     this.waves.push(record);
     script.addForReboot(restarts);
@@ -94,7 +98,8 @@ export class Runner {
     await session.upload('"$ordain_scratch"/wave', slices(Buffer.from(text)));
     session.trace(`# wave\n${text}`);
 
-    const observation = state.observation([...this.touchedBy(wave), ...alsoObserve]);
+    const touched = [...this.touchedBy(wave), ...alsoObserve];
+    const observation = state.observation(script.errands.size > 0 ? [] : touched);
     const sections = await session.job(
       `${staged}\n. "$ordain_scratch"/wave\nordain_say observing\n${observation.text}`,
       {
@@ -104,9 +109,23 @@ export class Runner {
         onSection: (section) => this.onSection(section, calls, work),
       },
     );
-    this.throwIfFailed(sections, calls, work);
-    observation.absorb(sections);
+    this.takeOutput(sections, calls, work);
+    throwIfFaulty(sections, this.host);
+    await observation.absorb(sections);
+    for (const [id, errand] of script.errands) await this.runOnController(`${id}`, errand, calls, work);
+    if (script.errands.size > 0) await state.refresh(touched);
     for (const call of calls.values()) this.verify(call, work, number);
+  }
+
+  /** The host's journal hears first that it starts, and its end is told as a host would tell it. */
+  private async runOnController(id: string, errand: Errand, calls: ReadonlyMap<string, Call>, work: Work): Promise<void> {
+    const { host } = this;
+    const onSection = (section: Section): void => this.onSection(section, calls, work);
+    throwIfFaulty(await host.session.job(`ordain_start ${id} marked`, { onSection }), host);
+    const { status, said } = await runErrand(errand, host.state.systems);
+    const ran = { tag: 'ran', words: [id, status], data: Buffer.from(said) };
+    onSection(ran);
+    this.takeOutput([ran], calls, work);
   }
 
   private addCall(script: WaveScript, units: readonly Unit[], work: Work): Call {
@@ -173,16 +192,18 @@ export class Runner {
     );
   }
 
-  private throwIfFailed(sections: readonly Section[], calls: ReadonlyMap<string, Call>, work: Work): void {
+  /** Throws for a call that failed. */
+  private takeOutput(sections: readonly Section[], calls: ReadonlyMap<string, Call>, work: Work): void {
     for (const { tag, words, data } of sections) {
       const call = tag === 'ran' || tag === 'saved' ? calls.get(words[0] ?? '') : undefined;
       if (!call) continue;
       const output = this.remarks.take(data.toString());
+      for (const id of tag === 'ran' && output ? call.record.steps : [])
+        this.outputs.set(id, `${this.outputs.get(id) ?? ''}${output}`);
       if (words[1] === '0') continue;
       const what = tag === 'saved' ? 'could not save what its undo needs: that ' : '';
       throw this.failure(call.units, work, 'step_failed', `${what}${describeStatus(words[1])}`, lastLines(output));
     }
-    throwIfFaulty(sections, this.host);
   }
 
   private verify({ record, units }: Call, work: Work, wave: number): void {
@@ -207,6 +228,7 @@ export class Runner {
         const fields = Object.keys(clause.fields);
         if (before)
           this.writes.push({
+            transaction: this.context.name,
             system,
             key,
             inputs,

@@ -6,8 +6,10 @@ import type { Connection } from '../connection.ts';
 import { isIrreversible, StageDescription } from '../describe.ts';
 import { diffsOf } from '../diffs.ts';
 import { LinkLost, problemsOf, RunFailure } from '../failure.ts';
+import { implementationsOf, systemsOf } from '../implementations.ts';
 import type { Intent } from '../intent.ts';
 import { carriedFor } from '../ledger/carried.ts';
+import { isReboot } from '../reboot/reboots.ts';
 import type { HostReport, Outcome, StepReport } from '../report.ts';
 import { packSealed } from '../sealed.ts';
 import { planOf, rereadAfter, type Stage, type Stages } from '../stages.ts';
@@ -54,7 +56,7 @@ export class Transaction {
       ...(planned.stage.aim.contents ?? []),
     ];
     const onHost = new Map(stored.map(([digest, path]) => [digest, `"$ordain_state"/${quote(path)}`]));
-    this.context = { state, token, contents: site.contents, onHost };
+    this.context = { state, name: this.name, token, contents: site.contents, onHost };
     // Taken before any step, since one step may change what a later one is about.
     const concerned = [...planned.stage.task.goals, ...planOf(planned.stage).steps.flatMap((step) => step.post)];
     const found = [...new Map(concerned.map((address) => [formatAddress(address), address])).values()].flatMap(
@@ -81,7 +83,9 @@ export class Transaction {
     options.signal?.addEventListener('abort', abort);
     try {
       await this.begin();
-      await this.commit(await this.runStages());
+      const stage = await this.runStages();
+      if ((await this.runScript()) === 'discard') return await this.discard();
+      await this.commit(stage);
     } catch (error) {
       if (!this.committed && error instanceof LinkLost) throw error;
       if (!this.committed) return await this.rollBack(problemsOf(error));
@@ -91,9 +95,15 @@ export class Transaction {
     return {
       status: this.reports.length + this.planned.stage.aim.released.length > 0 ? 'changed' : 'unchanged',
       transaction: idOf(this.name),
-      steps: this.steps,
+      steps: this.steps.map((step) => this.withOutput(step)),
       ...this.committed,
     };
+  }
+
+  /** The history does not keep it. */
+  private withOutput(step: StepReport): StepReport {
+    const output = this.planned.intent.showsOutput && this.runner.outputs.get(step.id);
+    return output ? { ...step, output: this.host.site.secrets.mask(output) } : step;
   }
 
   private get record(): TransactionRecord {
@@ -101,6 +111,9 @@ export class Transaction {
       this.planned.stage.goals.map((goal) => goal.system),
       this.host.unbound,
     );
+    const { stage } = this.planned;
+    const { steps, forecast } = planOf(stage);
+    const concerned = [...stage.goals, ...[...steps, ...forecast].flatMap(({ post }) => post), ...this.runner.writes];
     const why = this.planned.stage.aim.why ?? this.planned.intent.why;
     return {
       format: RECORD_FORMAT,
@@ -108,6 +121,7 @@ export class Transaction {
       why,
       owner: this.host.site.owner,
       systems,
+      implementations: implementationsOf(systemsOf(concerned), this.host.state.systems),
       stamp: this.stamp,
       steps: this.steps,
     };
@@ -116,7 +130,8 @@ export class Transaction {
   private async begin(): Promise<void> {
     const { session, site, target } = this.host;
     const { steps, forecast } = planOf(this.planned.stage);
-    if (steps.length > 0) session.set(`ordain_leave_cgroup ${this.name} ${quote(target.channel)}`);
+    if (steps.length > 0 || this.planned.intent.script)
+      session.set(`ordain_leave_cgroup ${this.name} ${quote(target.channel)}`);
     throwIfFaulty(
       await session.job(`${spaceChecks([...steps, ...forecast], this.host)}\nordain_begin ${this.name}`),
       this.host,
@@ -140,7 +155,7 @@ export class Transaction {
       // What could not be taken back may be free to go now: a folder that has been emptied.
       const retry = stages.kept(stage.aim).length > 0;
       const undecided = deferred.length > 0 || rereadAfter(stage).length > 0;
-      if (steps.length === 0 || (!undecided && !retry)) return stage;
+      if (steps.every(isReboot) || (!undecided && !retry)) return stage;
       if (count === MOST_STAGES)
         throw new RunFailure({
           kind: 'no_progress',
@@ -156,11 +171,27 @@ export class Transaction {
     }
   }
 
+  private async runScript(): Promise<'commit' | 'discard' | undefined> {
+    const { host, runner } = this;
+    const perform = async (stage: Stage): Promise<StepReport[]> => {
+      const first = this.reports.length;
+      await this.runStage(stage, new StageDescription(host, stage, await diffsOf(host, stage, host.session), first));
+      return this.steps.slice(first).map((step) => this.withOutput(step));
+    };
+    return this.planned.intent.script?.({ host, waves: runner.waves, perform });
+  }
+
+  private async discard(): Promise<Outcome> {
+    await settle(this.host, { known: { waves: [], record: this.record } });
+    return { status: 'unchanged' };
+  }
+
   private async runStage(stage: Stage, description: StageDescription): Promise<void> {
     this.host.emit({ type: 'phase', phase: 'running' });
     for (const report of description.steps.values()) this.reports.push(report);
-    const { steps, deferred } = planOf(stage);
-    const lasting = deferred.length === 0 ? stage.goals : [];
+    const { reboots } = this.planned.stages;
+    const steps = reboots.holdBack(planOf(stage).steps, stage.task.view);
+    const lasting = planOf(stage).deferred.length === 0 ? stage.goals.filter((goal) => !reboots.canReboot(goal)) : [];
     await this.runner.run({
       steps,
       reportOf: (step) => description.steps.get(step) as StepReport,
@@ -201,8 +232,9 @@ export class Transaction {
 
   private async commit(stage: Stage): Promise<void> {
     const { host, remarks } = this;
-    const { aim } = stage;
-    if (this.reports.length > 0) {
+    const { reboots } = this.planned.stages;
+    const aim = { ...stage.aim, ledger: reboots.enterIn(stage.aim.ledger) };
+    if (this.reports.length > reboots.held.size) {
       host.emit({ type: 'phase', phase: 'checking' });
       await runChecks(host, aim.checks);
       await proveLogin(host, aim.login);

@@ -34,6 +34,9 @@ const when = (exists: boolean): Contract => ({
 const COMMON: ActionDefinition = { declared_only: true, save: ':' };
 const lacksUndo = (args: Fields): boolean => args.undo === undefined;
 
+const MARK = '/tmp/ordain-example.mark';
+const MARKING = { run: `touch ${MARK}`, creates: MARK, undo: `rm -f ${MARK}` };
+
 export const command: SystemDefinition = defineSystem({
   system: 'command',
   description: 'A script that runs until a check says that it is done, or when something that it watches changes.',
@@ -46,6 +49,7 @@ export const command: SystemDefinition = defineSystem({
   },
   normalize,
   observe,
+  examples: [{ key: 'leave a mark', states: [MARKING, { ...MARKING, exists: false }] }],
   actions: {
     run: {
       description: 'Run a command that is not done.',

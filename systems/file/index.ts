@@ -2,6 +2,7 @@ import { digestOf } from '../../core/contents.ts';
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { actions } from './actions.ts';
 import contentText from './content.sh';
+import { examples } from './examples.ts';
 import { normalize } from './normalize.ts';
 import { observe } from './observe.ts';
 import { reading } from './scripts.ts';
@@ -25,4 +26,5 @@ export const file: SystemDefinition = defineSystem({
     gid: user_gid ?? null,
   }),
   actions,
+  examples,
 });

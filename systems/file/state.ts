@@ -18,6 +18,14 @@ export const VALIDATION = {
   env: { type: 'object', description: 'Variables for `validate`.', 'x-input': true },
 } as const;
 
+export const OWNERSHIP_FIELDS = {
+  owner: { type: ['string', 'integer'], description: 'A name, or a number.', 'x-follows': ['uid'] },
+  group: { type: ['string', 'integer'], description: 'A name, or a number.', 'x-follows': ['gid'] },
+  uid: { type: 'integer', minimum: 0, maximum: 4294967294, 'x-follows': ['owner'] },
+  gid: { type: 'integer', minimum: 0, maximum: 4294967294, 'x-follows': ['group'] },
+  mode: { type: ['string', 'null'], description: 'Octal, in quotes: "0644".' },
+} as const;
+
 export const state: Schema = {
   properties: {
     type: { enum: ['file', 'directory', 'link', 'other'] },
@@ -30,11 +38,7 @@ export const state: Schema = {
       'x-template': 'content',
     },
     target: { type: ['string', 'null'], description: 'What a link points to.' },
-    owner: { type: ['string', 'integer'], description: 'A name, or a number.' },
-    group: { type: ['string', 'integer'], description: 'A name, or a number.' },
-    uid: { type: 'integer', minimum: 0, maximum: 4294967294 },
-    gid: { type: 'integer', minimum: 0, maximum: 4294967294 },
-    mode: { type: ['string', 'null'], description: 'Octal, in quotes: "0644".' },
+    ...OWNERSHIP_FIELDS,
     ...VALIDATION,
     resolved: { type: 'string', description: 'Where a link leads that was looked through.', readOnly: true },
     entries: {

@@ -1,66 +1,56 @@
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
-import { FOLDER, VALIDATOR } from '../file/actions.ts';
-import { parentOf } from '../file/path.ts';
-import { hint, VALIDATION } from '../file/state.ts';
-import { FLAG, input, optional, TEXT } from '../shared/contracts.ts';
-import { bodies } from './bodies.ts';
+import { isCanonical } from '../file/path.ts';
+import { input, TEXT } from '../shared/contracts.ts';
+import { FILE_IS_THERE, MEMORY, PART_OF_FILE, removing, setting } from '../shared/edits/contracts.ts';
+import { IN_FILE } from '../shared/edits/goals.ts';
+import type { Kind } from '../shared/edits/kind.ts';
+import { observerOf } from '../shared/edits/observe.ts';
+import { ANCHORS } from '../shared/edits/placement.ts';
+import { editor } from './edit.ts';
 import { normalize } from './normalize.ts';
-import { observe } from './observe.ts';
+import { selectorOf } from './selector.ts';
 
-const WHICH = {
-  name: TEXT,
-  path: TEXT,
-  match: optional(TEXT),
-  memory: optional({ type: 'object' }),
-  ...VALIDATOR,
+export const kind: Kind = {
+  system: 'line',
+  editor,
+  fields: ['line'],
+  remedy: 'give them one `match`, or patterns that do not overlap',
+  sourceOf: ({ key, inputs }) => [selectorOf(key, inputs).path].find(isCanonical),
 };
+
+const properties = {
+  line: { ...TEXT, description: 'The text, without a newline.' },
+  ...IN_FILE,
+  match: input(TEXT, 'A regular expression for the line to replace, or the lines to remove.'),
+  ...ANCHORS,
+  ...MEMORY,
+};
+
+const EXAMPLE = '/tmp/ordain-example.conf';
 
 export const line: SystemDefinition = defineSystem({
   system: 'line',
   description: 'One line of a text file whose other lines are left alone.',
   enumerable: false,
-  part_of: { system: 'file', key: 'path', fields: ['content'] },
-  state: {
-    properties: {
-      line: TEXT,
-      path: input(TEXT, 'The file.'),
-      match: input(TEXT, 'A regular expression for the line to replace, or the lines to remove.'),
-      before: input(TEXT, 'A new line goes before the first line that matches this; BOF is the top.'),
-      after: input(TEXT, 'A new line goes after the last line that matches this.'),
-      create: input(FLAG, 'Make the file if it is missing.'),
-      ...VALIDATION,
-      memory: hint({ type: 'object' }, 'Where the line was.'),
-    },
-  },
+  part_of: PART_OF_FILE,
+  state: { properties },
   normalize,
-  observe,
+  observe: observerOf(kind),
   identify: (fields) => fields.line ?? undefined,
   actions: {
-    set: {
-      description: 'Add or replace a line.',
-      params: {
-        ...WHICH,
-        line: TEXT,
-        before: optional(TEXT),
-        after: optional(TEXT),
-        create: optional(FLAG),
-      },
-      let: {
-        whole: (args) => (args.create ? null : String(args.path)),
-        folder: (args) => (args.create ? parentOf(String(args.path)) : null),
-      },
-      pre: { file: { $whole: { type: { $in: ['file', 'link'] } }, $folder: FOLDER } },
-      post: { line: { $name: { line: '$line' } } },
-      declared_only: true,
-      ...bodies,
-    },
-    remove: {
-      description: 'Remove every such line.',
-      params: WHICH,
-      pre: { line: { $name: { exists: true } } },
-      post: { line: { $name: { exists: false } } },
-      declared_only: true,
-      ...bodies,
-    },
+    set: { description: 'Add or replace a line.', ...setting(kind, properties), ...FILE_IS_THERE },
+    remove: { description: 'Remove every such line.', ...removing(kind, properties) },
   },
+  examples: [
+    {
+      key: 'the port',
+      given: { file: { [EXAMPLE]: { content: 'name shop\nlog off\n' } } },
+      states: [
+        { path: EXAMPLE, match: '^port ', line: 'port 80', after: '^name ' },
+        { path: EXAMPLE, match: '^port ', line: 'port 8080' },
+        { path: EXAMPLE, match: '^port ', exists: false },
+      ],
+    },
+    { key: 'in a new file', states: [{ path: EXAMPLE, line: 'port 80', create: true }] },
+  ],
 });

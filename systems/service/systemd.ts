@@ -1,7 +1,7 @@
 import { type ActionDefinition, defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { FLAG, insisting, TEXT } from '../shared/contracts.ts';
 import changeText from './change.sh';
-import { about } from './index.ts';
+import { about, DEFINING } from './index.ts';
 import { observe } from './observe.ts';
 import { normalize, unitOf } from './units.ts';
 
@@ -22,12 +22,33 @@ const linking = (run: string, contract?: ActionDefinition): ActionDefinition =>
 const MASK = 'systemctl mask --quiet -- "$unit"';
 const REREAD = 'systemctl daemon-reload';
 
+const EXAMPLE_UNIT = `[Service]
+ExecStart=/bin/sleep 600
+ExecReload=/bin/true
+
+[Install]
+WantedBy=multi-user.target
+`;
+
 export const systemd: SystemDefinition = defineSystem({
   system: 'systemd',
   implements: 'service',
   platform: '.service_mgr == "systemd"',
   normalize,
   observe,
+  examples: [
+    {
+      key: 'ordain-example',
+      given: { file: { '/usr/local/lib/systemd/system/ordain-example.service': { content: EXAMPLE_UNIT } } },
+      states: [
+        { running: true, enabled: true },
+        { running: false, enabled: false },
+        { masked: true },
+        { masked: false },
+      ],
+    },
+    { key: 'ordain-example-missing', states: [{ masked: true }, 'absent'] },
+  ],
   actions: {
     start: bodies({
       save: 'save_followers Requires,Wants,BindsTo !=',
@@ -46,41 +67,9 @@ export const systemd: SystemDefinition = defineSystem({
     disable: linking('disable_unit'),
     mask: linking(MASK),
     unmask: linking('unmask_unit'),
-    reread: {
-      description: 'Have systemd read the changed files of a unit.',
-      params: { name: TEXT, definition: TEXT },
-      ...insisting(),
-      pre: about({ exists: true }),
-      post: about({ definition: '$definition' }),
-      batch: true,
-      run: REREAD,
-      undo: REREAD,
-    },
-    // `definition` has a value only where a role declares one of the unit's files.
-    load: bodies(
-      { run: 'load_unit', undo: ':', settle: 'unload_unit' },
-      {
-        description: 'Have systemd read a new unit.',
-        params: { name: TEXT, definition: TEXT },
-        ...insisting(),
-        pre: about({ exists: false }),
-        post: about({ definition: '$definition' }),
-        declared_only: true,
-      },
-    ),
-    unload: bodies(
-      { run: 'unload_unit', undo: ':', settle: REREAD },
-      {
-        description: 'Have systemd forget a unit whose file has gone.',
-        params: { name: TEXT },
-        ...insisting([['$defined_in != null', '"\\($name) has no file to remove"']], {
-          defined_in: '.service[$name].defined_in',
-        }),
-        pre: { ...about({ running: false, enabled: false, masked: false }), file: { $defined_in: { exists: false } } },
-        post: about({ exists: false }),
-        declared_only: true,
-      },
-    ),
+    reread: { ...DEFINING.reread, run: REREAD, undo: REREAD },
+    load: bodies({ run: 'load_unit', undo: ':', settle: 'unload_unit' }, DEFINING.load),
+    unload: bodies({ run: 'unload_unit', undo: ':', settle: REREAD }, DEFINING.unload),
     bar: linking(MASK, {
       description: 'Mask a unit that the host does not have.',
       params: { name: TEXT, masked: { ...FLAG, not: { const: false } } },

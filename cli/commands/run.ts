@@ -1,0 +1,90 @@
+import { readFileSync } from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import { ArgumentText, InputError, parseDuration } from '../../index.ts';
+import { change } from '../change.ts';
+import { addExamples } from '../flags.ts';
+import { preview } from '../preview.ts';
+import { commandLines, resultLines } from '../render/run.ts';
+import { addChangeFlags, type ChangeFlags, PREVIEW } from '../run-flags.ts';
+import { WITHOUT_ROLES } from '../session.ts';
+
+interface Flags extends ChangeFlags {
+  readonly check?: boolean;
+  readonly timeout?: number;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('run')
+    .description('call one action, or run a command, on the hosts')
+    .usage('[options] ACTION [name=value...]\n       ordain run [options] -- COMMAND [argument...]')
+    .argument('[words...]', 'an action and its arguments, where name@=FILE reads a value; or, after --, a command')
+    .option(...PREVIEW)
+    .option('--timeout <duration>', 'stop the command after this long, such as 30s; an hour by default', duration)
+    .action((words: string[], flags: Flags) => run(words, flags, program.args));
+  addExamples(addChangeFlags(command), 'run service.restart name=nginx -l web -b', 'run -l web -- df -h /');
+}
+
+/** `line` is all that follows `ordain`, as the parser drops the `--` from `words`. */
+async function run(words: readonly string[], flags: Flags, line: readonly string[]): Promise<void> {
+  const command = line.includes('--') ? line.slice(line.indexOf('--') + 1) : undefined;
+  if (words.length === 0) throw usage('Name an action, or a command after --.');
+  if (!command) return runAction(words, flags);
+  if (command.length < words.length) throw usage('Give an action or a command, not both.');
+  if (flags.check) throw usage('A command has no plan that --check could show.');
+  // One word is a script, as ssh takes it. Several are never read by a shell.
+  const given = command.length === 1 ? command.join() : command;
+  return change(
+    flags,
+    WITHOUT_ROLES,
+    (project, options) => project.exec(given, { ...options, timeout: flags.timeout }),
+    {
+      plan: (plans, look) => commandLines(given, plans, look),
+      outcome: (report, _, look) => resultLines(report, look),
+    },
+  );
+}
+
+async function runAction([action = '', ...pairs]: readonly string[], flags: Flags): Promise<void> {
+  if (flags.timeout !== undefined) throw usage("--timeout is for a command. An action's limit is in its system.");
+  if (!action.includes('.')) {
+    const hint = `An action is named SYSTEM.ACTION. To run a command, put it after --: ordain run -- ${action}`;
+    throw usage(`There is no action "${action}".`, hint);
+  }
+  const args = argumentsIn(pairs);
+  const { check } = flags;
+  await (check ? preview : change)(flags, WITHOUT_ROLES, (project, options) =>
+    project.call(action, args, { ...options, check }),
+  );
+}
+
+function argumentsIn(pairs: readonly string[]): Record<string, ArgumentText> {
+  const args = new Map<string, ArgumentText>();
+  for (const [index, pair] of pairs.entries()) {
+    const [, name, isFile, text = ''] = /^(\w+)(@?)=(.*)$/s.exec(pair) ?? [];
+    // It is not quoted, as it may be a secret.
+    if (name === undefined) throw usage(`Argument ${index + 1} of the action is not of the form name=value.`);
+    if (args.has(name)) throw usage(`"${name}" is given twice.`);
+    args.set(name, new ArgumentText(isFile ? textOf(text) : text));
+  }
+  return Object.fromEntries(args);
+}
+
+function textOf(file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : '';
+    throw new InputError({ kind: 'unreadable', message: `Cannot read ${file} as text: ${reason}.`, sources: [] });
+  }
+}
+
+function duration(text: string): number {
+  const seconds = parseDuration(text);
+  if (seconds && seconds <= 7 * 86_400) return seconds;
+  throw new InvalidArgumentError('Give seconds, or text such as 90s, 5m or 1h, up to a week.');
+}
+
+function usage(message: string, hint = 'See "ordain run --help".'): InputError {
+  return new InputError({ kind: 'usage', message, hint, sources: [] });
+}

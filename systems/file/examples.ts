@@ -1,0 +1,31 @@
+import type { Example } from '../../core/definition.ts';
+
+const PATH = '/tmp/ordain-example';
+const [FILE, FOLDER, LINK] = [{ type: 'file', content: 'one\n' }, { type: 'directory' }, { target: 'nowhere' }];
+
+export const examples: readonly Example[] = [
+  {
+    key: PATH,
+    states: [
+      { content: 'one\n', mode: '0640' },
+      { content: 'two\n' },
+      { mode: '0600', owner: 'nobody' },
+      { uid: 42421, gid: 42421 },
+      FOLDER,
+      LINK,
+      FILE,
+      'absent',
+      FOLDER,
+      'absent',
+      LINK,
+    ],
+  },
+  {
+    key: PATH,
+    given: {
+      file: { [PATH]: FOLDER },
+      command: { fill: { run: `echo data >${PATH}/data`, creates: `${PATH}/data`, undo: `rm -f ${PATH}/data` } },
+    },
+    states: ['absent'],
+  },
+];
