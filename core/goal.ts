@@ -3,6 +3,14 @@ import type { Query } from './query.ts';
 import type { Script } from './script.ts';
 import type { Address, Fields, Need } from './state.ts';
 
+/** The declared resource of which a goal is a part, where its implementation is made of other systems' goals. */
+export type Via = {
+  readonly address: string;
+  readonly implementation: string;
+  /** The part's `on_revoke: keep` is that resource's, and so does not hold when the resource only changes. */
+  readonly keep?: boolean;
+};
+
 /** What one role declares about one resource, rendered, validated and in canonical form. */
 export interface Goal extends Address {
   /** The key as it was written, where the system's `normalize` changed it. */
@@ -19,6 +27,7 @@ export interface Goal extends Address {
   readonly source: Source;
   readonly fieldSources?: { readonly [field: string]: Source };
   readonly onRevoke?: 'keep' | Fields;
+  readonly via?: Via;
   /** What its rendering read of the host. If a step changes any of that, it is decided after that step. */
   readonly reads?: readonly Need[];
   /** Why it could not be rendered from `reads` as they are now. An error, unless a step changes them. */
@@ -67,6 +76,8 @@ export interface Declaration {
   readonly goals: readonly Goal[];
   readonly invariants: readonly Invariant[];
   readonly checks: readonly Check[];
+  /** The addresses of the declared resources whose parts stand for them in `goals`. */
+  readonly composed?: readonly string[];
   /** Where to log in once the run is done, if a role moves sshd's port or user. */
   readonly login?: { readonly port?: number; readonly user?: string };
 }

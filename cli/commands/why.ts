@@ -1,6 +1,7 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { answer } from '../answer.ts';
 import { addExamples } from '../flags.ts';
+import { supportLines } from '../render/support.ts';
 import { whyLines } from '../render/why.ts';
 import { addSearchFlags, type PlanFlags, ROLE_FILE, STATE } from '../run-flags.ts';
 import { withProject } from '../session.ts';
@@ -8,6 +9,7 @@ import { withProject } from '../session.ts';
 interface Flags extends PlanFlags {
   readonly goal?: string;
   readonly state?: string;
+  readonly platform?: string;
 }
 
 export function register(program: Command): void {
@@ -17,12 +19,26 @@ export function register(program: Command): void {
     .argument(...ROLE_FILE)
     .option('--goal <address>', 'answer for this resource alone')
     .option(...STATE)
+    .addOption(
+      new Option('--platform <name>', 'say whether the roles are supported there, and contact no host').conflicts(
+        'state',
+      ),
+    )
     .action(run);
-  addExamples(addSearchFlags(command), 'why -l web1', 'why site.yaml --goal service:nginx');
+  addExamples(
+    addSearchFlags(command),
+    'why -l web1',
+    'why site.yaml --goal service:nginx',
+    'why site.yaml --platform alpine',
+  );
 }
 
 async function run(roleFile: string | undefined, flags: Flags): Promise<void> {
-  const { goal, state } = flags;
+  const { goal, state, platform } = flags;
+  if (platform !== undefined) {
+    const support = await withProject(flags, { roleFile }, (project) => project.support(platform, { goal }));
+    return answer(support, flags, (look) => supportLines(support, look));
+  }
   const report = await withProject(flags, { roleFile }, (project, options) => project.why({ ...options, goal, state }));
   answer(report, flags, (look) => whyLines(report, look));
 }

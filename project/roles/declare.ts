@@ -121,7 +121,9 @@ export class HostRoles {
     for (const pattern of expansions.flatMap(({ looseEnds }) => looseEnds)) links.named(pattern, findings);
     const declaration = {
       roles: active.map(({ instance }) => instance),
-      goals: withPredecessors(links.goals(findings), context.systems).map((goal) => withoutSecretLines(goal, context.secrets)),
+      goals: withPredecessors(links.goals(findings), context.systems).map((goal) =>
+        withoutSecretLines(goal, context.secrets),
+      ),
       ...(composer.composed.size > 0 && { composed: [...composer.composed] }),
       ...safeguardsOf([...active, ...composer.roles], context, findings),
     };

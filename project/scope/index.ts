@@ -107,7 +107,9 @@ export class Scope {
   ): Rendered {
     const resolver = this.resolver();
     const { item, role } = this.layers;
-    const identify = (): unknown => [origin?.(), toJson(item ?? null), toJson(role?.params ?? null)];
+    const params = (): Value =>
+      role ? new Map(Array.from(role.params, ([name, value]) => [name, value ?? null])) : null;
+    const identify = (): unknown => [origin?.(), toJson(item ?? null), toJson(params())];
     return resolver.session.run(identify, origin, () => {
       const value = finish(compute(resolver));
       return value === OMIT ? undefined : toValue(value);

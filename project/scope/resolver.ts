@@ -21,7 +21,8 @@ import { runQuery } from './queries.ts';
 import type { Session } from './session.ts';
 
 export interface RoleScope {
-  readonly params: ReadonlyMap<string, Value>;
+  /** One without a value is undefined, whatever else has its name. */
+  readonly params: ReadonlyMap<string, Value | undefined>;
   readonly defaults: Variables;
   readonly directory: string;
 }
@@ -199,7 +200,7 @@ export class Resolver implements Names {
   private compute(name: string): Py | undefined {
     if (this.layers.given?.has(name)) return this.layers.given.get(name);
     const variable = this.definition(name);
-    if (variable) return this.expand(name, variable);
+    if (variable) return variable.value === undefined && !variable.merging ? undefined : this.expand(name, variable);
     const builtIn = FIXED.get(name) ?? FALLBACKS.get(name);
     if (builtIn) return builtIn(this);
     return name.startsWith(FACT_PREFIX) ? this.facts.get(name.slice(FACT_PREFIX.length)) : undefined;

@@ -23,7 +23,8 @@ export function answersOf(
 ): Outcome & { goals: GoalAnswer[] } {
   const written = new Map(task.goals.map((goal) => [formatAddress(goal), `${goal.system}:${goal.label ?? goal.key}`]));
   const only = task.goals.find((goal) => [formatAddress(goal), written.get(formatAddress(goal))].includes(address));
-  if (address !== undefined && !only) {
+  const parts = new Set(task.goals.filter(({ via }) => via && via.address === address).map(formatAddress));
+  if (address !== undefined && !only && parts.size === 0) {
     throw new InputError({
       kind: 'unknown_goal',
       message: `No role declares ${address}.`,
@@ -31,11 +32,13 @@ export function answersOf(
       sources: [],
     });
   }
-  const goals = whyGoals(task, verdict, only).map((answer) => ({
-    ...answer,
-    address: site.secrets.mask(written.get(answer.address) ?? answer.address),
-    sources: answer.sources.map(({ file, line }) => ({ file, line })),
-  }));
+  const goals = whyGoals(task, verdict, only)
+    .filter((answer) => parts.size === 0 || parts.has(answer.address))
+    .map((answer) => ({
+      ...answer,
+      address: site.secrets.mask(written.get(answer.address) ?? answer.address),
+      sources: answer.sources.map(({ file, line }) => ({ file, line })),
+    }));
   const blocked = goals.some((goal) => goal.verdict === 'blocked');
   const reachable = goals.some((goal) => goal.verdict !== 'holds') ? 'planned' : 'unchanged';
   const problems = outcome.problems?.filter(

@@ -7,7 +7,7 @@ import { mergeGoals } from '../../planner/index.ts';
 import { HostFailure } from '../failure.ts';
 import { displacedGoals } from '../implementations.ts';
 import type { Host, Intent } from '../intent.ts';
-import { goalOf, type Reconciled, reconcile } from '../ledger/claims.ts';
+import { goalOf, type Reconciled, reconcile, withSheddableParts } from '../ledger/claims.ts';
 import { type Claim, roleKey } from '../ledger/model.ts';
 import { covers, pickUnits, unitsOf } from '../ledger/units.ts';
 import { withoutWatches } from '../watches.ts';
@@ -35,16 +35,20 @@ export function applying(declare: (host: Host) => Promise<Declaration>, options:
       const displaced = displacedGoals(declaration.goals, host);
       if (displaced.length > 0) throw new HostFailure('impossible', displaced);
       const prune = options.prune || site.prune;
-      const reconciled = reconcile(host.ledger, site.owner, declaration, state.systems, prune);
-      const { ledger, declared, undeclared } = reconciled;
+      const held = withSheddableParts(host.ledger, site.owner, declaration);
+      const reconciled = reconcile(held, site.owner, declaration, state.systems, prune);
+      const { ledger, declared, undeclared, superseded } = reconciled;
       const rivals = rivalsOf(declaration.goals, reconciled, host);
       return {
-        ...(await aimAt(host, ledger, progress, { declared, purge: options.purge })),
+        ...(await aimAt({ name: host.name, site, state, options: host.options, ledger: held }, ledger, progress, {
+          declared,
+          purge: options.purge,
+        })),
         ...declaration,
         goals: rivals.length > 0 ? yielding(declaration.goals, rivals, host) : declaration.goals,
         conflicts: rivals.length > 0 ? conflictsWith(declaration.goals, rivals, host) : [],
         acting: new Set(declaration.roles.map((role) => roleKey(site.owner, role.id))),
-        released: prune ? undeclared : [],
+        released: [...(prune ? undeclared : []), ...superseded],
         undeclared: prune ? [] : undeclared,
       };
     },

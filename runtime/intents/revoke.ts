@@ -65,7 +65,9 @@ function forgetResource(host: Host, chosen: ReadonlySet<RoleRecord>, address: st
   const roles = new Set([...chosen].map(({ owner, id }) => roleKey(owner, id)));
   const released: { role: string; address: string }[] = [];
   const ledger = withoutClaims(host.ledger, (claim, entry) => {
-    const drop = roles.has(roleKey(claim.owner, claim.role)) && namesOf(entry).includes(address);
+    const drop =
+      roles.has(roleKey(claim.owner, claim.role)) &&
+      namesOf({ ...entry, claims: entry.claims.filter((each) => !each.via || each === claim) }).includes(address);
     if (drop) released.push({ role: claim.role, address });
     return drop;
   });
@@ -74,9 +76,13 @@ function forgetResource(host: Host, chosen: ReadonlySet<RoleRecord>, address: st
   return { ledger, released, warnings: chosen.size > 0 && released.length === 0 ? [missing] : [] };
 }
 
-/** Its address, and those under which its roles wrote it. */
+/** What it is a part of, its address, and those under which its roles wrote it. */
 export function namesOf(entry: Entry): string[] {
-  return [formatAddress(entry), ...entry.claims.flatMap(({ label }) => (label ? [`${entry.system}:${label}`] : []))];
+  return [
+    ...entry.claims.flatMap(({ via }) => via?.address ?? []),
+    formatAddress(entry),
+    ...entry.claims.flatMap(({ label }) => (label ? [`${entry.system}:${label}`] : [])),
+  ];
 }
 
 /** The instances that `role` names: one by its id, or all of a role by its name. */

@@ -13,6 +13,8 @@ export interface Reconciled {
   readonly declared: ReadonlySet<Claim>;
   /** The owner's roles and goals that are no longer declared. With `prune` they are gone from the ledger. */
   readonly undeclared: readonly ReleaseReport[];
+  /** The parts that a resource which is still declared no longer has. They are gone from the ledger in any case. */
+  readonly superseded: readonly ReleaseReport[];
 }
 
 /** Replaces one owner's claims by those of a declaration, as one difference. */
@@ -31,6 +33,8 @@ export function reconcile(
     formatAddress,
   );
   const pending = new Set(declaration.goals.filter((goal) => goal.unrendered).map(formatAddress));
+  const wholes = new Set(declaration.composed);
+  const superseded = new Map<string, ReleaseReport>();
   for (const address of new Set([...ledger.entries.keys(), ...goals.keys()])) {
     if (pending.has(address)) continue;
     const own = goals.get(address) ?? [];
@@ -42,8 +46,17 @@ export function reconcile(
       systems.get(old.system),
     );
     for (const claim of fresh) declared.add(claim);
-    for (const claim of rest) leftOver.push({ address, claim });
-    const claims = [...old.claims.filter((claim) => claim.owner !== owner), ...fresh, ...(prune ? [] : rest)];
+    const claims = [...old.claims.filter((claim) => claim.owner !== owner), ...fresh];
+    for (const claim of rest) {
+      const whole = claim.via?.address ?? address;
+      if (pending.has(whole)) claims.push(claim);
+      else if (wholes.has(whole) || (claim.via && goals.has(whole)))
+        superseded.set(`${claim.role} ${address}`, { role: claim.role, address });
+      else {
+        leftOver.push({ address, claim });
+        if (!prune) claims.push(claim);
+      }
+    }
     entries.set(address, { ...old, claims });
   }
 
@@ -57,15 +70,33 @@ export function reconcile(
       .map(({ address, claim }) => ({ role: claim.role, address })),
   ];
   const roles = rolesAfter(ledger, owner, declaration, prune ? [] : lingering);
-  return { ledger: { ...ledger, entries, roles }, declared, undeclared };
+  return { ledger: { ...ledger, entries, roles }, declared, undeclared, superseded: [...superseded.values()] };
+}
+
+/** A resource's `on_revoke: keep` is for when it is released, and not for the parts that it sheds on the way. */
+export function withSheddableParts(ledger: Ledger, owner: string, declaration: Declaration): Ledger {
+  const wholes = new Set(declaration.composed);
+  if (wholes.size === 0) return ledger;
+  const sheddable = (claim: Claim): Claim =>
+    claim.owner === owner && claim.via?.keep && wholes.has(claim.via.address)
+      ? { ...claim, onRevoke: undefined }
+      : claim;
+  const entries = [...ledger.entries].map(
+    ([address, entry]) => [address, { ...entry, claims: entry.claims.map(sheddable) }] as const,
+  );
+  return { ...ledger, entries: new Map(entries) };
 }
 
 export function blankEntry({ system, key }: Address): Entry {
   return { system, key, claims: [], inputs: {}, prior: {}, written: [] };
 }
 
-function claimOf({ role, label, fields, inputs, priority, onRevoke, source }: Goal, owner: string): Claim {
-  const optional = { ...(label !== undefined && { label }), ...(onRevoke !== undefined && { onRevoke }) };
+function claimOf({ role, label, fields, inputs, priority, onRevoke, via, source }: Goal, owner: string): Claim {
+  const optional = {
+    ...(label !== undefined && { label }),
+    ...(onRevoke !== undefined && { onRevoke }),
+    ...(via && { via }),
+  };
   return { owner, role, fields, inputs, priority, source: { file: source.file, line: source.line }, ...optional };
 }
 

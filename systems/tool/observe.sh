@@ -5,7 +5,7 @@ IFS='|'
 for key do
   for name in $key; do
     command -v -- "$name" >/dev/null 2>&1 || continue
-    case $name in /*) [ -f "$name" ] && [ -x "$name" ] || continue ;; esac
+    case $name in /*) if [ ! -f "$name" ] || [ ! -x "$name" ]; then continue; fi ;; esac
     printf '%s\0' "$key"
     command -v -- "$name"
     printf '\0'
