@@ -186,7 +186,13 @@ export interface SystemDefinition {
   /** Systems whose resources come after this one's, and go before them, without a role saying so. */
   readonly precedes?: readonly string[];
   /** The system of the whole, the input that holds its key, and the fields of the whole that a part edits. */
-  readonly part_of?: { readonly system: string; readonly key: string; readonly fields?: readonly string[] };
+  readonly part_of?: {
+    readonly system: string;
+    readonly key: string;
+    readonly fields?: readonly string[];
+    /** The whole of a resource whose goal lacks the input `key`. */
+    readonly otherwise?: { readonly system: string; readonly key: string };
+  };
   readonly enumerable?: boolean;
   /** On the controller, its observer and bodies may be async functions that do the work themselves. */
   readonly runs_on?: 'host' | 'controller';
@@ -197,6 +203,8 @@ export interface SystemDefinition {
   readonly implements?: string;
   /** A jq test on the facts. */
   readonly platform?: string;
+  /** A jq test on the facts. Where it fails, the system's own observer and bodies are not used. */
+  readonly only_on?: string;
   /** JSON Schema of what the inventory may set when it chooses this implementation. Scripts get `setting_NAME`. */
   readonly settings?: Schema;
   /** A system: this implementation is used wherever that one's of the same name is, and with its settings. */

@@ -67,6 +67,8 @@ export interface System {
   readonly actions: ReadonlyMap<string, Action>;
   readonly queries: ReadonlyMap<string, Query & { readonly source?: Source }>;
   readonly enumerable: boolean;
+  /** Where its own observer and bodies work, if not everywhere. */
+  readonly onlyOn?: Query;
   /** Every implementation that there is for it, whether or not it suits the host. */
   readonly implementations: readonly Implementation[];
   /** The one chosen for the host. */
@@ -81,6 +83,13 @@ export interface Implementation {
   readonly definition: SystemDefinition;
   readonly platform?: Query;
   readonly source?: Source;
+  /** Where a part of its definition is written. */
+  locate(path: readonly (string | number)[], part?: 'key' | 'value'): Source | undefined;
+}
+
+/** Whether it is made of other systems' goals, and has no bodies. */
+export function givesGoals({ definition }: Pick<Implementation, 'definition'>): boolean {
+  return definition.implements !== undefined && (definition.state !== undefined || definition.compose !== undefined);
 }
 
 /** An implementation that is picked by name, whatever the facts say. */
@@ -112,6 +121,12 @@ export function factsAddress(systems: Systems): Address | undefined {
   return undefined;
 }
 
+/** Whether it is one of the facts that no action changes. */
+export function isFixedFact(system: System | undefined, field: string | undefined): boolean {
+  const fact = system?.definition.facts && field !== undefined ? system.fields.get(field) : undefined;
+  return fact !== undefined && fact.readOnly && fact.schema['x-derived'] !== true;
+}
+
 export function isSetField(system: System | undefined): (field: string) => boolean {
   return (field) => system?.fields.get(field)?.set ?? false;
 }
@@ -119,6 +134,7 @@ export function isSetField(system: System | undefined): (field: string) => boole
 /** The resource of which one with these inputs edits a part. */
 export function wholeOf(system: System | undefined, inputs: Fields): Address | undefined {
   const partOf = system?.definition.part_of;
-  const key = partOf && inputs[partOf.key];
-  return partOf && typeof key === 'string' ? { system: partOf.system, key } : undefined;
+  const whole = partOf && !(partOf.key in inputs) ? partOf.otherwise : partOf;
+  const key = whole && inputs[whole.key];
+  return whole && typeof key === 'string' ? { system: whole.system, key } : undefined;
 }

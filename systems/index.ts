@@ -1,7 +1,10 @@
 import type { Bridge } from '../core/bridge.ts';
 import type { SystemDefinition } from '../core/definition.ts';
 import { ansibleModule } from './ansible_module/index.ts';
+import { authorizedKey } from './authorized_key/index.ts';
+import { block } from './block/index.ts';
 import { command } from './command/index.ts';
+import { cron } from './cron/index.ts';
 import { dsc } from './dsc/index.ts';
 import { file } from './file/index.ts';
 import { group } from './group/index.ts';
@@ -10,6 +13,7 @@ import { busyboxGroup, shadowGroup } from './group/local.ts';
 import { host } from './host/index.ts';
 import { line } from './line/index.ts';
 import { locale } from './locale/index.ts';
+import { mount } from './mount/index.ts';
 import { apt } from './package/apt/index.ts';
 import { aptTrial } from './package/apt/trial.ts';
 import { debconf } from './package/debconf/index.ts';
@@ -25,6 +29,8 @@ import { repository } from './repository/index.ts';
 import { service } from './service/index.ts';
 import { openrc, sysvinit } from './service/scripts/index.ts';
 import { systemd } from './service/systemd.ts';
+import { setting } from './setting/index.ts';
+import { sysctl } from './sysctl/index.ts';
 import { tool } from './tool/index.ts';
 import { userActivity } from './user/activity.ts';
 import { gid, uid } from './user/ids.ts';
@@ -38,6 +44,7 @@ import { nginx } from './web_server/nginx.ts';
 
 export const builtInSystems: readonly SystemDefinition[] = [
   ...[host, tool, file, line, command],
+  ...[block, setting, authorizedKey, cron, mount, sysctl],
   ...[user, group, uid, gid, userActivity],
   ...[shadowUser, shadowGroup, busyboxUser, busyboxGroup],
   ...[ldapUser, ldapGroup, ldapUid, ldapGid, ldapActivity],

@@ -15,7 +15,7 @@ import { checkSpellings } from './spellings.ts';
 const GOAL_KEYS = ['when', 'for_each', 'requires', 'priority', 'on_revoke'];
 
 /** What every implementation of a system shares, so that a role means the same on each platform. */
-const ABSTRACT_KEYS = ['shorthands', 'queries', 'part_of', 'precedes', 'enumerable', 'facts'] as const;
+const ABSTRACT_KEYS = ['only_on', 'shorthands', 'queries', 'part_of', 'precedes', 'enumerable', 'facts'] as const;
 
 /** What says where an implementation is used, and how. */
 const CHOOSING_KEYS = ['platform', 'settings', 'follows'] as const;
@@ -101,11 +101,17 @@ function checkOwnState(draft: Draft, catalogue: Catalogue): void {
     lookUp(catalogue, name, place.at('precedes', index));
   for (const key of (['checks', 'compose'] as const).filter((each) => definition[each] !== undefined))
     place.at(key).key.fault('invalid_system', `"${key}" belongs to an implementation.`, 'Add "implements", or leave it out.');
+  if (definition.only_on !== undefined) checkJq(definition.only_on, { variables: [] }, place.at('only_on'));
   const part = definition.part_of;
   if (!part) return;
   const whole = lookUp(catalogue, part.system, place.at('part_of', 'system'))?.fields;
   const inputs = [...fields.values()].filter((field) => field.input).map((field) => field.name);
   if (!inputs.includes(part.key)) place.at('part_of', 'key').unknown('input', part.key, inputs);
+  if (part.otherwise) {
+    const { system, key } = part.otherwise;
+    lookUp(catalogue, system, place.at('part_of', 'otherwise', 'system'));
+    if (!inputs.includes(key)) place.at('part_of', 'otherwise', 'key').unknown('input', key, inputs);
+  }
   for (const [index, name] of (part.fields ?? []).entries()) {
     if (whole && !whole.has(name))
       place.at('part_of', 'fields', index).unknown('field', name, whole.keys(), ` of ${part.system}`);

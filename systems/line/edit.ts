@@ -1,67 +1,59 @@
-import type { Fields } from '../../core/state.ts';
-import { type Document, type Line, usualEnding } from './document.ts';
-import { markOf, memoryIn, putBack } from './memory.ts';
-import { compilePattern } from './pattern.ts';
-import { type Selector, select } from './selector.ts';
+import type { Line } from '../shared/edits/document.ts';
+import type { Editor, Part } from '../shared/edits/editor.ts';
+import {
+  linesAt,
+  markOf,
+  memoryIn,
+  putBack,
+  rightfulPlace,
+  sharedWhereabouts,
+  whereabouts,
+} from '../shared/edits/memory.ts';
+import { anchoredPlace } from '../shared/edits/placement.ts';
+import { select, selectorOf } from './selector.ts';
 
-export interface Edit {
-  readonly selector: Selector;
-  /** Undefined to remove the lines. */
-  readonly text: string | undefined;
-  readonly inputs: Fields;
-}
+const selectedBy = (lines: readonly Line[], { key, inputs }: Part): number[] => select(lines, selectorOf(key, inputs));
+const textOf = ({ aim }: Part): string | undefined => (aim ? String(aim.line) : undefined);
 
-/** The file after the edits. Undefined is no file: one that was made for its lines goes with the last of them. */
-export function applyEdits(document: Document | undefined, edits: readonly Edit[]): Document | undefined {
-  const lines = [...(document?.lines ?? [])];
-  const ending = usualEnding(lines);
-  const added = new Set<Line>();
-  const pending = [...edits];
-  while (pending.length > 0) {
-    // One line may be the anchor of another.
-    const ready = pending.findIndex(({ inputs }) => placeFor(lines, inputs, added) !== undefined);
-    for (const edit of pending.splice(Math.max(ready, 0), 1)) applyEdit(lines, edit, ending, added);
-  }
-  const origins = edits.flatMap(({ inputs }) => memoryIn(inputs)?.origin ?? []);
-  if (lines.length === 0 && (!document || origins.some(({ missing }) => missing))) return undefined;
-  const ended = lines.map((line, index) => {
-    if (index < lines.length - 1) return line.ending === '' ? { ...line, ending } : line;
-    return origins.some(({ open }) => open === markOf(line.text)) ? { ...line, ending: '' } : line;
-  });
-  return { byteOrderMark: document?.byteOrderMark ?? '', lines: ended };
-}
+export const editor: Editor = {
+  read(lines, part) {
+    const last = lines[selectedBy(lines, part).at(-1) ?? -1];
+    return last && { line: last.text };
+  },
 
-function applyEdit(lines: Line[], { selector, text, inputs }: Edit, ending: string, added: Set<Line>): void {
-  const selected = select(lines, selector);
-  const last = selected.at(-1);
-  const memory = memoryIn(inputs);
-  const restoring = memory !== undefined && text !== undefined && memory.lines.at(-1)?.text === text;
-  if (text === undefined || (restoring && !memory.became)) {
-    for (const index of selected.reverse()) lines.splice(index, 1);
-  }
-  if (text === undefined) return;
-  if (restoring && (!memory.became || last === undefined)) {
-    putBack(lines, memory);
-  } else if (last !== undefined) {
-    lines[last] = { text, ending: lines[last]?.ending ?? ending };
-  } else {
+  // One line may be the anchor of another.
+  isReady: (lines, { inputs }) => anchoredPlace(lines, inputs) !== undefined,
+
+  objection: (lines, part) =>
+    part.aim === null && memoryIn(part.inputs) && selectedBy(lines, part).length > 1
+      ? 'other such lines were added, and not by Ordain'
+      : undefined,
+
+  edit(lines, part, { ending, added }) {
+    const [selected, text, memory] = [selectedBy(lines, part), textOf(part), memoryIn(part.inputs)];
+    const [last, going] = [selected.at(-1), new Set(selected)];
+    const rest = lines.filter((_, index) => !going.has(index));
+    if (text === undefined) return rest;
+    const isRestoring = memory?.lines.at(-1)?.text === text;
+    if (isRestoring && (!memory.became || last === undefined)) return putBack(rest, memory);
+    if (last !== undefined) {
+      const others = lines.toSpliced(last, 1);
+      const place = isRestoring ? rightfulPlace(others, memory, last) : last;
+      return others.toSpliced(place, 0, { text, ending: lines[last]?.ending ?? ending });
+    }
     const line = { text, ending };
-    lines.splice(placeFor(lines, inputs, added) ?? lines.length, 0, line);
+    let at = anchoredPlace(lines, part.inputs) ?? lines.length;
+    // Lines for one place keep their order.
+    const { before = 'BOF' } = part.inputs;
+    while (before === 'BOF' && added.has(lines[at] ?? line)) at++;
     added.add(line);
-  }
-}
+    return lines.toSpliced(at, 0, line);
+  },
 
-/** Before the first match, so that a setting stays ahead of every `Match` block; after the last. */
-function placeFor(lines: readonly Line[], { before, after }: Fields, added: ReadonlySet<Line>): number | undefined {
-  const fits = (pattern: string) => (line: Line) => compilePattern(pattern).test(line.text);
-  if (typeof before === 'string' && before !== 'BOF') {
-    const index = lines.findIndex(fits(before));
-    return index < 0 ? undefined : index;
-  }
-  if (before !== 'BOF' && (typeof after !== 'string' || after === 'EOF')) return lines.length;
-  const anchor = before === 'BOF' ? -1 : lines.findLastIndex(fits(String(after)));
-  if (anchor < 0 && before !== 'BOF') return undefined;
-  // Lines for one place keep their order.
-  const next = lines.findIndex((line, index) => index > anchor && !added.has(line));
-  return next < 0 ? lines.length : next;
-}
+  recall(lines, part, earlier) {
+    const [selected, text] = [selectedBy(lines, part), textOf(part)];
+    if (text === undefined) return { lines: linesAt(lines, selected), ...whereabouts(lines, selected, earlier) };
+    const last = selected.slice(-1);
+    return { lines: linesAt(lines, last), became: markOf({ text }), ...sharedWhereabouts(lines, last, earlier) };
+  },
+};

@@ -1,6 +1,6 @@
 import type { Fields } from '../../core/state.ts';
-import type { Line } from './document.ts';
-import { compilePattern } from './pattern.ts';
+import { indexesOf, type Line } from '../shared/edits/document.ts';
+import { compilePattern } from '../shared/edits/pattern.ts';
 
 /** Which lines a key stands for. It has both parts only where the declared text does not fit the pattern. */
 export interface Selector {
@@ -25,17 +25,8 @@ export function selectorOf(key: string, inputs: Fields): Selector {
 
 /** The indexes of its lines. The last is the one that is observed and replaced. */
 export function select(lines: readonly Line[], { match, text }: Selector): number[] {
-  const indexes = (test: (text: string) => boolean): number[] => {
-    const found: number[] = [];
-    for (const [index, line] of lines.entries()) if (test(line.text)) found.push(index);
-    return found;
-  };
-  const exact = text === undefined ? [] : indexes((other) => other === text);
+  const exact = text === undefined ? [] : indexesOf(lines, (line) => line.text === text);
   if (match === undefined || exact.length > 0) return exact;
   const pattern = compilePattern(match);
-  return indexes((other) => pattern.test(other));
-}
-
-export function selectedText(lines: readonly Line[], selector: Selector): string | undefined {
-  return lines[select(lines, selector).at(-1) ?? -1]?.text;
+  return indexesOf(lines, (line) => pattern.test(line.text));
 }

@@ -36,6 +36,28 @@ export function usualEnding(lines: readonly Line[]): string {
   return count('\r\n') > count('\n') ? '\r\n' : '\n';
 }
 
+/** Ends each line that another follows. */
+export function ended(lines: readonly Line[], ending: string): readonly Line[] {
+  const isOpen = (line: Line, index: number): boolean => line.ending === '' && index < lines.length - 1;
+  return lines.some(isOpen) ? lines.map((line, index) => (isOpen(line, index) ? { ...line, ending } : line)) : lines;
+}
+
+export function indexesOf<T>(items: readonly T[], test: (item: T, index: number) => boolean): number[] {
+  const found: number[] = [];
+  for (const [index, item] of items.entries()) if (test(item, index)) found.push(index);
+  return found;
+}
+
+/** Works a thing out once for each line or list of lines, however many goals ask. */
+export function once<K extends object, V>(work: (of: K) => V): (of: K) => V {
+  const known = new WeakMap<K, { value: V }>();
+  return (of) => {
+    const result = known.get(of) ?? { value: work(of) };
+    known.set(of, result);
+    return result.value;
+  };
+}
+
 /** In a line that is not UTF-8, each high byte becomes a lone surrogate, as in Python. */
 function decode(bytes: string): string {
   if (!/[\x80-\xff]/.test(bytes)) return bytes;

@@ -1,5 +1,5 @@
 import { Script } from 'node:vm';
-import { entry } from '../../core/collections.ts';
+import { entry } from '../../../core/collections.ts';
 
 const SECONDS_TO_MATCH = 10;
 const ESCAPES: Readonly<Record<string, string>> = { '\\A': '^', '\\Z': '$', '\\z': '$', '\\a': '\\x07' };

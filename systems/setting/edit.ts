@@ -1,0 +1,12 @@
+import type { Editor, Part } from '../shared/edits/editor.ts';
+import { flat } from './flat.ts';
+import { isStructured } from './normalize.ts';
+import { structured } from './structured.ts';
+
+const editorOf = ({ inputs }: Part): Editor => (isStructured(inputs) ? structured : flat);
+
+export const editor: Editor = {
+  read: (lines, part) => editorOf(part).read(lines, part),
+  edit: (lines, part, session) => editorOf(part).edit(lines, part, session),
+  recall: (lines, part, earlier) => editorOf(part).recall(lines, part, earlier),
+};

@@ -1,0 +1,64 @@
+import type { ActionDefinition, Contract, Schema } from '../../../core/definition.ts';
+import { FOLDER } from '../../file/actions.ts';
+import { parentOf } from '../../file/path.ts';
+import { hint } from '../../file/state.ts';
+import { optional, TEXT } from '../contracts.ts';
+import { bodiesOf } from './bodies.ts';
+import type { Kind } from './kind.ts';
+
+export type Properties = { readonly [name: string]: Schema };
+
+export const MEMORY = { memory: hint({ type: 'object' }, 'How and where it stood in its file.') };
+
+export const PART_OF_FILE = { system: 'file', key: 'path', fields: ['content'] } as const;
+
+/** Without a `path`, only the host knows where the text is, so it counts as a part of its user. */
+export const PART_OF_FILE_OR_USER = { ...PART_OF_FILE, otherwise: { system: 'user', key: 'user' } } as const;
+
+/** A file that the goal does not offer to `create` must be there; else its folder must. */
+export const FILE_IS_THERE = {
+  let: {
+    whole: ({ path, create }) => (create ? null : (path ?? null)),
+    folder: ({ path, create }) => (create && typeof path === 'string' ? parentOf(path) : null),
+  },
+  pre: { file: { $whole: { type: { $in: ['file', 'link'] } }, $folder: FOLDER } },
+} satisfies ActionDefinition;
+
+/** The folder of a file that is made whenever it is missing. */
+export const FOLDER_IS_THERE = {
+  let: { folder: ({ path }) => (typeof path === 'string' ? parentOf(path) : null) },
+  pre: { file: { $folder: FOLDER } },
+} satisfies ActionDefinition;
+
+/** The action that gives a part whichever of `sets` its goal names. It gets all the inputs among `properties`. */
+export function setting(kind: Kind, properties: Properties, sets = kind.fields): ActionDefinition {
+  const isRequired = sets.length === 1 && !kind.bare;
+  const fields = sets.map((name) => [name, isRequired ? typeOf(properties[name]) : optional(typeOf(properties[name]))]);
+  return {
+    params: { ...parametersOf(properties), ...Object.fromEntries(fields) },
+    post: about(kind, { exists: true, ...Object.fromEntries(sets.map((name) => [name, `$${name}`])) }),
+    ...bodiesOf(kind, false),
+  };
+}
+
+export function removing(kind: Kind, properties: Properties): ActionDefinition {
+  return {
+    params: parametersOf(properties),
+    pre: about(kind, { exists: true }),
+    post: about(kind, { exists: false }),
+    ...bodiesOf(kind, true),
+  };
+}
+
+function about({ system }: Kind, fields: Contract[string][string]): Contract {
+  return { [system]: { $name: fields } };
+}
+
+function parametersOf(properties: Properties): Properties {
+  const inputs = Object.entries(properties).filter(([, schema]) => schema['x-input']);
+  return { name: TEXT, ...Object.fromEntries(inputs.map(([name, schema]) => [name, optional(typeOf(schema))])) };
+}
+
+function typeOf(schema: Schema | undefined): Schema {
+  return schema?.type === undefined ? {} : { type: schema.type };
+}
