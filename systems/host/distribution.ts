@@ -61,7 +61,7 @@ export function distributionFacts(system: string, section: Section): Fields {
   };
 }
 
-function unquoted(lines: readonly string[]): (name: string) => string {
+export function unquoted(lines: readonly string[]): (name: string) => string {
   const settings = settingsOf(lines);
   return (name) => settings.get(name)?.replace(/^(["'])(.*)\1$/, '$2') ?? '';
 }

@@ -11,6 +11,8 @@ echo '== programs'
 for program in apt-get dnf yum zypper apk pacman emerge xbps-install pkg brew; do
   if command -v "$program" >/dev/null; then echo "$program"; fi
 done
+echo '== accounts'
+if command -v useradd >/dev/null; then echo shadow; elif command -v busybox >/dev/null; then echo busybox; fi
 echo '== present'
 if command -v lsb_release >/dev/null; then echo lsb_release; fi
 for path in /.dockerenv /run/.containerenv /proc/vz /proc/lve /proc/bc /proc/xen /dev/kvm; do
@@ -18,10 +20,25 @@ for path in /.dockerenv /run/.containerenv /proc/vz /proc/lve /proc/bc /proc/xen
 done
 echo '== date'
 date '+%s %Y %m %d %H %M %S %w %W %A %z %Z %N' || true
+echo '== localtime'
+zone=
+[ ! -r /etc/timezone ] || read -r zone </etc/timezone || true
+# shellcheck disable=SC3013
+if [ -n "$zone" ] && [ /etc/localtime -ef "/usr/share/zoneinfo/$zone" ]; then
+  echo "$zone"
+elif [ -L /etc/localtime ]; then
+  readlink /etc/localtime || true
+elif [ -f /etc/localtime ]; then
+  if cmp -s /etc/localtime "/usr/share/zoneinfo/$zone"; then echo "$zone"; else echo /etc/localtime; fi
+fi
+if [ -n "${list_locales-}" ]; then
+  echo '== locales'
+  locale -a 2>/dev/null || echo C
+fi
 echo '== init'
 if [ -d /run/systemd/system ]; then
   echo systemd
-elif [ -d /run/openrc ]; then
+elif [ -e /run/openrc/softlevel ]; then
   echo openrc
 elif [ -d /etc/init.d ]; then
   echo sysvinit
@@ -65,6 +82,7 @@ awk -v name="${name%%.*}" '
       }
     }
   }' /etc/os-release /etc/debian_version /etc/lsb-release /etc/hosts /etc/resolv.conf \
+  /etc/hostname /etc/default/locale /etc/locale.conf \
   /var/lib/dbus/machine-id /etc/machine-id /proc/meminfo /proc/stat /proc/cpuinfo /proc/self/status /proc/mounts \
   /proc/net/route /proc/net/ipv6_route /proc/sys/kernel/version /proc/sys/crypto/fips_enabled /sys/fs/selinux/enforce \
   /sys/class/net/*/mtu /run/systemd/container /proc/1/cgroup /proc/modules /proc/xen/capabilities \

@@ -3,11 +3,13 @@ import type { Fields } from '../../core/state.ts';
 import { FACTS_KEY } from '../../core/system.ts';
 import { FLAG, TEXT, TEXTS } from '../shared/contracts.ts';
 import { sectionsOf, settingsOf, wordsOf } from '../shared/output.ts';
+import { actions } from './actions.ts';
 import { clockFacts } from './clock.ts';
 import { distributionFacts } from './distribution.ts';
 import factsText from './facts.sh';
 import { memoryFacts, mountsOf, processorFacts } from './hardware.ts';
 import { networkFacts } from './network.ts';
+import { normalize, SETTINGS, settingsFrom } from './settings.ts';
 import { virtualizationFacts } from './virtualization.ts';
 
 const facts = (schema: Schema, names: string): [string, Schema][] =>
@@ -17,14 +19,14 @@ const volatile = (schema: Schema): Schema => ({ ...schema, 'x-volatile': true })
 
 export const host: SystemDefinition = defineSystem({
   system: 'host',
-  description: "The host's facts, under Ansible's names.",
+  only_on: '.system == "Linux"',
+  description: "The host's name, time zone and locale, and its facts under Ansible's names.",
   facts: true,
   state: {
     properties: Object.fromEntries([
-      ...facts(
-        TEXT,
-        'system kernel kernel_version architecture machine pkg_mgr service_mgr nodename hostname fqdn domain',
-      ),
+      ...facts(TEXT, 'system kernel kernel_version architecture machine pkg_mgr service_mgr user_mgr'),
+      ...facts({ ...TEXT, 'x-derived': true }, 'fqdn domain'),
+      ...Object.entries(SETTINGS),
       ...facts(TEXT, 'os_family distribution distribution_version distribution_major_version distribution_release'),
       ...facts(TEXT, 'user_id user_group user_dir user_shell machine_id virtualization_type virtualization_role'),
       ...facts({ type: 'integer' }, 'user_uid user_gid memtotal_mb swaptotal_mb'),
@@ -39,7 +41,18 @@ export const host: SystemDefinition = defineSystem({
       ...facts(volatile({ type: 'object', 'x-spread': true }), 'by_interface'),
     ]),
   },
-  observe: { script: () => factsText, parse: (output) => [[FACTS_KEY, factsFrom(output)]] },
+  normalize,
+  observe: {
+    script: ({ wanted }) => ({ text: factsText, env: { list_locales: wanted(FACTS_KEY)?.locale_ready ? '1' : '' } }),
+    parse: (output) => [[FACTS_KEY, factsFrom(output)]],
+  },
+  actions,
+  examples: [
+    {
+      key: FACTS_KEY,
+      states: [{ hostname: 'ordain-example' }, { timezone: 'Asia/Tokyo' }, { locale: 'C.UTF-8' }],
+    },
+  ],
 });
 
 export function factsFrom(output: Buffer): Fields {
@@ -56,6 +69,7 @@ export function factsFrom(output: Buffer): Fields {
     machine,
     architecture: machine.replace(/^i[3-6]86$/, 'i386'),
     service_mgr: section('init')[0] ?? (system === 'Darwin' ? 'launchd' : 'service'),
+    user_mgr: section('accounts')[0] ?? 'unknown',
     kernel_version: section('/proc/sys/kernel/version')[0] ?? '',
     fips: section('/proc/sys/crypto/fips_enabled')[0] === '1',
     selinux: enforce
@@ -70,6 +84,7 @@ export function factsFrom(output: Buffer): Fields {
     env: Object.fromEntries(settingsOf(section('env'))),
     ...(machineId && { machine_id: machineId }),
     mounts: mountsOf(section('/proc/mounts')),
+    ...settingsFrom(section),
     ...clockFacts(section('date')[0]),
     ...processorFacts(section),
     ...memoryFacts(section),

@@ -23,6 +23,35 @@ const onChange = (reaction: string): ActionDefinition['params'] => ({
   on_change: { const: reaction },
 });
 
+/** Contracts for the actions by which an implementation follows a declared unit file or script. */
+export const DEFINING: Readonly<Record<'reread' | 'load' | 'unload', ActionDefinition>> = {
+  reread: {
+    description: 'Have the service manager read the changed files of a service.',
+    params: { name: TEXT, definition: TEXT },
+    ...insisting(),
+    pre: about({ exists: true }),
+    post: about({ definition: '$definition' }),
+    batch: true,
+  },
+  // `definition` has a value only where a role declares one of the service's files.
+  load: {
+    description: 'Have the service manager read a new service.',
+    params: { name: TEXT, definition: TEXT },
+    ...insisting(),
+    pre: about({ exists: false }),
+    post: about({ definition: '$definition' }),
+    declared_only: true,
+  },
+  unload: {
+    description: 'Have the service manager forget a service whose file has gone.',
+    params: { name: TEXT },
+    ...insisting([['$defined_in != null', '"\\($name) has no file to remove"']], DEFINITION),
+    pre: { ...about({ running: false, enabled: false, masked: false }), file: { $defined_in: { exists: false } } },
+    post: about({ exists: false }),
+    declared_only: true,
+  },
+};
+
 export const service: SystemDefinition = defineSystem({
   system: 'service',
   description: "A service of the host's service manager.",
@@ -34,6 +63,7 @@ export const service: SystemDefinition = defineSystem({
       watch: { ...TEXTS, description: 'What it must be started again for.', 'x-watch': true },
       on_change: input({ enum: ['restart', 'reload'] }, 'How it takes up a change in what it watches.'),
       definition: { ...TEXTS, description: 'The files that define it. Filled in by itself.', 'x-watch': true },
+      linked: input({ ...TEXT, readOnly: true }, "An init script's runlevel links, remembered for revocation."),
       defined_in: readOnly(TEXT, 'The file that defines it.'),
       user: readOnly(TEXT, 'The user that it runs as.'),
       group: readOnly(TEXT, 'The group that it runs as.'),
