@@ -16,8 +16,10 @@ export function lackedFor(name: string, bound: Systems): System | undefined {
   for (const each of names) {
     const system = bound.get(each);
     if (!system) continue;
-    if (!isImplemented(system)) return system;
     const [first, ...others] = [...system.actions.values()].filter((action) => !action.abstract);
+    // Of the others, it may be enough that they can be observed.
+    const isInert = each === name && system.actions.size > 0 && !first && !isComposed(system);
+    if (isInert || !isImplemented(system)) return system;
     const common = Object.entries(first?.pre ?? {}).flatMap(([other, keys]) => {
       const isCertain = Object.keys(keys).some(
         (key) => !key.startsWith('$') || first?.params.get(key.slice(1))?.optional === false,

@@ -1,7 +1,7 @@
 import { entry } from '../collections.ts';
 import type { Schema } from '../definition.ts';
 import { canonical, isObject } from '../json.ts';
-import { isTrue, QueryError } from '../query.ts';
+import { isTrue, type Query, QueryError } from '../query.ts';
 import type { Fields } from '../state.ts';
 import type { Choices, Implementation, System, Systems } from '../system.ts';
 import { boundSystems } from './build.ts';
@@ -18,12 +18,18 @@ interface Selection {
  * to the same get the same map. Of several that suit, the last wins, so a project's own replaces a built-in one.
  */
 export function bindSystems(systems: Systems, facts: Fields, choices: Choices = {}): Systems {
+  const isKnown = Object.keys(facts).length > 0;
+  const unfit = [...systems.values()].filter(({ onlyOn }) => isKnown && onlyOn && !passes(onlyOn, facts));
   const own = new Map([...systems].map(([name, system]) => [name, selectionFor(system, facts, choices)]));
   const picks = [...systems.values()].map((system) => [system, following(system, own, choices)] as const);
   const cache = byChoice.get(systems) ?? new Map<string, Systems>();
   byChoice.set(systems, cache);
-  const identity = canonical(picks.map(([, { implementation, settings }]) => [implementation?.name ?? null, settings]));
-  return entry(cache, identity, () => new Map(picks.map(([system, pick]) => [system.name, bound(system, pick)])));
+  const identity = canonical(
+    picks.map(([system, { implementation, settings }]) => [implementation?.name ?? unfit.includes(system), settings]),
+  );
+  const boundOf = (system: System, pick: Selection): System =>
+    pick.implementation || !unfit.includes(system) ? bound(system, pick) : withoutBodies(system);
+  return entry(cache, identity, () => new Map(picks.map(([system, pick]) => [system.name, boundOf(system, pick)])));
 }
 
 /** The `default` of each of a schema's properties that has one. */
@@ -40,7 +46,8 @@ function selectionFor({ name, implementations }: System, facts: Fields, choices:
   const free = implementations.filter(({ definition }) => definition.follows === undefined);
   const implementation = choice
     ? implementations.find((each) => each.name === choice.use)
-    : (free.findLast((each) => suits(each, facts)) ?? free.findLast((each) => !each.platform));
+    : (free.findLast((each) => each.platform && passes(each.platform, facts)) ??
+      free.findLast((each) => !each.platform));
   return { implementation, settings: { ...defaultsOf(implementation?.definition.settings), ...choice?.settings } };
 }
 
@@ -64,9 +71,17 @@ function bound(abstract: System, { implementation, settings }: Selection): Syste
   return { ...system, settings, actions };
 }
 
-function suits({ platform }: Implementation, facts: Fields): boolean {
+/** The facts are observed everywhere: they say what the platform is. */
+function withoutBodies(system: System): System {
+  const { observe, ...definition } = system.definition;
+  const actions = new Map([...system.actions].map(([name, action]) => [name, { ...action, abstract: true }]));
+  return { ...system, definition: definition.facts ? { ...definition, observe } : definition, actions };
+}
+
+/** Whether a test on the facts holds. */
+export function passes(test: Query, facts: Fields): boolean {
   try {
-    return platform !== undefined && isTrue(platform.onValue(facts));
+    return isTrue(test.onValue(facts));
   } catch (error) {
     // A test of a fact that this host lacks, such as `.release | startswith("9")`, does not hold.
     if (error instanceof QueryError) return false;

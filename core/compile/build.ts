@@ -48,6 +48,7 @@ export function buildSystem(
       ]),
     ),
     enumerable: definition.enumerable ?? true,
+    ...(definition.only_on !== undefined && { onlyOn: deferQuery(definition.only_on) }),
     implementations,
     source: draft.place.at('system').source,
   };
@@ -56,14 +57,22 @@ export function buildSystem(
     const merged = implemented(definition, implementer.definition);
     const actions = actionsOf(merged, implementer);
     implementations.push(implementation);
-    boundSystems.set(implementation, { ...system, definition: merged, actions, implementation: implementation.name });
+    boundSystems.set(implementation, {
+      ...system,
+      enumerable: merged.enumerable ?? true,
+      definition: merged,
+      actions,
+      implementation: implementation.name,
+    });
   }
   return system;
 }
 
 function buildImplementation({ definition, place }: Draft): Implementation {
   const platform = definition.platform === undefined ? undefined : deferQuery(definition.platform);
-  return { name: definition.system, definition, platform, source: place.at('system').source };
+  const locate: Implementation['locate'] = (path, part) =>
+    (part === 'key' ? place.at(...path).key : place.at(...path)).source;
+  return { name: definition.system, definition, platform, locate, source: locate(['system']) };
 }
 
 function buildAction(system: string, name: string, written: ActionDefinition, catalogue: Catalogue): Action {

@@ -1,4 +1,4 @@
-import { formatSource, type Problem } from '../../core/diagnostics.ts';
+import { formatSource, type Lack, type Problem } from '../../core/diagnostics.ts';
 import { provesNothing } from '../../core/plan.ts';
 import { formatAddress } from '../../core/state.ts';
 import type { System } from '../../core/system.ts';
@@ -10,7 +10,7 @@ import type { DeadEnd, Failure } from '../search/failure.ts';
 import type { Obstacle } from '../search/grounder.ts';
 import { unknownIn } from '../stages/trial.ts';
 import { chainLines } from './chain.ts';
-import { declarationText, exampleOf, missingContract } from './contract.ts';
+import { actionLines, declarationText, exampleOf, missingAction, missingPart } from './contract.ts';
 import { SNAPSHOT_HINT, sourceOf } from './declarations.ts';
 import { count, listText, observedText, opText, sentence, toBe, valueText, wishText } from './phrases.ts';
 import type { Remedies, Remedy } from './remedies.ts';
@@ -28,10 +28,12 @@ interface Finding {
   readonly remedy?: readonly Remedy[];
   /** To follow the hint, as it is. */
   readonly paste?: readonly string[];
+  readonly lacks?: Lack | undefined;
 }
 
 const MOST_SOURCES = 4;
 const MOST_UNSEEN = 20;
+const TEACH_HINT = '"ordain teach", with the same arguments, asks for what is missing and writes it.';
 
 export function blockedProblem(failure: Blocked, remedies: Remedies): Problem {
   const { targets, chain, end } = failure;
@@ -61,8 +63,9 @@ export function blockedProblem(failure: Blocked, remedies: Remedies): Problem {
       ...others,
       ...(found.paste ?? []),
     ],
-    ...(hint && { hint }),
+    ...(hint && { hint: found.lacks ? `${hint}\n${TEACH_HINT}` : hint }),
     goals,
+    ...(found.lacks && { lacks: found.lacks }),
   };
 }
 
@@ -107,7 +110,7 @@ function unknownFinding(
 ): Finding {
   const { key, unknown } = hidden;
   const name = key === undefined ? hidden.system : formatAddress({ system: hidden.system, key });
-  if (unknown.cause === 'platform') return platformFinding(`${name} cannot be observed`, system);
+  if (unknown.cause === 'platform') return platformFinding(`${name} cannot be observed`, system, key);
   if (unknown.cause === 'snapshot') {
     const others =
       alike.length > 0 ? [`Nor does it hold ${listText(alike.map(formatAddress), MOST_UNSEEN, 'or')}.`] : [];
@@ -118,7 +121,9 @@ function unknownFinding(
   return { kind: 'unknown_state', cause: `the state of ${name} is unknown: ${reason}`, details: more };
 }
 
-function platformFinding(lack: string, system: System | undefined): Finding {
+function platformFinding(lack: string, system: System | undefined, key?: string, actionId?: string): Finding {
+  const action = [...(system?.actions.values() ?? [])].find(({ id }) => id === actionId);
+  const isOthers = actionId !== undefined && !action;
   const name = system?.name;
   const chosen = system?.implementation;
   const implementations = (system?.implementations ?? []).map(({ name, platform, source }) => {
@@ -127,12 +132,16 @@ function platformFinding(lack: string, system: System | undefined): Finding {
   });
   return {
     kind: 'no_implementation',
+    lacks: system && !isOthers ? missingPart(system, key, action) : undefined,
     cause: chosen
       ? `${lack}: ${chosen}, which implements ${name} on this host, lacks it`
       : `${name} has no implementation for this platform`,
     details: [
       ...(chosen ? [] : [`So ${lack}.`]),
-      implementations.length > 0 ? `The implementations of ${name} are:` : `Nothing implements ${name} yet.`,
+      ...(system?.onlyOn ? [`Its own scripts are for hosts where ${system.onlyOn.text}.`] : []),
+      implementations.length > 0
+        ? `The implementations of ${name} are:`
+        : `Nothing ${system?.onlyOn ? 'else ' : ''}implements ${name} yet.`,
       ...implementations,
     ],
     hint: chosen
@@ -166,7 +175,14 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
     ...new Set(obstacles.flatMap((each) => (each.cause === cause && 'op' in each ? [each.op.shape.action.id] : []))),
   ];
   const [abstract] = banned('abstract');
-  if (abstract) return platformFinding(`${abstract} has no body`, thing.table.system);
+  if (abstract) {
+    const found = platformFinding(`${abstract} has no body`, thing.table.system, thing.key, abstract);
+    const chosen = thing.table.system?.implementation;
+    if (!chosen || slot.field === 'exists') return found;
+    const cause = `${chosen}, which implements ${thing.system} on this host, cannot change \`${slot.field}\``;
+    const hint = `Leave \`${slot.field}\` as it is, or use an implementation that has a \`run\` for ${abstract}.`;
+    return { ...found, cause, details: [`${now}, and ${abstract} has no body.`, ...found.details], hint };
+  }
   const advice = thing.table.system?.definition.advice;
   if (advice && obstacles.length === 0) {
     const cause = isGoal ? now : `it needs ${toBe(fact)}`;
@@ -223,9 +239,10 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
   }
   const misses = [...new Set(obstacles.flatMap((obstacle) => missText(obstacle, fact) ?? []))];
   const where = thing.table.system?.source ? ` in ${thing.table.system.source.file}` : '';
+  const lacks = missingAction(fact);
   const contract = [
     `The missing action, to paste under the \`actions\` of ${thing.system}${where}:`,
-    ...missingContract(fact).map((line) => `  ${line}`),
+    ...actionLines(lacks).map((line) => `  ${line}`),
   ];
   const manual = isGoal ? undefined : byHand(fact);
   return {
@@ -238,7 +255,7 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
     details: [`${now}, and no action ${misses.length > 0 ? 'that applies ' : ''}changes that.`, ...misses.slice(0, 4)],
     hint: [slip, manual?.hint ?? 'Change the goal, or add that action.'].filter(Boolean).join(' '),
     ...(manual?.remedy && { remedy: manual.remedy }),
-    ...(!slot.column.traits?.readOnly && { paste: contract }),
+    ...(!slot.column.traits?.readOnly && { paste: contract, lacks }),
   };
 }
 

@@ -1,10 +1,10 @@
 import { groupBy } from '../../core/collections.ts';
-import { bindSystems } from '../../core/compile/index.ts';
+import { bindSystems, passes } from '../../core/compile/index.ts';
 import { didYouMean, InputError, type Problem, type Source } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
 import { isImplemented, lackedFor, type Platform } from '../../core/platform.ts';
 import type { Site } from '../../core/site.ts';
-import { ABSENT, formatAddress, type Need, type Resource, Unknown, type View } from '../../core/state.ts';
+import { ABSENT, formatAddress, type Need, parseAddress, type Resource, Unknown, type View } from '../../core/state.ts';
 import type { System, Systems } from '../../core/system.ts';
 import { plan } from '../../planner/index.ts';
 import { hostReport } from '../describe.ts';
@@ -63,7 +63,10 @@ function supportOfHost(site: Site, name: string, platform: Platform, only?: stri
     const hint = didYouMean(only, goals.map(labelOf));
     throw new InputError({ kind: 'unknown_goal', message: `No role declares ${only}.`, hint, sources: [] });
   }
-  const judged = asked.map((goal) => ({ goal, ...judge(goal, systems, facts) }));
+  const judged = asked.map((goal) => {
+    const { lack = misfitFor(goal, systems, facts), prerequisites } = judge(goal, systems, facts);
+    return { goal, lack, prerequisites };
+  });
   const answers = [...groupBy(judged, ({ goal }) => labelOf(goal))].map(([address, same]): GoalSupport => {
     const { system, via } = (same[0] as (typeof same)[number]).goal;
     const implementation = systems.get(system)?.implementation;
@@ -151,6 +154,20 @@ function judge(goal: Goal, systems: Systems, facts: Resource): { lack?: Lack; pr
   return { lack: other ? lacking(other) : bodilessFor(goal, own), prerequisites };
 }
 
+/** An implementation that the inventory chooses although it is for other platforms. One that is for none suits any. */
+function misfitFor({ system: own, via }: Goal, systems: Systems, facts: Resource): Lack | undefined {
+  for (const name of [parseAddress(via?.address ?? '')?.system, own]) {
+    const system = systems.get(name ?? '');
+    const chosen = system?.implementations.find((each) => each.name === system.implementation);
+    if (system && chosen?.platform && chosen.platform.text !== 'false' && !passes(chosen.platform, facts))
+      return {
+        system,
+        words: `the inventory chooses ${chosen.name} for ${name}, and \`${chosen.platform.text}\` is false`,
+      };
+  }
+  return undefined;
+}
+
 /** A declared field that only actions without a body here would set. */
 function bodilessFor(goal: Goal, system: System): Lack | undefined {
   for (const field of Object.keys(goal.fields).filter((name) => !system.fields.get(name)?.watch)) {
@@ -179,9 +196,10 @@ function problemOf(
       ...(others.length > 0
         ? [`The same goes for: ${others.slice(0, 8).join(', ')}${others.length > 8 ? ', and more' : ''}.`]
         : []),
-      implementations.length > 0
-        ? `The implementations of ${system.name} are: ${implementations.join(', ')}.`
-        : `Nothing implements ${system.name} yet.`,
+      ...(system.onlyOn ? [`Its own scripts are for hosts where ${system.onlyOn.text}.`] : []),
+      ...(implementations.length > 0
+        ? [`The implementations of ${system.name} are: ${implementations.join(', ')}.`]
+        : []),
     ],
     hint: `Leave it out there with "when", or add a system with \`implements: ${system.name}\`.`,
     goals: [...new Set(goals.map(formatAddress))],

@@ -120,6 +120,16 @@ describe('choosing an implementation', () => {
   });
 });
 
+it('does not run a system where its only_on fails', () => {
+  const local = host({ other: { a: 'present' } });
+  local.write({
+    'systems/other.yaml': { system: 'other', only_on: '.system == "Plan 9"', observe: 'touch @/ran; echo {}' },
+  });
+  const { code, text } = local.apply();
+  expect([code, local.exists('ran')]).toEqual([3, false]);
+  expect(text).toContain('Plan 9');
+});
+
 describe('a missing tool', () => {
   it.each([
     [

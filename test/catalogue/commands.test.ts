@@ -87,6 +87,18 @@ describe('ordain why --platform', () => {
     expect(['rhel', 'busybox', 'macos'].map(lacking)).toEqual([[], ['package:tree', 'service:cron'], ['package:tree']]);
   });
 
+  it('knows what can only be observed there, and what is for Linux alone', () => {
+    const state = {
+      file: { '/srv/a': { content: '', owner: 'www' } },
+      user: { ada: 'present' },
+      locale: { 'de_DE.UTF-8': 'present' },
+    };
+    expect(ask(state, 'macos').problems.flatMap(({ goals }: { goals: string[] }) => goals)).toEqual([
+      'user:ada',
+      'locale:de_DE.UTF-8',
+    ]);
+  });
+
   it('names the tools, and an action that lacks a body', () => {
     const state = { lamp: { hall: { lit: true } } };
     expect(ask(state, 'freebsd')).toMatchObject({
@@ -104,6 +116,7 @@ describe('ordain why --platform', () => {
       expect.objectContaining({ address: 'package:apache2', partOf: 'web_server:shop (apache)' }),
     );
     expect(ask(state, 'alpine').code).toBe(3);
+    expect(ask(state, 'fedora', '-e', '{"ordain_implementations": {"web_server": "apache"}}').code).toBe(3);
   });
 
   it('lists the platforms for one that it does not know', () => {

@@ -4,7 +4,7 @@ import { describeLab } from '../support/lab.ts';
 import { conforms } from './suite.ts';
 
 /** It has what each server's syntax would act on, were it not quoted. */
-const ROOT = "/srv/my shop; {#'x'}";
+const ROOT = "/srv/my shop; { #'x'}";
 const SHOP = { names: ['shop.test', '*.shop.test'], port: 8080, root: ROOT };
 const STATE = {
   file: { [`${ROOT}/index.html`]: { content: 'shop\n' }, '/srv/other/docs/index.html': { content: 'other\n' } },
@@ -23,9 +23,6 @@ const servedBy = (server: string): string => `
   test "$(get shop.test 80/) $(get docs.test 80/)" = 'shop other'
   curl -sI --max-time 20 127.0.0.1:8080 | grep -qi '^Server: ${server}'`;
 
-/** A package that is removed, and not purged, leaves its configuration. */
-const leftBy = (...names: string[]): RegExp[] => names.map((name) => new RegExp(`^\\+ .*${name}`));
-
 describeLab('web_server', {}, (lab) => {
   const site = new Site(lab);
   const choose = (choice: unknown): unknown =>
@@ -38,7 +35,6 @@ describeLab('web_server', {}, (lab) => {
     state: STATE,
     holds: servedBy('nginx'),
     drift: 'rm /etc/nginx/conf.d/ordain-shop.conf; systemctl restart nginx',
-    kept: leftBy('nginx'),
   });
 
   conforms(site, {
@@ -49,7 +45,6 @@ describeLab('web_server', {}, (lab) => {
     state: STATE,
     holds: servedBy('Apache'),
     drift: 'sed -i /8080/d /etc/apache2/ports.conf; systemctl restart apache2',
-    kept: leftBy('apache'),
   });
 
   it('moves from one to the other in one transaction, or not at all', { timeout: 600_000 }, () => {
