@@ -13,9 +13,36 @@ export interface ProjectFile {
    */
   inventory?: string | string[];
   /**
+   * Installed npm packages whose systems and roles the project uses.
+   */
+  packages?: string[];
+  /**
    * Release what is no longer declared, as --prune does.
    */
   prune?: boolean;
+  /**
+   * Further ways to reach a host, by the name that ansible_connection gives.
+   */
+  channels?: {
+    [k: string]: {
+      /**
+       * A program and its arguments, rendered for each host. The command to run there follows them.
+       *
+       * @minItems 1
+       */
+      command: string[];
+      /**
+       * Variables for that program, rendered for each host. Secrets go here.
+       */
+      env?: {
+        [k: string]: string;
+      };
+      /**
+       * The program takes the command as one line for a shell, as ssh does.
+       */
+      joins?: boolean;
+    };
+  };
   /**
    * How many transactions each host keeps, and for how many days.
    */

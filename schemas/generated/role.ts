@@ -98,11 +98,42 @@ export interface Fields {
 }
 export interface Check {
   /**
+   * A TCP port that must take a connection from the host.
+   */
+  port?: number | Template;
+  /**
+   * Whose port it is: a name or an address. By default localhost.
+   */
+  host?: Template;
+  /**
+   * false demands that the port take no connection.
+   */
+  open?: boolean | Template;
+  /**
+   * A URL that must answer a GET from the host.
+   */
+  http?: string;
+  /**
+   * The statuses that pass. By default any from 200 to 399.
+   */
+  status?: (number | number[]) | Template;
+  /**
+   * One line of text that the body must hold.
+   */
+  contains?: string;
+  headers?: {
+    /**
+     * A header is one line.
+     */
+    [k: string]: string;
+  };
+  validate_certs?: boolean | Template;
+  /**
    * A script, or an argument vector.
    *
    * @minItems 1
    */
-  run: string | (string | number)[];
+  run?: string | (string | number)[];
   env?: {
     [k: string]: string | number | boolean;
   };

@@ -9,9 +9,13 @@ export type Names = string[];
  */
 export type Names1 = string[];
 /**
- * The fields of the whole that a part edits.
+ * Systems whose resources come after this one's, and go before them.
  */
 export type Names2 = string[];
+/**
+ * The fields of the whole that a part edits.
+ */
+export type Names3 = string[];
 
 /**
  * A kind of thing on a host: its state, how to observe it, and the actions that change it.
@@ -23,9 +27,15 @@ export interface SystemFile {
   system: string;
   description?: string;
   /**
-   * JSON Schema of one resource. Its properties are the fields.
+   * JSON Schema of one resource. Its properties are the fields. In an implementation: the goals that each resource is made of.
    */
   state?: {
+    [k: string]: unknown;
+  };
+  /**
+   * Beside an implementation's state: checks, as in a role.
+   */
+  checks?: {
     [k: string]: unknown;
   };
   /**
@@ -62,6 +72,7 @@ export interface SystemFile {
    */
   examples?: Example[];
   needs?: Contract1;
+  precedes?: Names2;
   part_of?: {
     /**
      * The system of the whole.
@@ -71,16 +82,31 @@ export interface SystemFile {
      * The input that holds the key of the whole.
      */
     key: string;
-    fields?: Names2;
+    fields?: Names3;
+    /**
+     * The whole of a resource whose goal lacks the input key.
+     */
+    otherwise?: {
+      system: string;
+      key: string;
+    };
   };
   /**
    * False if the observer cannot list all keys.
    */
   enumerable?: boolean;
   /**
+   * Where its observer and bodies run. The journal and the ledger are on the host either way.
+   */
+  runs_on?: 'host' | 'controller';
+  /**
    * Its one resource, self, holds the host's facts.
    */
   facts?: boolean;
+  /**
+   * A jq test on the facts: where its own observer and bodies work.
+   */
+  only_on?: string;
   /**
    * JSON Schema of what the inventory may set when it chooses this implementation.
    */
@@ -169,6 +195,10 @@ export interface Action {
    * Loses data: used only for an absence that a user declared.
    */
   destroys?: boolean;
+  /**
+   * Its script reboots the host, after the commit.
+   */
+  reboots?: boolean;
   disturbs?: Names1;
   /**
    * Its ready steps run as one call.

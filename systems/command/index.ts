@@ -11,14 +11,27 @@ const PROGRAM = { type: ['string', 'array'], items: { type: ['string', 'number']
 const script = (description: string) => ({ ...PROGRAM, description, 'x-script': true });
 
 const INPUTS = {
-  run: script('A script, or a program and its arguments.'),
-  check: script('Succeeds once the command is done.'),
-  undo: script('Reverses the command.'),
-  creates: { type: 'string', description: 'A path that exists once the command is done.' },
-  env: { type: 'object' },
-  user: TEXT,
-  cwd: TEXT,
-  timeout: { type: ['string', 'number'], description: 'Seconds, or text such as 5m.' },
+  run: script('A script for `sh -eu`, never rendered; or a list, which is a program and its rendered arguments.'),
+  check: script('Succeeds once the command is done. It also runs for `plan`, so it must change nothing.'),
+  undo: script('Reverses it. Without this the step is irreversible, and revocation lists it as kept.'),
+  creates: {
+    type: 'string',
+    description: 'In place of `check`: a path that exists once it is done, absolute or relative to `cwd`. No globs.',
+  },
+  env: {
+    type: 'object',
+    description: "Variables for all its scripts, over the role's params. They are in no process's arguments.",
+  },
+  user: {
+    ...TEXT,
+    description:
+      'Whom to run as; it must exist or be declared. Root switches with `runuser` or `su`, others with `sudo -n`.',
+  },
+  cwd: { ...TEXT, description: 'The working directory, made if it is missing. Without it, `/`.' },
+  timeout: {
+    type: ['string', 'number'],
+    description: 'Seconds, or `90s`, `5m`, `1h`. Without it, an hour for `run` and `undo`, and 30 s for `check`.',
+  },
 };
 
 const PARAMS = { name: TEXT, ...mapValues(INPUTS, ({ type }) => optional({ type })) };
@@ -44,7 +57,11 @@ export const command: SystemDefinition = defineSystem({
   state: {
     properties: {
       ...mapValues(INPUTS, (schema) => ({ ...schema, 'x-input': true })),
-      watch: { ...TEXTS, 'x-watch': true },
+      watch: {
+        ...TEXTS,
+        description: 'Addresses, with globs. The command runs after them, whenever they change.',
+        'x-watch': true,
+      },
     },
   },
   normalize,

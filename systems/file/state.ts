@@ -11,33 +11,53 @@ export const hint = (schema: Schema, description: string): Schema => ({
 export const VALIDATION = {
   validate: {
     type: 'string',
-    description: 'A script that must accept the new content, whose path is %s or "$1".',
+    description: 'A script that must accept the new content before it replaces the old. `%s` or `"$1"` is its path.',
     'x-input': true,
     'x-script': true,
   },
-  env: { type: 'object', description: 'Variables for `validate`.', 'x-input': true },
+  env: {
+    type: 'object',
+    description: "Variables for `validate`, which gets those of these and of the role's params that it names.",
+    'x-input': true,
+  },
 } as const;
 
 export const OWNERSHIP_FIELDS = {
-  owner: { type: ['string', 'integer'], description: 'A name, or a number.', 'x-follows': ['uid'] },
-  group: { type: ['string', 'integer'], description: 'A name, or a number.', 'x-follows': ['gid'] },
-  uid: { type: 'integer', minimum: 0, maximum: 4294967294, 'x-follows': ['owner'] },
-  gid: { type: 'integer', minimum: 0, maximum: 4294967294, 'x-follows': ['group'] },
-  mode: { type: ['string', 'null'], description: 'Octal, in quotes: "0644".' },
+  owner: {
+    type: ['string', 'integer'],
+    description: 'A name, which must exist or be declared; or a number, which is compared as `uid`.',
+    'x-follows': ['uid'],
+  },
+  group: {
+    type: ['string', 'integer'],
+    description: 'A name, which must exist or be declared; or a number, which is compared as `gid`.',
+    'x-follows': ['gid'],
+  },
+  uid: { type: 'integer', minimum: 0, maximum: 4294967294, description: "The owner's number.", 'x-follows': ['owner'] },
+  gid: { type: 'integer', minimum: 0, maximum: 4294967294, description: "The group's number.", 'x-follows': ['group'] },
+  mode: { type: ['string', 'null'], description: 'Three or four octal digits, in quotes: "0644".' },
 } as const;
 
 export const state: Schema = {
   properties: {
-    type: { enum: ['file', 'directory', 'link', 'other'] },
-    content: { type: ['string', 'null'], 'x-content': true },
-    source: { type: 'string', description: "A file of the role's, to copy.", 'x-input': true, 'x-source': 'content' },
+    type: {
+      enum: ['file', 'directory', 'link', 'other'],
+      description: 'Content implies a file, and `target` a link. `file` alone makes an empty file if there is none.',
+    },
+    content: { type: ['string', 'null'], description: 'The bytes, as text.', 'x-content': true },
+    source: {
+      type: 'string',
+      description: "A file in the role's `files/`, to copy. It is streamed.",
+      'x-input': true,
+      'x-source': 'content',
+    },
     template: {
       type: 'string',
-      description: "A template of the role's, to render.",
+      description: "A file in the role's `templates/`, to render.",
       'x-input': true,
       'x-template': 'content',
     },
-    target: { type: ['string', 'null'], description: 'What a link points to.' },
+    target: { type: ['string', 'null'], description: 'What a link points to, as written.' },
     ...OWNERSHIP_FIELDS,
     ...VALIDATION,
     resolved: { type: 'string', description: 'Where a link leads that was looked through.', readOnly: true },

@@ -9,10 +9,15 @@ export interface HostState {
   machine?: string | null;
   pkg_mgr?: string | null;
   service_mgr?: string | null;
-  nodename?: string | null;
-  hostname?: string | null;
+  user_mgr?: string | null;
   fqdn?: string | null;
   domain?: string | null;
+  hostname?: string | null;
+  nodename?: string | null;
+  static_hostname?: string | null;
+  timezone?: string | null;
+  locale?: string | null;
+  locale_ready?: boolean | null;
   os_family?: string | null;
   distribution?: string | null;
   distribution_version?: string | null;
@@ -73,6 +78,11 @@ export interface HostState {
   } | null;
 }
 
+export interface ToolState {
+  exists?: boolean;
+  path?: string | null;
+}
+
 export interface FileState {
   exists?: boolean;
   type?: ('file' | 'directory' | 'link' | 'other') | null;
@@ -95,6 +105,56 @@ export interface LineState {
 
 export interface CommandState {
   exists?: boolean;
+}
+
+export interface BlockState {
+  exists?: boolean;
+  block?: string | null;
+  marked?: boolean | null;
+}
+
+export interface SettingState {
+  exists?: boolean;
+  value?: {
+    [k: string]: unknown;
+  } | null;
+}
+
+export interface AuthorizedKeyState {
+  exists?: boolean;
+  key?: (string | string[]) | null;
+  options?: string | null;
+  comment?: string | null;
+}
+
+export interface CronState {
+  exists?: boolean;
+  job?: string | null;
+  schedule?: string | null;
+  disabled?: boolean | null;
+  value?: (string | number) | null;
+  runs_as?: string | null;
+  marked?: boolean | null;
+}
+
+export interface MountState {
+  exists?: boolean;
+  source?: (string | null) | null;
+  type?: (string | null) | null;
+  options?: (string | null) | null;
+  dump?: (number | null) | null;
+  pass?: (number | null) | null;
+  mounted?: boolean | null;
+  read_only?: (boolean | null) | null;
+  nosuid?: (boolean | null) | null;
+  nodev?: (boolean | null) | null;
+  noexec?: (boolean | null) | null;
+}
+
+export interface SysctlState {
+  exists?: boolean;
+  value?: (string | number | null) | null;
+  running?: string | null;
 }
 
 export interface UserState {
@@ -156,6 +216,32 @@ export interface AptTrialState {
   deletes?: string[] | null;
 }
 
+export interface DnfTrialState {
+  exists?: boolean;
+  refusal?: string | null;
+  unavailable?: string | null;
+  is_held?: boolean | null;
+  index_is_current?: boolean | null;
+  displaces?: string[] | null;
+  takes_along?: string[] | null;
+  deletes?: string[] | null;
+}
+
+export interface DebconfState {
+  exists?: boolean;
+  value?: (string | boolean | number | string[] | null) | null;
+  password?: (string | null) | null;
+  seen?: boolean | null;
+}
+
+export interface RepositoryState {
+  exists?: boolean;
+  definition?: (string | null) | null;
+  list?: (string | null) | null;
+  key?: string | null;
+  fingerprint?: (string | string[] | null) | null;
+}
+
 export interface ServiceState {
   exists?: boolean;
   running?: boolean | null;
@@ -171,4 +257,83 @@ export interface ServiceState {
   cannot_enable?: string | null;
   cannot_disable?: string | null;
   cannot_mask?: string | null;
+}
+
+export interface LocaleState {
+  exists?: boolean;
+}
+
+export interface RebootState {
+  exists?: boolean;
+  due?: boolean | null;
+}
+
+export interface PostgresRoleState {
+  exists?: boolean;
+  password?: (string | null) | null;
+  login?: boolean | null;
+  superuser?: boolean | null;
+  create_database?: boolean | null;
+  create_role?: boolean | null;
+  inherit?: boolean | null;
+  replication?: boolean | null;
+  bypass_rls?: boolean | null;
+  connection_limit?: number | null;
+  member_of?: string[] | null;
+  owns?: string[] | null;
+  objects_in?: string[] | null;
+}
+
+export interface PostgresDatabaseState {
+  exists?: boolean;
+  owner?: string | null;
+  encoding?:
+    | (
+        | 'UTF8'
+        | 'SQL_ASCII'
+        | 'KOI8R'
+        | 'KOI8U'
+        | 'MULE_INTERNAL'
+        | 'EUC_CN'
+        | 'EUC_JP'
+        | 'EUC_JIS_2004'
+        | 'EUC_KR'
+        | 'EUC_TW'
+        | 'LATIN1'
+        | 'LATIN2'
+        | 'LATIN3'
+        | 'LATIN4'
+        | 'LATIN5'
+        | 'LATIN6'
+        | 'LATIN7'
+        | 'LATIN8'
+        | 'LATIN9'
+        | 'LATIN10'
+        | 'ISO_8859_5'
+        | 'ISO_8859_6'
+        | 'ISO_8859_7'
+        | 'ISO_8859_8'
+        | 'WIN866'
+        | 'WIN874'
+        | 'WIN1250'
+        | 'WIN1251'
+        | 'WIN1252'
+        | 'WIN1253'
+        | 'WIN1254'
+        | 'WIN1255'
+        | 'WIN1256'
+        | 'WIN1257'
+        | 'WIN1258'
+      )
+    | null;
+  locale?: string | null;
+  connection_limit?: number | null;
+}
+
+export interface WebServerState {
+  exists?: boolean;
+  names?: string[] | null;
+  port?: number | null;
+  root?: string | null;
+  upstream?: string | null;
 }

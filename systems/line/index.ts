@@ -19,9 +19,12 @@ export const kind: Kind = {
 };
 
 const properties = {
-  line: { ...TEXT, description: 'The text, without a newline.' },
+  line: { ...TEXT, description: 'The text. One final newline is dropped; an inner one is an error.' },
   ...IN_FILE,
-  match: input(TEXT, 'A regular expression for the line to replace, or the lines to remove.'),
+  match: input(
+    TEXT,
+    'A regular expression. The last line that matches is replaced; with `exists: false`, all are removed.',
+  ),
   ...ANCHORS,
   ...MEMORY,
 };

@@ -57,11 +57,25 @@ export const service: SystemDefinition = defineSystem({
   description: "A service of the host's service manager.",
   state: {
     properties: {
-      running: { ...FLAG, 'x-restore': true },
-      enabled: { ...FLAG, description: 'Whether it starts at boot.' },
-      masked: { ...FLAG, description: 'Whether it is barred from starting.' },
-      watch: { ...TEXTS, description: 'What it must be started again for.', 'x-watch': true },
-      on_change: input({ enum: ['restart', 'reload'] }, 'How it takes up a change in what it watches.'),
+      running: {
+        ...FLAG,
+        description: 'Whether it runs. One that waits to be restarted after a crash does not.',
+        'x-restore': true,
+      },
+      enabled: {
+        ...FLAG,
+        description: 'Whether it starts at boot. `enabled-runtime` and `static` count as not enabled.',
+      },
+      masked: { ...FLAG, description: 'Whether it is barred from starting. Only `masked: false` lifts a mask.' },
+      watch: {
+        ...TEXTS,
+        description: 'Addresses, with globs. A running service takes up a change in them; a stopped one stays stopped.',
+        'x-watch': true,
+      },
+      on_change: input(
+        { enum: ['restart', 'reload'] },
+        'How it takes up a change in what it watches. Without it, `restart`.',
+      ),
       definition: { ...TEXTS, description: 'The files that define it. Filled in by itself.', 'x-watch': true },
       linked: input({ ...TEXT, readOnly: true }, "An init script's runlevel links, remembered for revocation."),
       defined_in: readOnly(TEXT, 'The file that defines it.'),
