@@ -98,7 +98,7 @@ export class Stages {
   kept(aim: Aim): HostReport['kept'] {
     const failed = [...this.failures].map(([what, [why = '']]) => ({
       what,
-      why: why.replace(`${what} cannot be met: `, ''),
+      why: why.replace(/^.*? cannot be met: /, ''),
     }));
     return [...aim.kept, ...failed];
   }
@@ -179,7 +179,7 @@ export class Stages {
     const blamed = new Map<string, Problem>();
     for (const problem of verdict.problems) for (const address of problem.goals ?? []) blamed.set(address, problem);
     const failing = this.restoringGoals(aim.restorations).filter((goal) => blamed.has(formatAddress(goal)));
-    if (this.bringForward(failing, aim, blamed)) return true;
+    if (this.bringForward(aim, blamed)) return true;
     // One that only waits for another that fails may be fine without it.
     const atFault = failing.filter((goal) => !goal.requires.some((required) => blamed.has(formatAddress(required))));
     for (const address of new Set((atFault.length > 0 ? atFault : failing).map(formatAddress))) {
@@ -190,12 +190,12 @@ export class Stages {
   }
 
   /** A file in a folder that is now declared absent goes back first, so that the folder is saved as it once was. */
-  private bringForward(failing: readonly Goal[], aim: Aim, blamed: ReadonlyMap<string, Problem>): boolean {
-    const removals = new Set(aim.goals.filter(({ fields }) => fields.exists === false).map(formatAddress));
-    const inTheWay = failing
-      .filter(({ fields }) => fields.exists === true)
+  private bringForward(aim: Aim, blamed: ReadonlyMap<string, Problem>): boolean {
+    const blocked = aim.goals.filter((goal) => goal.fields.exists === false && blamed.has(formatAddress(goal)));
+    const inTheWay = this.restoringGoals(aim.restorations)
+      .filter(({ system, fields }) => fields.exists === true && blocked.some((goal) => goal.system === system))
       .map(formatAddress)
-      .filter((address) => !this.early.has(address) && blamed.get(address)?.goals?.some((goal) => removals.has(goal)));
+      .filter((address) => !this.early.has(address));
     for (const address of inTheWay) this.early.add(address);
     return inTheWay.length > 0;
   }

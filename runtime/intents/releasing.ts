@@ -1,10 +1,11 @@
 import { digestOf } from '../../core/contents.ts';
 import { HostFailure } from '../failure.ts';
 import { type Aim, emptyAim, type Host, type Progress } from '../intent.ts';
-import { goalOf, withParting } from '../ledger/claims.ts';
-import { layersOf } from '../ledger/layers.ts';
+import { blankEntry, goalOf, withParting } from '../ledger/claims.ts';
+import { type Layers, layersOf } from '../ledger/layers.ts';
 import type { Claim, Ledger } from '../ledger/model.ts';
 import { type Release, releasesBetween, releasing } from '../ledger/release.ts';
+import { undermined } from '../ledger/removals.ts';
 import { type RestoreOptions, type Restoring, restoring } from '../ledger/restore.ts';
 import { isWatchField } from '../watches.ts';
 
@@ -24,8 +25,23 @@ export async function aimAt(host: Host, ledger: Ledger, progress: Progress, opti
     ...watchers(ledger, host, (claim) => !options.declared?.has(claim)),
     ...watchers(host.ledger, host, (claim) => leaving.has(claim)),
   ];
-  const restored = await restoreInLayers(host, ledger, all, progress, options);
-  return { ...emptyAim(withParting(ledger, host.ledger)), ...restored, bystanders };
+  const layers = await layersOf(all, ledger, host.state, progress, options.declared);
+  const restored = await restoreInLayers(host, ledger, all, layers, progress, options);
+  const warnings = [...restored.warnings, ...undermined(restored.restorations, ledger, host.state)];
+  return {
+    ...emptyAim(withParting(withoutPriors(ledger, layers.wiped), host.ledger)),
+    ...restored,
+    warnings,
+    bystanders,
+  };
+}
+
+function withoutPriors(ledger: Ledger, addresses: ReadonlySet<string>): Ledger {
+  if (addresses.size === 0) return ledger;
+  const entries = new Map(ledger.entries);
+  for (const [address, entry] of ledger.entries)
+    if (addresses.has(address)) entries.set(address, { ...blankEntry(entry), claims: entry.claims });
+  return { ...ledger, entries };
 }
 
 /** Restores what lies on top. What lies beneath is listed as kept, and so is tried again after this stage's steps. */
@@ -33,10 +49,10 @@ async function restoreInLayers(
   host: Host,
   ledger: Ledger,
   all: readonly Release[],
+  { held, waiting, overruled, lifted, uncovered }: Layers,
   progress: Progress,
   options: Options,
 ): Promise<Restoring> {
-  const { held, waiting, overruled, lifted } = await layersOf(all, ledger, host.state, progress);
   const needed = new Set([...progress.needed, ...held.keys()]);
   const releases = (held.size > 0 ? releasesBetween(host.ledger, ledger, needed, host.state) : all).map((release) => ({
     ...release,
@@ -54,6 +70,7 @@ async function restoreInLayers(
   });
   return {
     ...restored,
+    restorations: restored.restorations.map((each) => (uncovered.has(each.address) ? { ...each, first: true } : each)),
     kept: [...restored.kept, ...beneath],
     releasing: new Map([...restored.releasing, ...releasing(done)]),
   };
@@ -61,12 +78,17 @@ async function restoreInLayers(
 
 /** `onHost` are the digests of the contents that the host keeps. */
 export function restore(
-  { site, state }: Host,
+  { site, state, ledger }: Host,
   releases: readonly Release[],
   onHost: readonly string[],
   options: Options,
 ): Promise<Restoring> {
-  const lacking = new Set(releases.map(({ entry }) => entry.system).filter((system) => !state.systems.has(system)));
+  const lacking = new Set(
+    releases.flatMap(({ entry: { system: name } }) => {
+      const [system, used] = [state.systems.get(name), ledger.implementations?.[name]?.use];
+      return system ? (system.implementation === undefined && used) || [] : name;
+    }),
+  );
   if (lacking.size > 0) {
     throw new HostFailure('impossible', {
       kind: 'unknown_system',

@@ -4,11 +4,19 @@ import { formatAddress } from '../../core/state.ts';
 import { noSuchTransaction, type Past, readHistory, reversalOf } from '../commands/history.ts';
 import type { Connection } from '../connection.ts';
 import { HostFailure } from '../failure.ts';
+import { displacedUndo } from '../implementations.ts';
 import { type Aim, emptyAim, type Host, type Intent } from '../intent.ts';
 import { type Entry, type Ledger, type RoleRecord, roleKey, wasCreated } from '../ledger/model.ts';
 import { sameEntry } from '../ledger/record.ts';
 import type { Release } from '../ledger/release.ts';
-import { type Change, changeAsClause, idOf, type TransactionRecord } from '../transaction/records.ts';
+import {
+  type Change,
+  changeAsClause,
+  historyPath,
+  idOf, madeBy,
+  type TransactionRecord,
+  takesSalvage,
+} from '../transaction/records.ts';
 import { restore, watchers } from './releasing.ts';
 
 interface Chosen {
@@ -51,6 +59,10 @@ async function choose(host: Connection, id: string | undefined): Promise<Chosen 
       kind: 'history_damaged',
       message: `The record of transaction ${idOf(past.name)} cannot be read.`,
     });
+  const made = madeBy(past.record);
+  const displaced = displacedUndo(made, host, past.record.id);
+  if (displaced.length > 0) throw new HostFailure('impossible', displaced);
+  host.reversing = made;
   await host.adopt(past.record.systems);
   const later = history.slice(history.indexOf(past) + 1).filter(open);
   const obstacles = await obstaclesTo(host, past.record, later);
@@ -108,7 +120,7 @@ async function obstaclesTo(
 
 async function reverse(host: Host, { name, record }: Chosen): Promise<Aim> {
   const contents = new Map(
-    Object.entries(record.contents ?? {}).map(([digest, path]) => [digest, `history/${name}/${path}`]),
+    Object.entries(record.contents ?? {}).map(([digest, path]) => [digest, historyPath(name, path)]),
   );
   const claim = {
     owner: record.owner,
@@ -116,7 +128,7 @@ async function reverse(host: Host, { name, record }: Chosen): Promise<Aim> {
     fields: {},
     inputs: {},
     priority: 0,
-    source: { file: `history/${name}/record`, line: 1 },
+    source: { file: historyPath(name, 'record'), line: 1 },
   };
   const releases = (record.changes ?? []).map(
     (entry): Release => ({
@@ -163,11 +175,10 @@ function withItsLoss(change: Change): Change {
   return { ...change, prior: { ...change.prior, exists: true }, written: [...change.written, 'exists'] };
 }
 
-/** A system with the input `salvage` is told where, in the state folder, the history has what the step saved. */
 function withSalvage(change: Change, name: string, { state }: Host): Entry {
-  if (!state.systems.get(change.system)?.fields.get('salvage')?.input) return change;
+  if (!takesSalvage(state.systems.get(change.system))) return change;
   const { salvage: _, ...inputs } = change.inputs;
-  return { ...change, inputs: { ...inputs, ...(change.salvage && { salvage: `history/${name}/${change.salvage}` }) } };
+  return { ...change, inputs: { ...inputs, ...(change.salvage && { salvage: historyPath(name, change.salvage) }) } };
 }
 
 function ledgerBefore(ledger: Ledger, record: TransactionRecord): Ledger {

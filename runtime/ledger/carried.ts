@@ -1,5 +1,5 @@
 import { mapValues } from '../../core/collections.ts';
-import { compileSystems } from '../../core/compile/index.ts';
+import { compileSystems, type SystemInput } from '../../core/compile/index.ts';
 import type { SystemDefinition, WrittenSystem } from '../../core/definition.ts';
 import { InputError } from '../../core/diagnostics.ts';
 import type { System, Systems } from '../../core/system.ts';
@@ -13,8 +13,9 @@ export function carriedFor(names: Iterable<string>, systems: Systems): SystemDef
   const carried: SystemDefinition[] = [];
   for (const name of wanted) {
     const system = systems.get(name);
+    if (system && !system.source) carried.push(...usersImplementations(system));
     const definitions = system?.source && system.written.map(forRevoking);
-    if (!system || !definitions?.every(isPlainData)) continue;
+    if (!system || !definitions?.every(isPlainData) || definitions.some(isForController)) continue;
     carried.push(...definitions);
     for (const { pre, post, definition } of system.actions.values()) {
       const parts = (definition.steps ?? []).map(({ action }) => action.split('.')[0] ?? '');
@@ -27,16 +28,15 @@ export function carriedFor(names: Iterable<string>, systems: Systems): SystemDef
 /** `systems`, and those of the carried ones that it lacks. One that no longer compiles stays missing. */
 export async function withCarried(systems: Systems, carried: readonly SystemDefinition[] = []): Promise<Systems> {
   const missing = carried.filter(
-    (definition) => !systems.has(definition.implements ?? definition.extends ?? definition.system),
+    (definition) => !isForController(definition) && isLacking(systems, definition),
   );
   if (missing.length === 0) return systems;
-  const own = [...systems.values()].flatMap(definitionsOf).map((definition) => ({ definition, isChecked: true }));
+  const own = [...systems.values()].flatMap(inputsOf);
   const locate = (): { file: string; line: number } => ({ file: "the host's ledger", line: 1 });
   try {
-    return new Map([
-      ...(await compileSystems([...own, ...missing.map((definition) => ({ definition, locate }))])),
-      ...systems,
-    ]);
+    const compiled = await compileSystems([...own, ...missing.map((definition) => ({ definition, locate }))]);
+    const gaining = new Set(missing.map((definition) => definition.implements));
+    return new Map([...compiled, ...[...systems].filter(([name]) => !gaining.has(name))]);
   } catch (error) {
     if (error instanceof InputError) return systems;
     throw error;
@@ -48,8 +48,28 @@ function forRevoking({ normalize: _, queries: __, actions = {}, ...rest }: Writt
   return { ...rest, actions: mapValues(actions, ({ preview: _, ...action }) => action) };
 }
 
-function definitionsOf({ definition, implementations }: System): SystemDefinition[] {
-  return [definition, ...implementations.map((implementation) => implementation.definition)];
+/** Its scripts would run here. */
+function isForController({ runs_on }: SystemDefinition): boolean {
+  return runs_on === 'controller';
+}
+
+/** Of a built-in system. Each is there for what it has made, and the facts never choose it. */
+function usersImplementations({ implementations }: System): SystemDefinition[] {
+  return implementations
+    .flatMap(({ source, definition }) => (source ? [forRevoking(definition)] : []))
+    .filter((definition) => isPlainData(definition) && !isForController(definition))
+    .map((definition) => (definition.follows === undefined ? { ...definition, platform: 'false' } : definition));
+}
+
+function isLacking(systems: Systems, definition: SystemDefinition): boolean {
+  const system = systems.get(definition.implements ?? definition.extends ?? definition.system);
+  if (!system || system.source || definition.implements === undefined) return !system;
+  return !system.implementations.some(({ name }) => name === definition.system);
+}
+
+function inputsOf({ definition, implementations }: System): SystemInput[] {
+  const inputs = implementations.map(({ definition: own, source }) => ({ definition: own, locate: source && (() => source) }));
+  return [{ definition }, ...inputs].map((input) => ({ ...input, isChecked: true }));
 }
 
 function isPlainData(value: unknown): boolean {

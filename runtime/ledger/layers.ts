@@ -4,7 +4,7 @@ import { type Fields, formatAddress } from '../../core/state.ts';
 import { type Systems, wholeOf } from '../../core/system.ts';
 import type { Progress } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
-import { type Entry, type Ledger, wantAbsent, wasCreated, wasRemoved } from './model.ts';
+import { type Claim, type Entry, type Ledger, wantAbsent, wasCreated, wasRemoved } from './model.ts';
 import { ordersOf, type Release } from './release.ts';
 
 // Two entries can be about the same bytes: a line and its file's content, or one line under two patterns. The prior
@@ -25,6 +25,10 @@ export interface Layers {
   readonly overruled: ReadonlyMap<string, Cover>;
   /** They lay on top of another, and need nothing more. */
   readonly lifted: ReadonlySet<string>;
+  /** Wholes that go back before the parts that this run declares are laid over them again. */
+  readonly uncovered: ReadonlySet<string>;
+  /** The parts that were written on top of those: what they were before is lost with the content. */
+  readonly wiped: ReadonlySet<string>;
 }
 
 export async function layersOf(
@@ -32,19 +36,29 @@ export async function layersOf(
   ledger: Ledger,
   state: HostState,
   progress: Progress,
+  declared: ReadonlySet<Claim> = new Set(),
 ): Promise<Layers> {
   const layers = {
     held: new Map<string, Cover>(),
     waiting: new Map<string, string>(),
     overruled: new Map<string, Cover>(),
     lifted: new Set<string>(),
+    uncovered: new Set<string>(),
+    wiped: new Set<string>(),
   };
   const written = releases.filter(({ entry, units }) => entry.written.length > 0 && units.length > 0);
   if (written.length === 0) return layers;
   const stack = new Stack(ledger, state.systems, progress);
-  await stack.findNewParts(written, state);
+  for (const release of written.filter((candidate) => stack.canUncover(candidate, declared))) {
+    layers.uncovered.add(release.address);
+    for (const part of stack.writtenOver(release.address)) layers.wiped.add(part);
+  }
+  const covered = (whole: string): boolean => layers.uncovered.has(whole) && !progress.restored.has(whole);
+  await stack.findNewParts(written, state, covered);
   const going = new Map(releases.map((release) => [release.address, release]));
   for (const { address, entry } of written.toReversed()) {
+    if (layers.wiped.has(address)) layers.lifted.add(address);
+    if (layers.wiped.has(address) || layers.uncovered.has(address)) continue;
     for (const cover of stack.above(entry)) {
       const top = ledger.entries.get(cover.by) as Entry;
       const release = going.get(cover.by);
@@ -76,14 +90,37 @@ class Stack {
   }
 
   /** A part that is claimed for the first time has no prior value yet, so it is looked at before a step changes it. */
-  async findNewParts(releases: readonly Release[], state: HostState): Promise<void> {
+  async findNewParts(
+    releases: readonly Release[],
+    state: HostState,
+    covered: (whole: string) => boolean,
+  ): Promise<void> {
     const wholes = new Set(releases.flatMap(({ entry }) => this.wholeOf(entry) ?? []));
     const fresh = [...wholes]
+      .filter((whole) => !covered(whole))
       .flatMap((whole) => this.parts.get(whole) ?? [])
       .filter((part) => !('exists' in part.prior) && !this.progress.found.has(formatAddress(part)));
     state.takeInterest(fresh.map((part) => ({ ...part, fields: {}, inputs: inputsOf(part) })));
     await state.observe(fresh);
     for (const part of fresh) this.progress.found.set(formatAddress(part), state.resource(part) ?? {});
+  }
+
+  /** Whether a whole's claim on its content goes, and this run enforces every claim on its parts. */
+  canUncover(release: Release, declared: ReadonlySet<Claim>): boolean {
+    const { address, entry, units, staying } = release;
+    const parts = this.parts.get(address) ?? [];
+    const claims = parts.flatMap((part) => part.claims);
+    const loses = (part: Entry): boolean =>
+      this.isClaimed(entry, part) &&
+      !this.isClaimed({ ...entry, claims: staying }, part) &&
+      units.some((unit) => unit === 'exists' || this.edited(part).includes(unit));
+    const enforced = claims.length > 0 && claims.every((claim) => declared.has(claim));
+    return enforced && parts.some(loses) && ordersOf(release).length === 0;
+  }
+
+  writtenOver(whole: string): string[] {
+    const age = this.age.get(this.ledger.entries.get(whole) as Entry) ?? 0;
+    return (this.parts.get(whole) ?? []).filter((part) => (this.age.get(part) ?? 0) > age).map(formatAddress);
   }
 
   above(released: Entry): Cover[] {

@@ -1,8 +1,9 @@
 import type { SystemDefinition } from '../../core/definition.ts';
 import type { Source } from '../../core/diagnostics.ts';
+import type { Via } from '../../core/goal.ts';
 import { equal, type Json } from '../../core/json.ts';
 import type { Address, Fields } from '../../core/state.ts';
-import type { System } from '../../core/system.ts';
+import type { Choices, System } from '../../core/system.ts';
 import type { Stamp } from '../stamp.ts';
 
 /** What one role declared about one resource. It holds all that revoking needs, so it outlives the role's files. */
@@ -14,6 +15,7 @@ export interface Claim {
   readonly inputs: Fields;
   readonly priority: number;
   readonly onRevoke?: 'keep' | Fields;
+  readonly via?: Via;
   readonly source: Source;
 }
 
@@ -47,8 +49,10 @@ export interface Entry extends Address {
   readonly parted?: readonly Claim[];
   /** The entries that its steps needed, by address. */
   readonly relies?: { readonly [address: string]: Reliance };
-  /** An action that destroys has removed it, so its fields are all that can come back. */
+  /** An action that destroys has removed it, and saved nothing: its fields are all that can come back. */
   readonly destroyed?: boolean;
+  /** Where such an action did save it, from the state folder. The history keeps that transaction meanwhile. */
+  readonly remains?: string;
   readonly watched?: WatchRecord;
 }
 
@@ -72,6 +76,8 @@ export interface Ledger {
   readonly stored: readonly string[];
   /** See carried.ts. */
   readonly systems?: readonly SystemDefinition[];
+  /** Through which its entries were made. See implementations.ts. */
+  readonly implementations?: Choices;
   /** The last change by each owner. */
   readonly changed: { readonly [owner: string]: Stamp };
 }

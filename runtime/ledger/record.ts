@@ -5,7 +5,7 @@ import type { System, Systems } from '../../core/system.ts';
 import type { Aim } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
 import { reliedOnBy } from '../stages.ts';
-import type { Write } from '../transaction/records.ts';
+import { historyPath, takesSalvage, type Write } from '../transaction/records.ts';
 import type { WatchRecords } from '../watches.ts';
 import { blankEntry } from './claims.ts';
 import { type Claim, type Entry, wasCreated } from './model.ts';
@@ -26,7 +26,7 @@ export function withWrites(
     // Entries stand in the order in which they were first written, which is the order in which they were made.
     // A first write to the content counts as one too: it comes on top of the parts that were written before.
     const system = systems.get(write.system) as System;
-    const entry = withWrite(old, write, system, hasContent);
+    const entry = withRemains(withWrite(old, write, system, hasContent), write, system);
     const overwritten = entry.written.some((unit) => system.fields.get(unit)?.content && !old.written.includes(unit));
     if (old.written.length === 0 || overwritten) result.delete(address);
     result.set(address, entry);
@@ -81,16 +81,23 @@ function withWrite(entry: Entry, write: Write, system: System, hasContent: (dige
     ? after
     : { ...entry.left, ...filterEntries(after, (field) => isContent(field) && write.fields.includes(field)) };
   const kind = kindOf?.(after);
-  const destroyed = write.invocation.action.definition.destroys && !after.exists;
   const remembered = entry.remembered ?? write.remembered;
   const optional = {
     ...(Object.keys(left).length > 0 && { left }),
     ...(remembered && { remembered }),
-    ...(destroyed && { destroyed }),
   };
   const written = [...new Set([...entry.written, ...units])];
   const { kind: _, ...rest } = entry;
   return { ...rest, inputs: write.inputs, prior, written, ...optional, ...(kind !== undefined && { kind }) };
+}
+
+function withRemains(entry: Entry, { invocation, after, salvage, transaction }: Write, system: System): Entry {
+  const { remains, ...rest } = entry;
+  if (remains !== undefined) return invocation.args.salvage === remains ? rest : entry;
+  if (!invocation.action.definition.destroys || after.exists || wasCreated(entry)) return entry;
+  return salvage && takesSalvage(system)
+    ? { ...entry, remains: historyPath(transaction, salvage) }
+    : { ...entry, destroyed: true };
 }
 
 /** The entries to commit: without what was released, and with a prior value for each unit that is claimed. */
@@ -160,6 +167,12 @@ export function contentsNeeded(entries: Iterable<Entry>, systems: Systems): Set<
     }
   }
   return needed;
+}
+
+/** The transactions in whose folders lies something that revoking will bring back. */
+export function historyNeeded(entries: Iterable<Entry>): string[] {
+  const returns = ({ claims }: Entry): boolean => !claims.some(({ onRevoke }) => onRevoke === 'keep');
+  return [...new Set([...entries].filter(returns).flatMap(({ remains }) => remains?.split('/')[1] ?? []))];
 }
 
 /** A line that moved in a role's file is no change worth a transaction. */

@@ -1,9 +1,12 @@
 import { entry as entryIn } from '../../core/collections.ts';
+import { unmetFields } from '../../core/conditions.ts';
 import type { Problem } from '../../core/diagnostics.ts';
-import { type Address, formatAddress } from '../../core/state.ts';
+import type { Goal } from '../../core/goal.ts';
+import { ABSENT, type Address, type Fields, formatAddress } from '../../core/state.ts';
+import { isSetField } from '../../core/system.ts';
 import type { Restoration } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
-import { wantAbsent, wasCreated } from './model.ts';
+import { type Ledger, wantAbsent, wasCreated } from './model.ts';
 import type { Release } from './release.ts';
 
 /** Things go before what they relied on, and what a package disturbs goes back before the package does. */
@@ -76,6 +79,36 @@ export function endangered(
       goals: [address],
     };
   });
+}
+
+/** A role whose databases stay claimed loses sight of them when another role takes their server back. */
+export function undermined(restorations: readonly Restoration[], staying: Ledger, state: HostState): Problem[] {
+  const goals = restorations.flatMap(({ attempts: [goal] }) => goal ?? []);
+  return [...state.systems.values()].flatMap(({ name, definition: { needs } }): Problem[] => {
+    const threat = needs && goals.find((goal) => breaks(goal, needs[goal.system]?.[goal.key], state));
+    const held = threat
+      ? [...staying.entries.values()].filter(({ system, claims }) => system === name && claims[0])
+      : [];
+    if (!threat || held.length === 0) return [];
+    const claims = held.flatMap((entry) => entry.claims);
+    const roles = [...new Set(claims.map(({ role }) => role))].join(' and ');
+    const addresses = held.map(formatAddress);
+    return [
+      {
+        kind: 'may_go_along',
+        message: `The role ${roles} still claims ${addresses.slice(0, 3).join(', ')}, which needs ${formatAddress(threat)} as it is now.`,
+        hint: 'If that role needs what is taken back, declare it there too and apply, before this.',
+        sources: claims.slice(0, 3).map(({ source }) => source),
+        goals: addresses,
+      },
+    ];
+  });
+}
+
+function breaks(goal: Goal, needed: Fields | undefined, state: HostState): boolean {
+  if (!needed) return false;
+  const after = goal.fields.exists === false ? ABSENT : { exists: true, ...state.resource(goal), ...goal.fields };
+  return unmetFields(after, needed, isSetField(state.systems.get(goal.system))).length > 0;
 }
 
 /** With the systems that need those: a database goes out of reach with its server. */

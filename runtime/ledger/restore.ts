@@ -100,7 +100,7 @@ class Draft {
     const { address, units, neededBy } = this.release;
     const takeovers = this.takeovers();
     if (neededBy) this.keep(`${neededBy} needs it, and it goes once nothing does`);
-    if (units.length === 0) return takeovers;
+    if (units.length === 0 && !this.comesBackWhole) return takeovers;
     if (this.keptFor || ordersOf(this.release).includes('keep')) {
       this.keep(this.keptFor ? `${this.keptFor} stays, and needs it` : 'its role says on_revoke: keep');
       return takeovers;
@@ -110,8 +110,19 @@ class Draft {
     if (distinct[0]?.exists === true) this.noteLoss();
     const rescue = this.noteDrift(units, distinct.length > 0);
     return distinct.length > 0
-      ? [...takeovers, { address, attempts: distinct.map((fields) => this.goal(fields)), rescue }]
+      ? [
+          ...takeovers,
+          { address, attempts: distinct.map((fields) => this.goal(fields)), rescue, first: this.comesBackWhole },
+        ]
       : takeovers;
+  }
+
+  /** What a step destroyed is wanted again, as the kind of thing that it was, and the history has all that it held. */
+  private get comesBackWhole(): boolean {
+    const { entry, staying } = this.release;
+    if (entry.remains === undefined || wantAbsent(staying) || ordersOf(this.release).length > 0) return false;
+    const kindOf = this.system?.definition.kindOf ?? (() => undefined);
+    return staying.every(({ fields }) => equal(kindOf(fields) ?? kindOf(entry.prior), kindOf(entry.prior)));
   }
 
   private attempts(): Fields[] {
@@ -121,6 +132,7 @@ class Draft {
     const priors = this.priors(units);
     const withPriors = Object.keys(priors).length > 0 ? [{ ...priors, exists: true }] : [];
     if (ordered && whole) return [ordered.exists === false ? ordered : { ...priors, ...ordered }];
+    if (this.comesBackWhole) return [{ ...this.priors(entry.written), exists: true }];
     if (wasCreated(entry) && this.wasReplaced(now)) return [];
     if (whole && wasCreated(entry)) return this.holdsForeignData(now) ? withPriors : [{ exists: false }, ...withPriors];
     if (whole && wasRemoved(entry)) return [{ ...priors, exists: true }];
@@ -264,6 +276,7 @@ class Draft {
     const purge: Fields = this.options.purge && this.system?.fields.get('purge')?.input ? { purge: true } : {};
     const inputs =
       staying.length > 0 ? (staying[0] as Claim).inputs : { ...entry.inputs, ...entry.remembered, ...purge };
+    const salvage: Fields = entry.remains === undefined ? {} : { salvage: entry.remains };
     const origin = {
       role: claim?.role ?? '',
       label: (leaving[0] ?? entry.claims[0])?.label,
@@ -274,7 +287,7 @@ class Draft {
       key: entry.key,
       ...origin,
       fields,
-      inputs,
+      inputs: { ...inputs, ...salvage },
       requires: [],
       priority: Number.MIN_SAFE_INTEGER,
       restores: true,

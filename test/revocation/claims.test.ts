@@ -217,11 +217,6 @@ describe('revoking', () => {
     expect([host.read('conf'), host.read(saved)]).toEqual(['port 22\n', 'port 8080\n']);
   });
 
-  test('says that a folder which was removed whole comes back empty', () => {
-    const host = applied({ '@/old': 'absent' }, { 'old/data': 'x' });
-    expect(host.json(['revoke', 'demo', '--check']).warnings).toMatchObject([{ kind: 'comes_back_empty' }]);
-  });
-
   test('follows on_revoke', () => {
     const host = applied({
       '@/kept': { content: 'x', on_revoke: 'keep' },

@@ -57,6 +57,63 @@ describe.each([[['--prune']], [[]]])('a goal that is edited, with the flags %j,'
   });
 });
 
+describe('content that gives way to a line', () => {
+  const port = line({ line: 'Port 1', match: '^#?Port ' });
+  test.each(['Port 1\n', 'Port 9\nall\n'])('%j goes back first, and the plan shows both steps', (content) => {
+    const host = editedHost({ conf: ORIGINAL });
+    host.apply({ a: file({ content }) });
+    const { steps } = host.apply({ a: port }, '--prune');
+    expect([steps.map(({ action }) => action.split('.')[0]), host.read('conf')]).toEqual([
+      ['file', 'line'],
+      'Port 1\nx=1\n',
+    ]);
+  });
+
+  test('goes back when it is pruned later', () => {
+    const host = editedHost({ conf: ORIGINAL });
+    host.apply({ a: file({ content: 'Port 9\nall\n' }) });
+    host.apply({ a: port });
+    host.apply({ a: port }, '--prune');
+    expect(host.read('conf')).toBe('Port 1\nx=1\n');
+    host.revoke('a');
+    expect(host.read('conf')).toBe(ORIGINAL);
+  });
+});
+
+describe('a folder that was removed with all that it held', () => {
+  const absent = { file: { '@/old': 'absent' } };
+
+  test('comes back whole, however short the history is', () => {
+    const host = editedHost({ 'old/deep/data': 'x' });
+    host.apply({ a: absent });
+    host.write({ 'ordain.yaml': `${host.read('ordain.yaml').trimEnd().slice(0, -1)}, "history": {"keep": 1}}` });
+    for (const content of ['1', '2']) {
+      host.write({ 'other.yaml': { name: 'other', state: file({ content }) } });
+      expect(host.change('apply', 'other.yaml', '-l', 'localhost').code).toBe(0);
+    }
+    expect(readdirSync(`${host.folder.stateDir}/history`)).toHaveLength(2);
+    expect([host.revoke('a').warnings, host.read('old/deep/data')]).toEqual([[], 'x']);
+  });
+
+  test('comes back without what an earlier form of the role wrote in it', () => {
+    const host = editedHost({ 'old/data': 'x', 'old/more': 'y' });
+    host.apply({ a: { file: { '@/old/data': { content: 'ours' } } } });
+    host.apply({ a: absent }, '--prune');
+    expect(host.exists('old')).toBe(false);
+    host.revoke('a');
+    expect([host.read('old/data'), host.read('old/more')]).toEqual(['x', 'y']);
+  });
+
+  test('comes back in the place of a file', () => {
+    const host = editedHost({ 'old/data': 'x' });
+    host.apply({ a: absent });
+    host.apply({ a: { file: { '@/old': { content: 'plain' } } } }, '--prune');
+    expect(host.read('old')).toBe('plain');
+    host.revoke('a');
+    expect(host.read('old/data')).toBe('x');
+  });
+});
+
 test('a line that two roles reach in different ways stays until both are gone', () => {
   const host = editedHost({ conf: ORIGINAL });
   const [a, b] = [line({ line: 'Port 1', match: '^#?Port ' }), line({ line: 'Port 1' })];

@@ -14,6 +14,10 @@ const ORIGINAL = {
   kept: { mode: '0750' },
   'old.txt': { mode: '0600', content: 'original\n' },
   'kept/c.txt': { mode: '0644', content: 'also original' },
+  tree: { mode: '0750' },
+  'tree/data': { mode: '0640', content: 'theirs\n' },
+  'tree/more': { mode: '0600', content: 'more\n' },
+  'whole.conf': { mode: '0644', content: 'size = 1\nrest\n' },
   'settings.conf': { mode: '0644', content: 'first\nport = 22\nbeta = 2\nlast\n' },
 };
 
@@ -27,22 +31,44 @@ const fileGoal = fc.oneof(
   },
   fc.constant('absent'),
 );
+/** For each form: its goals, and what they make of the original. */
+const SOLO = {
+  tree: {
+    gone: [{ file: { tree: { exists: false } } }, { tree: null, 'tree/data': null, 'tree/more': null }],
+    shut: [{ file: { tree: { type: 'directory', mode: '0700' } } }, { tree: { mode: '0700' } }],
+    edited: [{ file: { 'tree/data': { content: 'ours' } } }, { 'tree/data': { mode: '0640', content: 'ours' } }],
+  },
+  whole: {
+    gone: [{ file: { 'whole.conf': { exists: false } } }, { 'whole.conf': null }],
+    content: [
+      { file: { 'whole.conf': { content: 'size = 3\n' } } },
+      { 'whole.conf': { mode: '0644', content: 'size = 3\n' } },
+    ],
+    line: [
+      { line: { 'whole.conf': { line: 'size = 3', match: '^size' } } },
+      { 'whole.conf': { mode: '0644', content: 'size = 3\nrest\n' } },
+    ],
+  },
+};
+const soloForm = (name) => fc.constantFrom(...Object.values(SOLO[name]));
 const goals = fc.record(
   {
     files: fc.dictionary(fc.constantFrom(...FILES), fileGoal, { maxKeys: 3 }),
     lines: fc.subarray(LINES),
     port: fc.constantFrom(80, 443),
     folderMode: fc.constantFrom('0700', '0711'),
+    // These exclude each other, so only the first role has them, and its edits lead from one to another.
+    solo: fc.subarray(['tree', 'whole'], { minLength: 1 }).chain((names) => fc.tuple(...names.map(soloForm))),
   },
-  { requiredKeys: ['files', 'lines'] },
+  { requiredKeys: ['files', 'lines', 'solo'] },
 );
-const slot = fc.integer({ min: 0, max: 2 });
+const slot = fc.constantFrom(0, 0, 1, 2);
 const operation = fc.oneof(
   { weight: 4, arbitrary: fc.record({ kind: fc.constant('declare'), slot, goals }) },
   fc.record({ kind: fc.constantFrom('rename', 'prune', 'revoke', 'unassign'), slot }),
 );
 
-function roleFile(name, { files, lines, port, folderMode }, priority, root) {
+function roleFile(name, { files, lines, port, folderMode, solo }, priority, root) {
   const at = (path) => join(root, path);
   const file = Object.entries(files).map(([path, goal]) => [
     at(path),
@@ -51,6 +77,10 @@ function roleFile(name, { files, lines, port, folderMode }, priority, root) {
   if (folderMode) file.push([at('made'), { type: 'directory', mode: folderMode, priority }]);
   const line = lines.map((text) => [`${name} ${text}`, { path: at('settings.conf'), line: text }]);
   if (port) line.push(['port', { path: at('settings.conf'), line: `port = ${port}`, match: '^port', priority }]);
+  for (const [state] of priority === 0 ? solo : []) {
+    for (const [path, goal] of Object.entries(state.file ?? {})) file.push([at(path), goal]);
+    for (const [path, goal] of Object.entries(state.line ?? {})) line.push([path, { ...goal, path: at(path) }]);
+  }
   return { name, state: { file: Object.fromEntries(file), line: Object.fromEntries(line) } };
 }
 
@@ -70,7 +100,8 @@ function expected(held) {
   const port = roles.findLast((role) => role.port)?.port ?? 22;
   const added = [...new Set(roles.flatMap((role) => role.lines))].filter((line) => line !== 'beta = 2').sort();
   host['settings.conf'].content = ['first', `port = ${port}`, 'beta = 2', 'last', ...added, ''].join('\n');
-  return host;
+  Object.assign(host, ...(held[0]?.goals.solo ?? []).map(([, result]) => result));
+  return Object.fromEntries(Object.entries(host).filter(([, entry]) => entry !== null));
 }
 
 function observed(root) {
