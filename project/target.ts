@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path';
 import { didYouMean, InputError, type Source } from '../core/diagnostics.ts';
 import type { Json } from '../core/json.ts';
 import type { Secrets } from '../core/secrets.ts';
-import type { Target } from '../core/target.ts';
+import type { OwnChannel, Target } from '../core/target.ts';
 import { expandPath } from './inventory/config.ts';
 import { Fault, Problems } from './inventory/faults.ts';
 import type { Host, Inventory } from './inventory/model.ts';
@@ -51,6 +51,7 @@ export function targetOf(
   variable: (name: string) => Json | undefined,
   flags: ConnectionFlags,
   secrets: Secrets,
+  own: ReadonlyMap<string, () => OwnChannel> = new Map(),
 ): Target {
   const problems = new Problems();
   const lookUp = (name: string, flag?: string): { name: string; value: Json; locate(): Source } | undefined => {
@@ -74,18 +75,27 @@ export function targetOf(
     return text;
   };
 
-  const channel = read('ansible_connection', channelOf) ?? 'ssh';
+  const channel = read('ansible_connection', (text) => channelOf(text, [...own.keys()])) ?? 'ssh';
   const local = channel === 'local';
   const ownState = local && process.env.ORDAIN_STATE_DIR ? resolve(process.env.ORDAIN_STATE_DIR) : undefined;
   const target = withoutUndefined({
     name: host.name,
     channel,
-    ...(local ? { address: host.name, sshArgs: [] } : sshOf(read, host.name, flags, password)),
+    own: own.get(channel)?.(),
+    ...(channel === 'ssh' ? sshOf(read, host.name, flags, password) : { address: host.name, sshArgs: [] }),
     become: becomeOf(read, flags, password),
     stateDir: read('ordain_state_dir', absolutePath) ?? ownState,
   });
   problems.raise();
-  return target;
+  return withoutUndefined({ ...target, concealed: concealedIn(target, secrets) });
+}
+
+function concealedIn(target: Target, secrets: Secrets): Target['concealed'] {
+  const { name, address, port, user, privateKey, sshArgs } = target;
+  if (address !== name && secrets.has(address)) return 'address';
+  // Split into words, a secret line of options is no longer found as a whole.
+  const options = [port, user, privateKey, sshArgs.join(' '), ...sshArgs];
+  return options.some((option) => secrets.has(option)) ? 'options' : undefined;
 }
 
 const COMMAND_LINE: Source = { file: '(command line)', line: 0 };
@@ -145,10 +155,12 @@ function pluginName(text: string): string {
   return text.replace(/^ansible\.(?:builtin|legacy)\./, '');
 }
 
-function channelOf(text: string): string {
-  const channel = CHANNELS.get(pluginName(text));
+function channelOf(text: string, own: readonly string[]): string {
+  const channel = CHANNELS.get(pluginName(text)) ?? own.find((name) => name === text);
   if (channel) return channel;
-  const hint = didYouMean(text, CHANNELS.keys()) ?? 'Use "ssh" or "local", or leave the host out with -l.';
+  const hint =
+    didYouMean(text, [...CHANNELS.keys(), ...own]) ??
+    'Use "ssh" or "local", add it to "channels" in ordain.yaml, or leave the host out with -l.';
   throw new Fault(`The connection "${text}" is not supported.`, hint, 'connection');
 }
 

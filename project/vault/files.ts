@@ -1,10 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { makePrivateFolder } from '../../core/private-folder.ts';
 import { InputError } from '../../core/diagnostics.ts';
-import { isFolder } from '../inventory/folders.ts';
 import { splitWords } from '../inventory/words.ts';
 import { decodeText, MAX_FILE_BYTES, readBytes, reasonOf } from '../text.ts';
 import { ansibleConfigFor } from '../workspace.ts';
@@ -84,10 +83,7 @@ export class VaultFiles {
 }
 
 function inEditor(plaintext: Buffer, file: string): Buffer {
-  // In memory where the system allows it, so that the plain text reaches no disk.
-  const folder = fs.mkdtempSync(
-    join([process.env.XDG_RUNTIME_DIR, '/dev/shm'].find(isWritable) ?? tmpdir(), 'ordain-'),
-  );
+  const folder = makePrivateFolder();
   // Ctrl-C belongs to the editor, and no signal may leave the plain text behind.
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
   const ignore = (): void => {};
@@ -110,15 +106,6 @@ function fitting(plaintext: Buffer, file: string): Buffer {
   if (plaintext.length <= MAX_PLAINTEXT_BYTES) return plaintext;
   const [plain, sealed] = [MAX_PLAINTEXT_BYTES, MAX_FILE_BYTES].map((bytes) => `${bytes / 2 ** 20} MiB`);
   throw refusal(`${nameOf(file)} is larger than the limit of ${plain}, which keeps a vault under ${sealed}.`);
-}
-
-function isWritable(folder: string | undefined): boolean {
-  try {
-    fs.accessSync(folder ?? '', fs.constants.W_OK);
-    return isFolder(folder ?? '');
-  } catch {
-    return false;
-  }
 }
 
 function nameOf(file: string): string {

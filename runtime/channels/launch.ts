@@ -1,5 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { makePrivateFolder } from '../../core/private-folder.ts';
 import { quote } from '../../core/script.ts';
-import type { Target } from '../../core/target.ts';
+import type { OwnChannel, Target } from '../../core/target.ts';
+import { concealed } from './ssh-config.ts';
 
 /** The process to start on the controller so that a command runs on the target. */
 export interface Launch {
@@ -8,6 +12,9 @@ export interface Launch {
   readonly detached: boolean;
   /** To write to descriptor 3. */
   readonly password?: string;
+  readonly env?: OwnChannel['env'];
+  /** It holds secrets, and is to be removed once the login has succeeded or failed. */
+  readonly folder?: string;
 }
 
 export interface LaunchOptions {
@@ -20,6 +27,7 @@ const CONNECT_SECONDS = 15;
 
 export function launchOf(target: Target, script: string, options: LaunchOptions): Launch {
   const command = [...sudo(target), 'sh', '-c', script];
+  if (target.own) return overOwn(target.own, command);
   return target.channel === 'local' ? { argv: command, detached: true } : overSsh(target, command, options);
 }
 
@@ -30,19 +38,37 @@ function sudo({ become }: Target): string[] {
   return ['sudo', '-H', ...flags, ...asking, '-u', become.user, '--'];
 }
 
+function overOwn({ argv, env, joins }: OwnChannel, command: readonly string[]): Launch {
+  return { argv: [...argv, ...(joins ? [command.map(quote).join(' ')] : command)], env, detached: true };
+}
+
 function overSsh(target: Target, command: readonly string[], { fresh }: LaunchOptions): Launch {
   // ssh takes the first value of an option, so the user's arguments come before our defaults.
-  const ssh = [
-    target.sshExecutable ?? 'ssh',
+  const options = [
     ...(target.port === undefined ? [] : ['-p', String(target.port)]),
     ...(target.user === undefined ? [] : ['-l', target.user]),
     ...(target.privateKey === undefined ? [] : ['-i', target.privateKey]),
     ...target.sshArgs,
-    ...(fresh ? ['-S', 'none'] : []),
     ...['-T', '-o', `ConnectTimeout=${CONNECT_SECONDS}`, '-o', 'RemoteCommand=none'],
-    ...['--', target.address, command.map(quote).join(' ')],
+  ];
+  const { args, destination, folder } = argumentsFor(target, options);
+  const ssh = [
+    ...[target.sshExecutable ?? 'ssh', ...args, ...(fresh ? ['-S', 'none'] : [])],
+    ...['--', destination, command.map(quote).join(' ')],
   ];
   const program = target.password === undefined ? ssh : ['sshpass', '-d3', ...ssh];
   // ssh keeps the terminal, to ask about host keys and passphrases, but must outlive Ctrl-C to report the rollback.
-  return { argv: ['sh', '-c', `trap '' INT; exec "$@"`, 'sh', ...program], detached: false, password: target.password };
+  const argv = ['sh', '-c', `trap '' INT; exec "$@"`, 'sh', ...program];
+  return { argv, detached: false, password: target.password, folder };
+}
+
+function argumentsFor(
+  target: Target,
+  options: readonly string[],
+): { args: readonly string[]; destination: string; folder?: string } {
+  if (!target.concealed) return { args: options, destination: target.address };
+  const { config, args, destination } = concealed(options, target.address, target.concealed === 'address');
+  const folder = makePrivateFolder();
+  writeFileSync(join(folder, 'config'), config, { mode: 0o600 });
+  return { args: ['-F', join(folder, 'config'), ...args], destination, folder };
 }

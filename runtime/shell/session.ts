@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Target } from '../../core/target.ts';
@@ -67,6 +68,7 @@ export class Session {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly errors = new SectionReader(this.mark, (section) => this.onPong(section));
   private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
+  private readonly privateFolder: string | undefined;
   private readonly exited: Promise<void>;
   /** Frames that wait until sudo can no longer take them for the password. */
   private held: (string | Uint8Array)[] | undefined;
@@ -84,9 +86,10 @@ export class Session {
     private readonly target: Target,
     private readonly options: SessionOptions = {},
   ) {
-    const { argv, detached, password } = launchOf(target, BOOTSTRAP, options);
+    const { argv, detached, password, env, folder } = launchOf(target, BOOTSTRAP, options);
+    this.privateFolder = folder;
     const stdio = Array<'pipe'>(password === undefined ? 3 : 4).fill('pipe');
-    this.child = spawn(argv[0] ?? '', argv.slice(1), { stdio, detached });
+    this.child = spawn(argv[0] ?? '', argv.slice(1), { stdio, detached, env: env && { ...process.env, ...env } });
     if (password !== undefined) (this.child.stdio[3] as Writable).on('error', () => {}).end(`${password}\n`);
     this.held = target.become?.password === undefined ? undefined : [];
     this.exited = this.listen();
@@ -197,9 +200,14 @@ export class Session {
   private onReady(): void {
     const held = this.held ?? [];
     this.ready = true;
+    this.dropPrivateFolder();
     Session.live.add(this);
     this.held = undefined;
     for (const data of held) this.write(data);
+  }
+
+  private dropPrivateFolder(): void {
+    if (this.privateFolder) rmSync(this.privateFolder, { recursive: true, force: true });
   }
 
   private answerSudo(): void {
@@ -259,6 +267,7 @@ export class Session {
   private lose(problem: Omit<Problem, 'sources'>): void {
     if (this.lost) return;
     this.lost = new LinkLost(problem);
+    this.dropPrivateFolder();
     Session.live.delete(this);
     clearInterval(this.heartbeat);
     for (const stream of this.child.stdio) stream?.destroy();
