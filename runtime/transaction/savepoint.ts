@@ -1,6 +1,7 @@
 import type { OpenTransaction } from '../intent.ts';
 import { textOf } from '../shell/sections.ts';
 import { journalPath } from './staging.ts';
+import { undoWithErrands } from './undoing.ts';
 
 /** An undo that ended badly, and what it printed. */
 export interface FailedUndo {
@@ -20,9 +21,7 @@ export class Savepoint {
   async rollBack(): Promise<FailedUndo[]> {
     const { host, waves } = this.transaction;
     if (waves.length === this.wave) return [];
-    const sections = await host.session.job(`ordain_undo_since ${this.wave}\nordain_report`, {
-      conceal: ({ tag }) => tag === 'wave' || tag === 'record',
-    });
+    const sections = await undoWithErrands(host, `ordain_undo_since ${this.wave}`, waves);
     const marks = new Set(textOf(sections, 'marks')?.split('\n'));
     const started = waves.slice(this.wave).flatMap(({ calls }) => calls.filter(({ id }) => marks.has(`started.${id}`)));
     await this.release();

@@ -3,10 +3,11 @@ import { formatAddress } from '../../core/state.ts';
 import type { Connection } from '../connection.ts';
 import type { Outcome, StepReport } from '../report.ts';
 import { packSealed, unpackSealed } from '../sealed.ts';
-import { type Section, sectionOf, textOf } from '../shell/sections.ts';
+import { sectionOf, textOf } from '../shell/sections.ts';
 import { Remarks } from './output.ts';
 import { changeAsClause, idOf, madeBy, type TransactionRecord, type WaveRecord } from './records.ts';
 import { journalPath, Staging } from './staging.ts';
+import { undoWithErrands, wavesIn } from './undoing.ts';
 import { type Verification, verifyRollback } from './verify.ts';
 
 export interface Settlement extends Omit<Verification, 'undone'> {
@@ -30,8 +31,7 @@ export interface Settling {
 export async function settle(host: Connection, { known, heard, accept }: Settling = {}): Promise<Settlement> {
   const { session, site, state } = host;
   session.set("ordain_upload_error=''");
-  const conceal = ({ tag }: Section): boolean => tag === 'wave' || tag === 'record';
-  const sections = await session.job('ordain_settle\nordain_report', { conceal });
+  const sections = await undoWithErrands(host, 'ordain_settle', known?.waves);
   const marks = new Set(textOf(sections, 'marks')?.split('\n'));
   const name = [...marks].find((mark) => /^id-\d+-\w+$/.test(mark))?.slice('id-'.length) ?? '';
   const stored = unpackSealed<TransactionRecord>(sectionOf(sections, 'record')?.data, site.secrets);
@@ -54,11 +54,7 @@ export async function settle(host: Connection, { known, heard, accept }: Settlin
     };
   }
 
-  const read = sections
-    .filter(({ tag }) => tag === 'wave')
-    .map(({ data }) => unpackSealed<WaveRecord>(data, site.secrets));
-  const waves =
-    known?.waves ?? read.flatMap((wave) => wave ?? []).sort((a, b) => (a.calls[0]?.id ?? 0) - (b.calls[0]?.id ?? 0));
+  const waves = known?.waves ?? wavesIn(sections, host);
   const said = new Map(
     sections.filter(({ tag }) => tag === 'said').map(({ words, data }) => [words[0] ?? '', `${data}`]),
   );

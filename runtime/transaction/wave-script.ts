@@ -9,16 +9,25 @@ import type { HostState } from '../observe/state.ts';
 import { type HostScript, ShellWriter } from '../shell/scripts.ts';
 import { isWatchField } from '../watches.ts';
 import { callOf, contentParams, guarded, scriptOf, timeLimitOf } from './bodies.ts';
+import { type Errand, errandOf } from './errands.ts';
 import { journalPath, Staging } from './staging.ts';
 import { scriptsOf, type Unit } from './waves.ts';
 
 /** What the scripts of every wave of a transaction share. */
 export interface WaveContext {
   readonly state: HostState;
+  /** The transaction's name, and the random part of it. */
+  readonly name: string;
   readonly token: string;
   readonly contents: Contents;
   /** The shell word for each content that is on the host, by digest. */
   readonly onHost: Map<string, string>;
+}
+
+interface Use {
+  readonly forUndo?: boolean;
+  /** For an inferred undo: the subject as the step will have left it. */
+  readonly before?: Resource;
 }
 
 /** Undo files sort in the order in which they run: the last wave first. */
@@ -27,10 +36,13 @@ const LAST_WAVE = 999_999;
 /** Writes one wave's shell: the saves, the runs, and the undo files for the journal. */
 export class WaveScript {
   readonly staging = new Staging();
+  /** What the controller runs: calls by their id, and undos by their name. */
+  readonly errands = new Map<number, Errand>();
+  readonly undoErrands: Record<string, Errand> = {};
   private readonly folders: string[] = [];
   private readonly saves = new ShellWriter();
   private readonly runs = new ShellWriter();
-  private readonly undos = new Map<string, { script: HostScript; command: string }[]>();
+  private readonly undos = new Map<string, { script?: HostScript; command: string }[]>();
   private fileCount = 0;
 
   constructor(
@@ -42,7 +54,7 @@ export class WaveScript {
   add(id: number, units: readonly Unit[], afterWave?: number): string[] {
     const invocations = units.map((unit) => unit.invocation);
     const { action } = invocations[0] as Invocation;
-    const { save, run = '' } = action.definition;
+    const { save } = action.definition;
     const safety = save ? 'safe' : 'marked';
     return guarded(action, () => {
       if (save) {
@@ -50,8 +62,9 @@ export class WaveScript {
         const script = this.hostScript(id, invocations, save);
         this.saves.script(script, `ordain_save ${id} ${timeLimitOf(script)}`);
       }
-      const script = this.hostScript(id, invocations, run);
-      this.runs.script(script, `ordain_run ${id} ${timeLimitOf(script)} ${safety}`);
+      const body = this.bodyOf(id, invocations, 'run');
+      if ('call' in body) this.errands.set(id, body);
+      else this.runs.script(body, `ordain_run ${id} ${timeLimitOf(body)} ${safety}`);
       const undos = this.undosOf(id, invocations);
       const place =
         afterWave === undefined
@@ -59,6 +72,10 @@ export class WaveScript {
           : `${LAST_WAVE - afterWave}b${String(id).padStart(7, '0')}`;
       const named = undos.map((undo, index) => {
         const name = undos.length === 1 ? `${id}` : `${id}_${index}`;
+        if ('call' in undo) {
+          this.undoErrands[name] = undo;
+          return { name, command: `ordain_undo_there ${name}` };
+        }
         return { name, script: undo, command: `ordain_undo ${name} ${timeLimitOf(undo)} ${safety}` };
       });
       entry(this.undos, `undo.${place}.${this.wave}`, () => []).push(...named.toReversed());
@@ -74,6 +91,7 @@ export class WaveScript {
     // They run in the order given, and a file's undos run backwards.
     for (const [index, invocation] of [...invocations.entries()].reverse()) {
       for (const [part, script] of guarded(invocation.action, () => this.undosOf(0, [invocation])).entries()) {
+        if ('call' in script) continue;
         const command = `ordain_undo 0_${this.wave}x${index}x${part} ${timeLimitOf(script)} safe`;
         entry(this.undos, `undo.${LAST_WAVE - this.wave}c.${this.wave}`, () => []).push({ script, command });
       }
@@ -84,7 +102,10 @@ export class WaveScript {
   undoFiles(): [name: string, text: string][] {
     return [...this.undos].map(([name, undos]) => {
       const writer = new ShellWriter();
-      for (const { script, command } of undos.toReversed()) writer.script(script, command);
+      for (const { script, command } of undos.toReversed()) {
+        if (script) writer.script(script, command);
+        else writer.line(command);
+      }
       return [name, writer.toString()];
     });
   }
@@ -104,27 +125,33 @@ export class WaveScript {
     return [`${id}_last`];
   }
 
-  private undosOf(id: number, invocations: readonly Invocation[]): HostScript[] {
+  private undosOf(id: number, invocations: readonly Invocation[]): (HostScript | Errand)[] {
     const first = invocations[0] as Invocation;
-    const { undo, run = '' } = first.action.definition;
-    if (first.undo === 'own' && undo) return [this.hostScript(id, invocations, undo, { forUndo: true })];
+    const { undo } = first.action.definition;
+    if (first.undo === 'own' && undo) return [this.bodyOf(id, invocations, 'undo', { forUndo: true })];
     if (setsOnlyWatches(first, this.context.state) && !undo)
-      return [this.hostScript(id, invocations, run, { forUndo: true })];
+      return [this.bodyOf(id, invocations, 'run', { forUndo: true })];
     return invocations.toReversed().flatMap((done) => {
       const before = predictedAfter(done, this.context.state);
       const inverses = typeof done.undo === 'string' ? [] : done.undo.flatMap(scriptsOf);
-      return inverses.map((inverse) =>
-        this.hostScript(id, [inverse], inverse.action.definition.run ?? '', { forUndo: true, before }),
-      );
+      return inverses.map((inverse) => this.bodyOf(id, [inverse], 'run', { forUndo: true, before }));
     });
   }
 
-  private hostScript(
+  private bodyOf(
     id: number,
     invocations: readonly Invocation[],
-    body: Body,
-    options: { forUndo?: boolean; before?: Resource } = {},
-  ): HostScript {
+    body: Errand['body'],
+    options: Use = {},
+  ): HostScript | Errand {
+    const first = invocations[0] as Invocation;
+    return (
+      errandOf(first, body, this.context.state, options.before) ??
+      this.hostScript(id, invocations, first.action.definition[body] ?? '', options)
+    );
+  }
+
+  private hostScript(id: number, invocations: readonly Invocation[], body: Body, options: Use = {}): HostScript {
     const { state, token } = this.context;
     const first = invocations[0] as Invocation;
     const calls = invocations.map((invocation) => callOf(invocation, state, options.before));

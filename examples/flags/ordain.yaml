@@ -1,0 +1,2 @@
+name: flags
+inventory: hosts.yml
