@@ -19,7 +19,7 @@ import { parseYaml } from './yaml/index.ts';
 const YAML_FILE = /\.ya?ml$/;
 /** JSON counts only where a bridge knows it by its name. */
 const DATA_FILE = /\.(?:ya?ml|json)$/;
-const OURS = /from\s+['"]ordain['"]|^[{ ]*"?system"?:/m;
+const OURS = /from\s+['"]ordain['"]|^[{ ]*"?(?:system|dsc)"?:|\.dsc\.resource\./m;
 
 /** The files in the `systems/` of each of `directories`. */
 export function systemFiles(directories: readonly string[]): string[] {
@@ -33,7 +33,7 @@ export function systemFiles(directories: readonly string[]): string[] {
 
 /** Outside a project, `systems/` may be anything, so only the files that are plainly ours count. */
 export function straySystemFiles(directory: string): string[] {
-  return systemFiles([directory]).filter((path) => OURS.test(quietly(() => readText(path)) ?? ''));
+  return systemFiles([directory]).filter((path) => OURS.test(`${path}\n${quietly(() => readText(path))}`));
 }
 
 /** A file that is named outright, with those beside it if it lies in a `systems/`. */

@@ -1,0 +1,141 @@
+import type { Bridge, BridgedFiles } from '../../core/bridge.ts';
+import { type Declared, GoalError, type Schema } from '../../core/definition.ts';
+import { didYouMean } from '../../core/diagnostics.ts';
+import { canonical, type JsonObject } from '../../core/json.ts';
+import { FLAG, input, TEXT, TEXTS, tools } from '../shared/contracts.ts';
+import { actionsOf } from './actions.ts';
+import { MANIFEST, type Manifest, operationsOf, takesJsonArgument } from './manifest.ts';
+import { observerOf } from './observe.ts';
+import { definitionsIn, type Property, propertiesOf } from './properties.ts';
+import { DscResource, keyAsValue, valuesOf, variablesOf } from './resource.ts';
+
+interface Settings {
+  readonly schema?: string;
+  readonly key?: string | readonly string[];
+  readonly secret?: readonly string[];
+  readonly directory?: string;
+  readonly destroys?: boolean;
+}
+
+/** A command-based resource of Microsoft DSC v3, as a system. */
+export const dsc: Bridge = {
+  key: 'dsc',
+  standalone: { name: /\.dsc\.resource\.(?:json|ya?ml)$/i, setting: 'manifest' },
+  settings: {
+    type: 'object',
+    additionalProperties: false,
+    required: ['manifest'],
+    properties: {
+      manifest: TEXT,
+      schema: TEXT,
+      key: { ...TEXTS, type: ['string', 'array'] },
+      secret: TEXTS,
+      directory: { ...TEXT, pattern: '^/[^|$]*$' },
+      destroys: FLAG,
+    },
+  },
+
+  build(given, files, name) {
+    const settings: Settings = given;
+    const manifest = files.data('manifest', MANIFEST) as unknown as Manifest;
+    const root = schemaOf(manifest, settings, files);
+    const properties = propertiesOf(root);
+    const identity =
+      settings.key === undefined
+        ? properties.filter(({ required }) => required)
+        : named([settings.key].flat(), properties, 'key');
+    const resource = new DscResource(manifest, properties, identity, settings.directory?.replace(/(.)\/+$/, '$1'));
+    const system = name ?? nameOf(manifest);
+    return {
+      system,
+      description: manifest.description ?? `The DSC resource ${manifest.type}.`,
+      enumerable: false,
+      needs: tools(...operationsOf(manifest).map((operation) => resource.toolFor(operation))),
+      state: { ...definitionsIn(root), properties: fieldsOf(resource, named(settings.secret, properties, 'secret')) },
+      normalize: (goal) => normalize(resource, goal),
+      observe: observerOf(resource),
+      actions: actionsOf(resource, system, settings.destroys ?? false),
+    };
+  },
+};
+
+/** `Example.Demo/TimeZone` is `time_zone`. */
+function nameOf({ type }: Manifest): string {
+  return type
+    .replace(/^.*\//, '')
+    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
+    .toLowerCase();
+}
+
+function schemaOf({ type, schema }: Manifest, settings: Settings, files: BridgedFiles): JsonObject {
+  const found = settings.schema === undefined ? schema?.embedded : files.data('schema', { type: 'object' });
+  if (found) return found;
+  const { executable, args = [] } = schema?.command ?? {};
+  const command = [executable, ...args.filter((argument) => typeof argument === 'string')].join(' ');
+  const how = executable ? `Save what "${command}" prints` : 'Write one';
+  throw new GoalError(`The manifest of ${type} holds no schema, and roles are checked before any host is asked.`, {
+    field: 'manifest',
+    hint: `${how}, and name that file in a system's file, as "dsc: {manifest: FILE, schema: FILE}".`,
+  });
+}
+
+function named(names: readonly string[] = [], properties: readonly Property[], setting: string): Property[] {
+  const known = properties.map(({ name }) => name);
+  return names.map((name) => {
+    const property = properties[known.indexOf(name)];
+    if (property) return property;
+    const hint = didYouMean(name, known) ?? `It has: ${known.join(', ')}.`;
+    throw new GoalError(`The resource has no property "${name}".`, { field: setting, hint });
+  });
+}
+
+function fieldsOf(resource: DscResource, secrets: readonly Property[]): Record<string, Schema> {
+  const { manifest, observed, inputs } = resource;
+  const isExposed = operationsOf(manifest).some(takesJsonArgument);
+  if (isExposed && secrets.length > 0)
+    throw new GoalError('This resource takes its input as an argument, where any user of the host can read it.', {
+      field: 'secret',
+      hint: 'For secrets, it must take "input": "stdin" or "env".',
+    });
+  const fields = [...observed, ...inputs].map((property) => {
+    const marks = {
+      'x-input': inputs.includes(property),
+      'x-secret': secrets.includes(property),
+      'x-exposed': isExposed,
+    };
+    return [
+      property.field,
+      { ...property.schema, ...Object.fromEntries(Object.entries(marks).filter(([, is]) => is)) },
+    ];
+  });
+  return {
+    ...Object.fromEntries(fields),
+    ...(manifest.test && {
+      tested: { const: true, description: "The resource's own test passes. Every goal wants that." },
+    }),
+    dsc_required: input({ type: 'object' }, 'Filled in from the goal: the required properties beside its key.'),
+  };
+}
+
+function normalize(resource: DscResource, { key, fields }: Declared): Declared {
+  const { identity, properties, settable, manifest } = resource;
+  const [lone] = identity.length === 1 ? identity : [];
+  if (lone) keyAsValue(key, lone);
+  const isNeeded = (property: Property): boolean =>
+    property !== lone && !property.readOnly && (property.required || identity.includes(property));
+  const missing = properties.find((property) => isNeeded(property) && fields[property.field] === undefined);
+  if (missing) throw new GoalError(`${manifest.type} requires "${missing.field}".`);
+  if (operationsOf(manifest).some((operation) => operation.input === 'env')) variablesOf(valuesOf(properties, fields));
+  const required = valuesOf(settable.filter(isNeeded), fields);
+  const parts = identity
+    .map(({ field }) => fields[field])
+    .map((part) => (typeof part === 'string' && !/[\s"]/.test(part) ? part : canonical(part)));
+  return {
+    key: lone ? key : parts.join(' ') || 'self',
+    fields: {
+      ...fields,
+      ...(Object.keys(required).length > 0 && { dsc_required: required }),
+      ...(manifest.test && fields.exists !== false && { tested: true }),
+    },
+  };
+}
