@@ -24,11 +24,13 @@ export async function planHost(
   const { steps, warnings } = planOf(stage);
   const { released, undeclared } = aim;
   const reread = description.deferred.length === 0 ? rereadAfter(stage) : [];
+  const { reboot, warnings: reminders } = stages.reboots.foresee(planOf(stage));
   const outcome: Outcome = {
     status:
       verdict.status !== 'planned' ? verdict.status : steps.length + released.length > 0 ? 'planned' : 'unchanged',
     problems: verdict.status === 'planned' ? [] : verdict.problems,
-    warnings: [...aim.warnings, ...warnings],
+    warnings: [...aim.warnings, ...warnings, ...reminders],
+    ...(reboot && { reboot }),
     steps: [...description.steps.values()],
     deferred: description.deferred,
     forecast: description.forecast,

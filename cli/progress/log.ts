@@ -10,6 +10,7 @@ export const PHASE_WORDS: { readonly [phase in Phase]: string } = {
   running: 'running',
   checking: 'running the checks',
   committing: 'committing',
+  rebooting: 'rebooting, and waiting for it to return',
   rolling_back: 'rolling back',
 };
 
@@ -22,7 +23,7 @@ export function logLines(event: Progress, style: Style, verbose: boolean): strin
 function eventLines(event: Progress, style: Style, verbose: boolean): string[] {
   switch (event.type) {
     case 'phase':
-      return verbose || event.phase === 'recovering' || event.phase === 'rolling_back'
+      return verbose || ['recovering', 'rebooting', 'rolling_back'].includes(event.phase)
         ? [PHASE_WORDS[event.phase]]
         : [];
     case 'stage':

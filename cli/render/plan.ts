@@ -29,10 +29,18 @@ export function planText(host: HostReport, look: Look): HostText {
   const plan = paragraphs([
     stepLines(host.steps, look),
     deferredLines(host, look),
+    rebootLines(host, look),
     listLines('Releases:', host.released.map(releaseName), look),
     keptLines(host, look),
   ]);
   return { caption: captionOf(host, look), blocks: [plan, ...remarks(host, look)] };
+}
+
+function rebootLines({ reboot }: HostReport, { style }: Look): string[] {
+  if (reboot === 'planned') return [style.bold(style.red('After the commit, the host is rebooted.'))];
+  return reboot === 'possible'
+    ? [style.yellow('After the commit, the host is rebooted if it needs that by then.')]
+    : [];
 }
 
 export function captionOf(host: HostReport, { style }: Look): string {
@@ -94,10 +102,12 @@ function planSummary(report: Report, { style }: Look, title: string): string {
   const irreversible = steps.filter((step) => step.irreversible).length;
   const deferred = planned.flatMap((host) => host.deferred).length;
   const released = planned.flatMap((host) => host.released).length;
+  const reboots = planned.filter((host) => host.reboot === 'planned').length;
   const work = [
     `${count(steps.length, 'step')} on ${count(planned.length, 'host')}`,
     irreversible > 0 && style.red(`${irreversible} irreversible`),
     deferred > 0 && `${count(deferred, 'goal')} decided later`,
+    reboots > 0 && style.red(count(reboots, 'reboot')),
     released > 0 && count(released, 'release'),
   ];
   const claimsOnly = steps.length + released === 0 ? ' (only the ledger changes)' : '';

@@ -126,6 +126,9 @@ function checkSteps(action: ActionDefinition, { catalogue, system }: ActionConte
     if (found && !called && !found.draft.isDamaged('actions')) {
       at.at('action').unknown('action', name, Object.keys(found.definition.actions ?? {}), ` of ${owner}`);
     }
+    if (action.reboots || called?.reboots) {
+      at.fault('invalid_action', 'A reboot comes after the commit, so it neither has "steps" nor is one of them.');
+    }
     const params = new Map(Object.entries(called?.params ?? {}));
     for (const [param, value] of Object.entries(step.args ?? {})) {
       const [schema, arg] = [params.get(param), at.at('args', param)];

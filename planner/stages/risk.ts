@@ -10,9 +10,9 @@ export function mayBeIrreversible({ world }: Agenda, goal: Goal): boolean {
   const catalogue = Catalogue.of(world.systems);
   const values = { ...goal.fields, ...goal.inputs };
   const isRisky = ({ action, post }: Shape): boolean => {
-    const { undo, irreversible, destroys, steps } = action.definition;
+    const { undo, irreversible, destroys, reboots, steps } = action.definition;
     if (destroys && (goal.fields.exists !== false || goal.restores)) return false;
-    if (irreversible?.(values)) return true;
+    if (reboots || irreversible?.(values)) return true;
     if (undo !== undefined) return false;
     if (steps) return steps.some((step) => isRiskyAction(catalogue.shape(step.action)));
     return destroys === true || !post.every((mention) => hasInverse(action, mention));

@@ -17,6 +17,7 @@ const MOST_DEPTH = 3;
 /** How to take back `op`, which made these writes to the state `before`. */
 export function undoOf(agenda: Agenda, op: Op, writes: readonly Write[], before: Reader): Undo {
   const { definition } = op.shape.action;
+  if (definition.reboots) return 'none';
   if (definition.undo !== undefined) return definition.irreversible?.({ ...op.args, ...op.derived }) ? 'none' : 'own';
   if (definition.destroys || definition.irreversible?.({ ...op.args, ...op.derived })) return 'none';
   if (writes.length > 0 && writes.every(({ slot }) => slot.column.traits?.watch)) return [op];
@@ -131,5 +132,7 @@ class Reversal {
 function canUndo(op: Op): boolean {
   const actions = actionsOf(op);
   const needsBytes = op.effects.some(({ slot, change }) => slot.column.traits?.content && typeof change === 'string');
-  return !needsBytes && !actions.some((action) => action.abstract || action.definition.destroys);
+  return (
+    !needsBytes && !actions.some((action) => action.abstract || action.definition.destroys || action.definition.reboots)
+  );
 }

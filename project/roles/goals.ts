@@ -4,6 +4,7 @@ import type { Source } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
 import { equal } from '../../core/json.ts';
 import { ABSENT } from '../../core/state.ts';
+import { isFixedFact } from '../../core/system.ts';
 import { checked } from '../checked.ts';
 import { distinctNeeds, quietly } from '../findings.ts';
 import type { Written } from '../written.ts';
@@ -55,7 +56,8 @@ export class GoalBuilder {
   /** With as much as has been rendered; a key that has not stays as it is written. */
   goal(priority = 0, onRevoke?: Goal['onRevoke']): Goal {
     const { spec, state, key: label = String(spec.key.value) } = this;
-    const { reads, doubts } = this.rendering;
+    const { doubts, context } = this.rendering;
+    const reads = this.rendering.reads.filter(({ system, field }) => !isFixedFact(context.systems.get(system), field));
     const { key, fields } = this.declared ?? { key: label, fields: state?.fields ?? { exists: true } };
     const fieldSources: Record<string, Source> = {};
     for (const [name, { written }] of state?.places ?? []) fieldSources[name] = written.source('key');

@@ -1,5 +1,6 @@
 import { InputError, type Problem } from '../../core/diagnostics.ts';
 import type { Read } from '../../core/query.ts';
+import { isFixedFact } from '../../core/system.ts';
 import { Findings } from '../findings.ts';
 import { isTemplate } from '../jinja/syntax/index.ts';
 import { RenderError, type Rendered, type Scope } from '../scope/index.ts';
@@ -116,7 +117,10 @@ export class Rendering {
     try {
       return work();
     } catch (error) {
-      const changeable = ({ system }: Read): boolean => !this.context.systems.get(system)?.definition.facts;
+      const changeable = ({ system, field }: Read): boolean => {
+        const read = this.context.systems.get(system);
+        return !read?.definition.facts || (field !== undefined && !isFixedFact(read, field));
+      };
       if (error instanceof InputError && this.reads.slice(since).some(changeable)) this.doubts.push(...error.problems);
       else this.findings.record(error);
       return undefined;

@@ -132,7 +132,9 @@ function expectationsOf(initial: readonly Found[], started: readonly CallRecord[
 function compare({ found, writes }: Expectation, then: Resource, now: Resource, system: System): string[] {
   if (then.exists !== now.exists) return [now.exists ? 'it exists, and did not before' : 'it is gone'];
   const concerns = (name: string): boolean => writes.has(name) || name in found.fields || found.fields.exists === false;
+  // A kernel or an address may be another after a crash, and no step answers for that.
   return [...system.fields.values()]
+    .filter((field) => !(system.definition.facts && field.readOnly))
     .filter((field) => !field.volatile && !field.watch && (!field.content || concerns(field.name)))
     .filter(({ name, set }) => !(set ? equal(sorted(then[name]), sorted(now[name])) : equal(then[name], now[name])))
     .map(({ name, content }) =>

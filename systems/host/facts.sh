@@ -92,5 +92,7 @@ echo '== addresses'
 ip -o address 2>/dev/null || true
 if [ ! -r /proc/stat ]; then
   echo '== sysctl'
-  sysctl -n hw.ncpu hw.physmem 2>/dev/null || true
+  # On macOS, hw.physmem stops at 2 GiB.
+  { sysctl -n hw.ncpu && { sysctl -n hw.memsize || sysctl -n hw.physmem; }; } 2>/dev/null || true
+  if version=$(sw_vers -productVersion 2>/dev/null); then printf '== /etc/os-release\nVERSION_ID=%s\n' "$version"; fi
 fi

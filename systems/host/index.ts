@@ -25,7 +25,7 @@ export const host: SystemDefinition = defineSystem({
   state: {
     properties: Object.fromEntries([
       ...facts(TEXT, 'system kernel kernel_version architecture machine pkg_mgr service_mgr user_mgr'),
-      ...facts({ ...TEXT, 'x-derived': true }, 'fqdn domain'),
+      ...facts({ ...TEXT, 'x-follows': ['nodename'] }, 'fqdn domain'),
       ...Object.entries(SETTINGS),
       ...facts(TEXT, 'os_family distribution distribution_version distribution_major_version distribution_release'),
       ...facts(TEXT, 'user_id user_group user_dir user_shell machine_id virtualization_type virtualization_role'),

@@ -5,7 +5,7 @@ import { isOwnMachine } from '../../runtime/reboot/boot.ts';
 import { scratch } from '../support/cli.ts';
 import { bootAfterReboots } from '../support/firmware.ts';
 import { describeLab } from '../support/lab.ts';
-import { Site } from './site.ts';
+import { outcomeOf, Site } from './site.ts';
 
 it('takes for its own machine whatever would take it along', () => {
   const isOwn = (boot: string, own = 'kernel-a 500'): boolean => isOwnMachine({ channel: 'ssh' }, boot, own);
@@ -72,6 +72,14 @@ describeLab('reboot', { init: 'sshd' }, (lab) => {
     await lab.crash('h1');
     await lab.boot('h1');
     expect(site.apply(watching('a'))).toMatchObject({ status: 'unchanged', warnings: [] });
+  });
+
+  it('reboots when a change is undone, and not when it is rolled back', () => {
+    bootAfterReboots(lab, 'h1');
+    site.rollBack(watching('a'));
+    expect([site.apply(watching('a')).reboot, attempts()]).toEqual(['done', 1]);
+    const undone = outcomeOf(lab.ordain(['undo', '-l', 'h1', '--yes', '--json']));
+    expect([undone.code, undone.reboot, attempts()], undone.text).toEqual([0, 'done', 2]);
   });
 
   it('says so when the host still asks for a reboot afterwards', () => {

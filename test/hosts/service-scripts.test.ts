@@ -1,5 +1,6 @@
 import { beforeEach, expect, it } from 'vitest';
 import type { JsonObject } from '../../core/json.ts';
+import { EXAMPLE } from '../../systems/service/scripts/example.ts';
 import { describeLab } from '../support/lab.ts';
 import { BOOT_OPENRC, LSB_SCRIPT, nativeScript, OPENRC_HOST, OPENRC_SCRIPT, SYSV_HOST } from './init-scripts.ts';
 import { Site } from './site.ts';
@@ -108,5 +109,25 @@ describeLab('service with OpenRC', OPENRC_HOST, (lab) => {
     site.rollBack({ service: { app: { running: false } } });
     expect(started()).toBe('app top');
     expect([site.apply(configured('bad\n')).code, started()]).toEqual([4, 'app top']);
+  });
+});
+
+describeLab('service and host with nothing but BusyBox', { init: 'busybox' }, (lab) => {
+  const site = new Site(lab);
+
+  it('runs a declared script through the implementation that the inventory chooses', () => {
+    lab.write({ 'host_vars/h1.yml': { ordain_implementations: { service: 'sysvinit' } } });
+    const state = {
+      ...EXAMPLE.given,
+      service: { [EXAMPLE.key]: { running: true } },
+      host: { self: { hostname: 'tiny', locale: 'C.UTF-8' } },
+    };
+    const changes = site.watch();
+    site.converge(state);
+    expect(site.sh('hostname; cat /etc/locale.conf; ls /run/ordain-example')).toBe(
+      'tiny\nLANG=C.UTF-8\n/run/ordain-example',
+    );
+    expect(site.refusal({ ...state, service: { [EXAMPLE.key]: { enabled: true } } })).toContain('no update-rc.d');
+    expect([site.revoke().kept, changes(), site.sh('hostname; test ! -e /run/ordain-example')]).toEqual([[], [], 'h1']);
   });
 });

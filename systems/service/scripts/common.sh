@@ -11,7 +11,10 @@ apart() {
 
 # Prints what the script $1 can do, and its runlevels. It is read, not tried: one that ignores its argument would start.
 read_script() {
-  awk 'function handles(verb) { return $0 ~ "(^|[ \t|(\"\047])" verb "[\"\047]?[ \t]*([|)]|\\(\\))" || $0 ~ "[ \t]==? [\"\047]?" verb }
+  awk 'function handles(verb) {
+      if (match($0, "(^|[ \t|(\"\047])" verb "[\"\047]?[ \t]*([|)]|[(][)])")) return 1
+      return match($0, "[ \t]==? [\"\047]?" verb)
+    }
     NR == 1 && /openrc-run|runscript/ { native = status = 1 }
     /^# Default-Start:/ { levels = $0; sub(/^[^:]*:/, "", levels) }
     NR > 1 && /^[ \t]*#/ { next }
@@ -19,7 +22,10 @@ read_script() {
     /do_reload|RELOAD_SIGNAL=/ { hook = 1 }
     handles("status") { status = 1 }
     handles("reload") { reload = 1 }
-    END { printf "native=%d\nstatus=%d\nreload=%d\nlevels=%s\n", native, status, reload || shared && hook, levels }' "/etc/init.d/$1"
+    END {
+      if (shared && hook) reload = 1
+      printf "native=%d\nstatus=%d\nreload=%d\nlevels=%s\n", native, status, reload, levels
+    }' "/etc/init.d/$1"
 }
 
 existing() { for path in "$@"; do if [ -L "$path" ]; then echo "$path"; fi; done; }
