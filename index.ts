@@ -48,7 +48,7 @@ export {
   type RunOptions,
   type StepReport,
 } from './runtime/report.ts';
-export type { ActionVerdict, Finding, Verification } from './runtime/verify/index.ts';
+export type { ActionVerdict, Finding, Verification, VerifyOptions } from './runtime/verify/index.ts';
 export type * from './systems/generated/types.ts';
 export type { InitResult, Project, ProjectOptions, Scaffold, Scaffolded };
 

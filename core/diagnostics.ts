@@ -1,3 +1,5 @@
+import type { JsonObject } from './json.ts';
+
 /** A place in a file that a user wrote. Lines and columns count from 1. */
 export interface Source {
   readonly file: string;
@@ -19,6 +21,24 @@ export interface Problem {
   readonly hint?: string;
   /** From the planner: the addresses of the goals that it keeps from being met. */
   readonly goals?: readonly string[];
+  /** From the planner: what could be taught, so that there is a plan. */
+  readonly lacks?: Lack;
+}
+
+/** A part of a system that a goal needs, and that nobody has written. */
+export interface Lack {
+  /** A whole action; the body of one that has a contract; or an implementation for this platform. */
+  readonly part: 'action' | 'body' | 'implementation';
+  readonly system: string;
+  /** The implementation that the host uses. */
+  readonly implementation?: string;
+  /** Left out where it is the observer that an implementation must give. */
+  readonly action?: string;
+  /** The action's `params`, `pre` and `post`; for an observer, the types of the `state`. */
+  readonly contract: JsonObject;
+  /** The resource that needs it, and the arguments that it would take. Left out where they are secret. */
+  readonly key?: string;
+  readonly wanted?: JsonObject;
 }
 
 /** Bad input or usage. It carries every problem found, and is shown without a stack trace. */

@@ -3,13 +3,13 @@ import type { Json } from './json.ts';
 import type { Values } from './typing/values.ts';
 
 /** What any goal may carry beside its system's fields. */
-export interface GoalKeys {
+export type GoalKeys = {
   readonly when?: boolean | string | readonly (boolean | string)[];
   readonly for_each?: string | readonly Json[];
   readonly requires?: string | readonly string[];
   readonly priority?: number | string;
   readonly on_revoke?: Json;
-}
+};
 
 /** As in JSON, a key whose value is `undefined` is left out. */
 type Data = Json | undefined | readonly Data[] | { readonly [key: string]: Data };

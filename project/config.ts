@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
+import type { Source } from '../core/diagnostics.ts';
 import type { Site } from '../core/site.ts';
 import type { ProjectFile } from '../schemas/generated/project.ts';
 import projectSchema from '../schemas/project.schema.json' with { type: 'json' };
@@ -6,7 +7,7 @@ import { checked } from './checked.ts';
 import { expandPath } from './inventory/config.ts';
 import { isPlanted, shownPath, statOf } from './paths.ts';
 import { readText } from './text.ts';
-import { isDict } from './values.ts';
+import { isDict, toJson } from './values.ts';
 import { Written } from './written.ts';
 import { parseYaml } from './yaml/index.ts';
 
@@ -15,11 +16,18 @@ export const PROJECT_FILE = 'ordain.yaml';
 const { keep, days } = projectSchema.properties.history.properties;
 export const DEFAULT_HISTORY: Site['history'] = { keep: keep.default, days: days.default };
 
+export interface PackageUse {
+  readonly name: string;
+  readonly source: Source;
+}
+
 /** What `ordain.yaml` says. */
 export interface ProjectConfig extends Pick<Site, 'root' | 'prune' | 'history'> {
   readonly name: string;
   /** Relative only if the search began in the project's own folder. */
   readonly inventory: readonly string[];
+  readonly channels?: Written;
+  readonly packages: readonly PackageUse[];
 }
 
 /** The project that `directory` is in. */
@@ -31,6 +39,11 @@ export function findProject(directory: string): ProjectConfig | undefined {
   }
 }
 
+/** A package names those that it builds on as a project does. */
+export function packagesListedIn(root: string): readonly PackageUse[] {
+  return statOf(join(root, PROJECT_FILE)) ? readProject(root, root).packages : [];
+}
+
 function readProject(root: string, from: string): ProjectConfig {
   const file = shownPath(join(root, PROJECT_FILE));
   const written = Written.in(parseYaml(readText(file), file, { dialect: 'core' }));
@@ -40,7 +53,19 @@ function readProject(root: string, from: string): ProjectConfig {
   const config: unknown = checked(written, projectSchema, PROJECT_FILE);
   const { name, inventory = [], prune = false, history } = config as ProjectFile;
   const sources = [inventory].flat().map((source) => inventoryPath(source, root, from));
-  return { root, name, inventory: sources, prune, history: { ...DEFAULT_HISTORY, ...history } };
+  const packages = (written.get('packages')?.items() ?? []).map((item) => ({
+    name: String(toJson(item.value)),
+    source: item.source(),
+  }));
+  return {
+    root,
+    name,
+    packages,
+    inventory: sources,
+    prune,
+    channels: written.get('channels'),
+    history: { ...DEFAULT_HISTORY, ...history },
+  };
 }
 
 /** A list of hosts, as in "web1,web2,", stays as it is. */

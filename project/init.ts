@@ -1,10 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from '../core/diagnostics.ts';
+import { basename, join, resolve } from 'node:path';
 import { PROJECT_FILE } from './config.ts';
+import { createFile } from './files.ts';
 import { readAnsibleConfig } from './inventory/index.ts';
-import { namesIn, roleFileIn, shownPath, statOf } from './paths.ts';
-import { reasonOf } from './text.ts';
+import { namesIn, roleFileIn, statOf } from './paths.ts';
 
 export interface InitResult {
   /** The files that were made, relative to the project. */
@@ -47,7 +45,7 @@ export function initProject(directory: string): InitResult {
   if (!isProject && !configured && !found) files.set(NEW_INVENTORY, STARTER_INVENTORY);
   const starter = join('roles', STARTER);
   files.set(join(starter, basename(roleFileIn(join(root, starter)) ?? 'role.yaml')), STARTER_ROLE);
-  const written = [...files].filter(([name, text]) => create(join(root, name), text)).map(([name]) => name);
+  const written = [...files].filter(([name, text]) => createFile(join(root, name), text)).map(([name]) => name);
   const kept = [...files.keys(), ...(found ? [found] : [])].filter((name) => !written.includes(name));
   const choice = `${PROJECT_FILE} names the inventory ${inventory}; choose another with -i.`;
   return {
@@ -97,21 +95,4 @@ function projectText(root: string, inventory: string | undefined): string {
       : `inventory: ${scalar(inventory)}`,
     '',
   ].join('\n');
-}
-
-/** False if something is there already. */
-function create(path: string, text: string): boolean {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text, { flag: 'wx' });
-    return true;
-  } catch (error) {
-    if (error instanceof Error && 'code' in error && error.code === 'EEXIST' && statOf(dirname(path))?.isDirectory())
-      return false;
-    throw new InputError({
-      kind: 'unwritable',
-      message: `Cannot write ${shownPath(path)}: ${reasonOf(error)}.`,
-      sources: [],
-    });
-  }
 }

@@ -37,6 +37,15 @@ export const EXPECTED = {
     what: 'a map of fields',
     faultOf: (result) => (isObject(result) ? dataFault(result) : describeValue(result)),
   },
+  parts: {
+    what: 'goals, as {state: {SYSTEM: {KEY: ...}}}',
+    faultOf: (result) => {
+      if (!isObject(result)) return describeValue(result);
+      const stray = Object.keys(result).find((key) => key !== 'state' && key !== 'checks');
+      return stray === undefined ? dataFault(result) : `a map with "${stray}"`;
+    },
+    refuses: true,
+  },
   flag: {
     what: 'true or false',
     faultOf: (result) => (typeof (result ?? false) === 'boolean' ? undefined : describeValue(result)),

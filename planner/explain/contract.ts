@@ -1,19 +1,11 @@
 import { elementsOf, operatorsOf } from '../../core/conditions.ts';
-import { isObject, type Json } from '../../core/json.ts';
+import type { Lack } from '../../core/diagnostics.ts';
+import { flow } from '../../core/flow.ts';
+import type { Json } from '../../core/json.ts';
 import type { Address, Fields } from '../../core/state.ts';
+import type { Action, System } from '../../core/system.ts';
 import { difference } from '../model/values.ts';
 import type { Fact } from '../model/world.ts';
-
-/** One line of YAML. */
-export function flow(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(flow).join(', ')}]`;
-  if (isObject(value))
-    return `{${Object.entries(value)
-      .map(([key, each]) => `${flow(key)}: ${flow(each)}`)
-      .join(', ')}}`;
-  const isWord = typeof value === 'string' && /^[$/A-Za-z_][\w./-]*$/.test(value);
-  return isWord && !/^(true|false|null|yes|no|on|off)$/i.test(value) ? value : JSON.stringify(value);
-}
 
 /** The goal, as it is written under a role's `state`. */
 export function declarationText({ system, key }: Address, fields: Fields): string {
@@ -22,31 +14,57 @@ export function declarationText({ system, key }: Address, fields: Fields): strin
   return `${flow(system)}: ${flow({ [key]: state })}`;
 }
 
-/** The action that would make the fact true, to paste under a system's `actions`. */
-export function missingContract({ slot, condition }: Fact): string[] {
+/** The action that would make the fact true. */
+export function missingAction(fact: Fact): Lack & Required<Pick<Lack, 'action'>> {
+  const { slot, condition } = fact;
   const { field, thing, column } = slot;
   const keyParam = field === 'name' ? 'key' : 'name';
   const valueParam = /^[a-z_][a-z0-9_]*$/.test(field) ? field : 'value';
-  const about = (fields: Fields): string => flow({ [thing.system]: { [`$${keyParam}`]: fields } });
-  const lines = (name: string, params: Fields, pre: Fields, post: Fields): string[] => {
-    let free = name;
-    while (thing.table.system?.actions.has(free)) free = `${free}_too`;
-    return [
-      `${flow(free)}:`,
-      `  params: ${flow({ [keyParam]: { type: 'string' }, ...params })}`,
-      `  pre: ${about(pre)}`,
-      `  post: ${about(post)}`,
-      `  run: echo "write ${thing.system}.${free} here" >&2; exit 1`,
-    ];
+  const about = (fields: Fields): Fields => ({ [thing.system]: { [`$${keyParam}`]: fields } });
+  const lack = (name: string, own: Fields, pre: Fields, post: Fields): ReturnType<typeof missingAction> => {
+    let action = name;
+    while (thing.table.system?.actions.has(action)) action = `${action}_too`;
+    const contract = { params: { [keyParam]: { type: 'string' }, ...own }, pre: about(pre), post: about(post) };
+    return { part: 'action', system: thing.system, key: thing.key, action, contract };
   };
   if (field === 'exists')
-    return lines(condition ? 'create' : 'remove', {}, { exists: !condition }, { exists: condition });
+    return lack(condition ? 'create' : 'remove', {}, { exists: !condition }, { exists: condition });
   const type = column.traits?.schema.type;
   const params: Fields = { [valueParam]: slot.isSet ? { type: 'array' } : type === undefined ? {} : { type } };
-  const [operator] = slot.isSet ? Object.keys(operatorsOf(condition, true) ?? {}) : [];
+  const [[operator, elements] = []] = slot.isSet ? Object.entries(operatorsOf(condition, true) ?? {}) : [];
   const verb = operator === '$with' ? 'add' : operator === '$without' ? 'remove' : 'set';
   const value = operator === undefined ? `$${valueParam}` : { [operator]: `$${valueParam}` };
-  return lines(`${verb}_${valueParam}`, params, { exists: true }, { [field]: value });
+  const { secret, content, watch } = column.traits ?? {};
+  const wanted = secret || content || watch ? undefined : (elements ?? exampleOf(fact));
+  return {
+    ...lack(`${verb}_${valueParam}`, params, { exists: true }, { [field]: value }),
+    ...(wanted !== undefined && wanted !== null && { wanted: { [valueParam]: wanted } }),
+  };
+}
+
+/** To paste under a system's `actions`. */
+export function actionLines({ system, action, contract }: ReturnType<typeof missingAction>): string[] {
+  return [
+    `${flow(action)}:`,
+    ...Object.entries(contract).map(([part, value]) => `  ${part}: ${flow(value)}`),
+    `  run: echo "write ${system}.${action} here" >&2; exit 1`,
+  ];
+}
+
+/** What `system` lacks on this host: the body of `action`, or else its observer. */
+export function missingPart(system: System, key: string | undefined, action: Action | undefined): Lack | undefined {
+  const { name, implementation, implementations, fields } = system;
+  const about = { system: name, ...(key !== undefined && { key }) };
+  if (!action) {
+    const observed = [...fields.values()].filter((field) => !field.input && !field.watch && field.name !== 'exists');
+    const state = Object.fromEntries(observed.map(({ name, schema }) => [name, schema.enum ?? schema.type ?? 'any']));
+    return implementation ? undefined : { ...about, part: 'implementation', contract: { state } };
+  }
+  const { params, pre, post } = action;
+  const schemas = Object.fromEntries(Array.from(params, ([param, { schema }]) => [param, schema]));
+  const part = implementation || implementations.length === 0 ? 'body' : 'implementation';
+  const contract = { params: schemas, pre, post };
+  return { ...about, part, action: action.name, contract, ...(implementation && { implementation }) };
 }
 
 /** A value that meets the fact, to suppose on the host. */

@@ -1,3 +1,4 @@
+import { flow } from '../../core/flow.ts';
 import type { Goal } from '../../core/goal.ts';
 import type { Json } from '../../core/json.ts';
 import { formatAddress } from '../../core/state.ts';
@@ -7,7 +8,6 @@ import { describeSilence, isSilence } from '../model/probe.ts';
 import { Open } from '../model/values.ts';
 import { OBSERVED, type Slot } from '../model/world.ts';
 import { type Setting, witnessOf } from '../search/witness.ts';
-import { flow } from './contract.ts';
 import { listText, observedText, sentence, valueText } from './phrases.ts';
 import type { Remedies, Remedy } from './remedies.ts';
 

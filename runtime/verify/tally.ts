@@ -7,6 +7,7 @@ export type FindingKind =
   | 'postcondition'
   | 'outside_contract'
   | 'undo'
+  | 'query'
   | 'observation_failed'
   | 'observation_schema'
   | 'observation_changes';
@@ -30,6 +31,8 @@ export interface ActionVerdict {
 export interface Verification {
   /** The addresses on which the actions are tried. */
   readonly resources: readonly string[];
+  /** Those that the examples set up for them. */
+  readonly given: readonly string[];
   /** Those that the host has already, which are used only where the others reach no action. */
   readonly borrowed: readonly string[];
   readonly actions: readonly ActionVerdict[];

@@ -10,6 +10,7 @@ import { type FailedUndo, Savepoint } from '../transaction/savepoint.ts';
 import { isWithinContract, mayDisturb } from './frame.ts';
 import { type Lookout, writtenBy } from './lookout.ts';
 import { type Difference, differenceText, Picture, valueText } from './picture.ts';
+import { wrongAnswers } from './queries.ts';
 import type { Finding, FindingKind, Tally } from './tally.ts';
 import { filesWrittenBy } from './writes.ts';
 
@@ -48,6 +49,7 @@ export class Examiner {
     if (this.reportMisobservations()) return false;
     this.reportUnsteady(first.differencesTo(await this.lookout.look()));
     if (key !== undefined) await this.reportWrites(key);
+    await this.reportWrongAnswers({});
     return true;
   }
 
@@ -70,6 +72,7 @@ export class Examiner {
     const strays = before.differencesTo(after).filter((change) => !isWithinContract(step, change, host.state));
     if (strays.length > 0) this.reportUnsteady(after.differencesTo(await lookout.look(wide)));
     if (!this.hasSeenPresent && after.resource(step.subject)?.exists) await this.reportWrites(step.subject.key);
+    if (!failure) await this.reportWrongAnswers(step.args);
 
     if (isIrreversible(step, host)) {
       this.reportStrays(step, before, strays, strays);
@@ -84,6 +87,10 @@ export class Examiner {
     const isWatched = (change: Difference): boolean => lookout.isAlwaysWatched(change) || mayDisturb(step, change);
     this.reportUndo(step, left.filter(lookout.isSteady).filter(isNews).filter(isWatched), failure ? [] : failedUndos);
     return false;
+  }
+
+  private async reportWrongAnswers(args: Step['args']): Promise<void> {
+    for (const finding of await wrongAnswers(this.transaction.host.state, this.system, args)) this.tally.add(finding);
   }
 
   reportFailure(step: Step, failure: Problem): void {

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PROJECT_ROOT, type Run, type Scratch, scratch } from '../support/cli.ts';
@@ -43,6 +43,64 @@ function apply(folder: Scratch, code: number): Run {
   expect(run.code, run.text).toBe(code);
   return run;
 }
+
+test('the first system is short, and passes verify, apply, rollback and revoke', () => {
+  const system = example('system: release\n');
+  expect(system.trimEnd().split('\n').length).toBeLessThanOrEqual(40);
+  const folder = scratch();
+  const here = (text: string): string => text.replaceAll('/tmp/', `${folder.dir}/`);
+  const declare = (version: string, more = ''): Scratch =>
+    folder.write({ 'role.yaml': here(example('name: shop\n')).replace('v1', version) + more });
+  const live = (): unknown[] => [readlinkSync(folder.path('shop/current')), ...readdirSync(folder.path('shop'))];
+  folder.write({ 'systems/release.yaml': here(system) });
+
+  const verified = folder.run(['verify', 'systems/release.yaml', '--yes', '--json']);
+  expect(verified.code, verified.text).toBe(0);
+  const { actions } = JSON.parse(verified.stdout).hosts.localhost;
+  expect(actions.map(({ verdict }: { verdict: string }) => verdict)).toEqual(Array(4).fill('passed'));
+  expect(existsSync(folder.path('ordain-example-release'))).toBe(false);
+
+  apply(declare('v1'), 0);
+  expect(live()).toEqual(['v1', 'current']);
+  apply(declare('v2', 'checks: {never: {run: "false"}}\n'), 4);
+  expect(live()).toEqual(['v1', 'current']);
+  expect(apply(declare('v2'), 0).text).toMatch(/release\.serve.*release\.switch.*release\.serve/s);
+  expect(live()).toEqual(['v2', 'current']);
+  const revoked = folder.run(['revoke', 'shop', '--yes']);
+  expect(revoked.code, revoked.text).toBe(0);
+  expect(existsSync(folder.path('shop'))).toBe(false);
+});
+
+test.each([
+  ['db', 'chatty', 'debug'],
+  ['db', { verbosity: 'debug' }, 'debug'],
+  ['DB', { level: 'warn' }, 'warning'],
+  ['db', { level: { $in: ['warn'] } }, { $in: ['warning'] }],
+])('the spelling %s: %j comes to the canonical form', (key, goal, level) => {
+  const role = { name: 'logs', state: { logger: { [key]: goal } } };
+  const folder = scratch({ 'systems/logger.yaml': example('system: logger\n'), 'role.yaml': role });
+  const { goals } = JSON.parse(folder.run(['render', 'role.yaml', '--json']).stdout).hosts.localhost;
+  expect(goals).toMatchObject([{ key: 'db', fields: { exists: true, level } }]);
+});
+
+test('a refusal of normalize, a field under two names and an unknown word are all told at their lines', () => {
+  const goals = ['root: present', 'a: {level: debug, verbosity: debug}', 'b: chaty'];
+  const role = `name: logs\nstate:\n  logger:\n${goals.map((goal) => `    ${goal}\n`).join('')}`;
+  const run = scratch({ 'systems/logger.yaml': example('system: logger\n'), 'role.yaml': role }).run([
+    'plan',
+    'role.yaml',
+  ]);
+  expect(run.text).toMatch(
+    /not managed.*role.yaml:4.*two of its names.*role.yaml:5.*role.yaml:6.*Did you mean "chatty"/s,
+  );
+});
+
+test('the extension gives a built-in system its word', () => {
+  const role = { name: 'web', state: { service: { nginx: 'started' } } };
+  const folder = scratch({ 'systems/extras.yaml': example('system: service_extras\n'), 'role.yaml': role });
+  const run = folder.run(['render', 'role.yaml', '--json']);
+  expect(JSON.parse(run.stdout).hosts.localhost?.goals, run.text).toMatchObject([{ fields: { running: true } }]);
+});
 
 test('the YAML example swaps two ports through its spare', () => {
   const folder = shop(SWAP);
