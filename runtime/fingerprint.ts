@@ -23,7 +23,7 @@ export function groundsOf(stage: Stage, state: HostState): Map<string, string> {
     );
   };
   for (const step of [...steps, ...forecast]) {
-    add(step.subject, [step.action.id, step.args]);
+    add(step.subject, [step.action.id, step.args, state.systems.get(step.action.system)?.implementation ?? null]);
     for (const clause of step.pre) add(clause, stable(clause, clause.fields));
     for (const clause of step.post) {
       add(clause, stable(clause));

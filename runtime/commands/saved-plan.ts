@@ -55,8 +55,9 @@ export class PlanSaver {
   }
 
   add(host: Connection, stage: Stage): void {
-    const { roles, goals, invariants, checks, login } = this.declarations.get(host.name) as Declaration;
+    const { roles, goals, invariants, checks, login, composed } = this.declarations.get(host.name) as Declaration;
     const declaration = {
+      composed,
       roles,
       goals,
       checks,

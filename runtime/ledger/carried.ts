@@ -27,9 +27,7 @@ export function carriedFor(names: Iterable<string>, systems: Systems): SystemDef
 
 /** `systems`, and those of the carried ones that it lacks. One that no longer compiles stays missing. */
 export async function withCarried(systems: Systems, carried: readonly SystemDefinition[] = []): Promise<Systems> {
-  const missing = carried.filter(
-    (definition) => !isForController(definition) && isLacking(systems, definition),
-  );
+  const missing = carried.filter((definition) => !isForController(definition) && isLacking(systems, definition));
   if (missing.length === 0) return systems;
   const own = [...systems.values()].flatMap(inputsOf);
   const locate = (): { file: string; line: number } => ({ file: "the host's ledger", line: 1 });
@@ -68,7 +66,10 @@ function isLacking(systems: Systems, definition: SystemDefinition): boolean {
 }
 
 function inputsOf({ definition, implementations }: System): SystemInput[] {
-  const inputs = implementations.map(({ definition: own, source }) => ({ definition: own, locate: source && (() => source) }));
+  const inputs = implementations.map(({ definition: own, source }) => ({
+    definition: own,
+    locate: source && (() => source),
+  }));
   return [{ definition }, ...inputs].map((input) => ({ ...input, isChecked: true }));
 }
 

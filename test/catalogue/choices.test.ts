@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { localHost } from '../support/local-host.ts';
 
@@ -88,6 +89,33 @@ describe('choosing an implementation', () => {
     expect([local.exists('far/a'), local.exists('near/a')]).toEqual([true, false]);
     local.run('revoke', 'notes');
     expect(local.exists('far/a')).toBe(false);
+  });
+
+  it('recovers through the one that the journal names', () => {
+    const local = host();
+    const jammed = { add: { run: 'touch @/far/a; false', undo: 'test ! -e @/jam; rm -f @/far/a' }, drop: { run: ':' } };
+    const remote = keeping('remote', '"$setting_folder"', { platform: 'false', settings: SETTINGS, actions: jammed });
+    local.write({ 'systems/remote.yaml': remote, jam: '', 'near/a': 'not ours' });
+    local.choose(REMOTE);
+    expect(local.apply().status).toBe('damaged');
+    local.choose('plain');
+    rmSync(local.folder.path('jam'));
+    const { code, restored } = local.run('recover');
+    expect([code, restored, local.exists('far/a'), local.exists('near/a')]).toEqual([0, ['note:a'], false, true]);
+  });
+
+  it("revokes through a role's own implementation of a built-in system, when its file has gone", () => {
+    const local = host({ tool: { 'ordain-note': 'present' } });
+    const setting = (exists: boolean, run: string): object => ({
+      params: { name: {} },
+      post: { tool: { $name: { exists } } },
+      run,
+    });
+    const actions = { add: setting(true, 'touch @/near/"$name"'), drop: setting(false, 'rm -f @/near/"$name"') };
+    local.write({ 'systems/own.yaml': keeping('own', '@/near', { implements: 'tool', actions }) });
+    expect(local.apply().status).toBe('changed');
+    rmSync(local.folder.path('systems'), { recursive: true });
+    expect([local.run('revoke', 'notes').status, local.exists('near/ordain-note')]).toEqual(['changed', false]);
   });
 
   it('refuses to apply through another, unless that one replaces it', () => {

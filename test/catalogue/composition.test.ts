@@ -92,6 +92,14 @@ describe('an implementation that gives goals', () => {
     expect(local.exists('plain')).toBe(false);
   });
 
+  it('moves in a saved plan too', () => {
+    const local = host({ banner: { a: { text: 'a' } } }, WITH_FANCY);
+    local.apply();
+    local.json(['plan', 'role.yaml', '-e', '{"ordain_implementations": {"banner": "fancy"}}', '--out', 'saved.json']);
+    expect(local.change('apply', '--plan', 'saved.json').status).toBe('changed');
+    expect([local.exists('plain'), local.read('fancy/a')]).toEqual([false, '*a']);
+  });
+
   it('is ordered by requires, both ways', () => {
     const local = host({
       file: { '@/a-last': { content: '', requires: ['banner:a'] }, '@/z-first': { content: '' } },
