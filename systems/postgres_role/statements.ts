@@ -64,7 +64,8 @@ export function belongingsQuery(call: Call): string {
       WHERE oid = ${role} AND rolvaliduntil IS NOT NULL;
     SELECT format('COMMENT ON ROLE %I IS %L;', rolname, shobj_description(oid, 'pg_authid')) FROM pg_authid
       WHERE oid = ${role};
-    SELECT format('INSERT INTO pg_db_role_setting SELECT %s, oid, %L FROM pg_authid WHERE rolname = %L ON CONFLICT DO NOTHING;',
+    SELECT format('INSERT INTO pg_db_role_setting SELECT %1$s, oid, %2$L FROM pg_authid WHERE rolname = %3$L
+      AND (%1$s::oid, oid) NOT IN (SELECT setdatabase, setrole FROM pg_db_role_setting);',
       setdatabase, setconfig, ${literal(call.args.name)}) FROM pg_db_role_setting WHERE setrole = ${role}`;
 }
 

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { describeLab } from '../support/lab.ts';
+import { HASH } from './accounts.ts';
 import { Site } from './site.ts';
 
-const HASH = '$6$salt$IxDD3jeSOb5eB1CX5LBsqZFVkJdido3OUILO5Ifz5iwMuTS4XMS130MTSuDDl3aCI6WouIL9AjRbLCelDCy.g.';
 const OTHER_HASH = HASH.replace('IxDD', 'Zq8Y');
 
 describeLab('user and group', {}, (lab) => {
