@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2034
 # A source that is not a path is "the crontab of USER". It is read and written only through the crontab program.
 
 is_crontab() { [ "${1#/}" = "$1" ]; }

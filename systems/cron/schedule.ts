@@ -46,7 +46,7 @@ export function scheduleOf(fields: Fields): string {
 
 function checked(text: string, column: Column, field = column.field): string {
   if (text.split(',').every((item) => isSpan(item, column))) return text;
-  throw new GoalError(`"${text}" is not a ${column.field} that cron knows.`, {
+  throw new GoalError(`"${text}" is not a valid ${column.field}.`, {
     field,
     hint: `Write *, or numbers from ${column.least} to ${column.most}, as in 1,3 or 1-5 or */2.`,
   });

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2034
 # The arguments are threes: a path below /proc/sys, the new value and the old.
 
 change_live() {

@@ -12,6 +12,7 @@ export function pathOf(name: string): string {
   return swapped(name);
 }
 
+/** No part is empty or starts with a slash, so its path cannot hold `..`. */
 export function isName(name: string): boolean {
   return /^\w[\w@%+*/-]*(\.[\w@%+*-][\w@%+*/-]*)+$/.test(name);
 }

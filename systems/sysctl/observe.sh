@@ -4,7 +4,7 @@
 if [ $# = 0 ]; then
   true
 elif [ -d /proc/sys/kernel ]; then
-  cd /proc/sys && printf '%s\0' "$@" | xargs -0 grep -s '' /dev/null || true
+  printf '%s\0' "$@" | (cd /proc/sys && xargs -0 grep -s '' /dev/null) || true
 else
   printf '%s\n' "$@" | tr /. ./ | xargs -n 1 sysctl 2>/dev/null || true
 fi

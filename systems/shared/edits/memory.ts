@@ -3,6 +3,7 @@ import { digestOf } from '../../../core/contents.ts';
 import { isObject, type Json } from '../../../core/json.ts';
 import type { Fields } from '../../../core/state.ts';
 import { type Document, indexesOf, type Line, once } from './document.ts';
+import { blocksIn } from './placement.ts';
 
 /** The text before any part of it was claimed: missing, with its folder too, or with a last line of this mark and no newline. */
 export type Origin = { readonly missing?: true; readonly folder?: true; readonly open?: string };
@@ -16,8 +17,9 @@ export type Memory = {
   readonly lines: readonly (Line & { readonly at: number })[];
   /** The fields that they gave it. */
   readonly was?: Fields;
-  /** The mark of the first line that was written in their place. */
+  /** The marks of the first line that was written in their place, and of the last where there were none. */
   readonly became?: string;
+  readonly through?: string;
   /** The marks of all lines, as they were before other claims too, and which of those are the part's. */
   readonly layout?: string;
   readonly slots?: readonly number[];
@@ -69,12 +71,19 @@ export function whereabouts(
   if (shared.layout !== undefined) return shared;
   const mine = new Set(selected);
   const own = all.map((line, index) => ({ mark: markOf(line), isMine: mine.has(index) }));
-  // A line that another claim has replaced may be back by then, so the layout has both.
-  for (const { became, lines } of earlier) {
+  // A line that another claim has replaced may be back by then, so the layout has both. An added one may have moved.
+  for (const { became, through = became, lines } of earlier) {
     const distance = (index: number): number => Math.abs(index - (lines[0]?.at ?? 0));
     const [index] = indexesOf(own, ({ mark }) => mark === became).sort((a, b) => distance(a) - distance(b));
     const gone = lines.map(markOf).filter((mark) => !own.some((each) => each.isMine && each.mark === mark));
-    if (index !== undefined) own.splice(index, 0, ...gone.map((mark) => ({ mark, isMine: false })));
+    if (index === undefined) continue;
+    const added =
+      lines.length > 0 ? [] : own.slice(index, own.findIndex(({ mark }, at) => at >= index && mark === through) + 1);
+    own.splice(
+      index,
+      added.some(({ isMine }) => isMine) ? 0 : added.length,
+      ...gone.map((mark) => ({ mark, isMine: false })),
+    );
   }
   return { layout: own.map(({ mark }) => mark).join(' '), slots: indexesOf(own, ({ isMine }) => isMine) };
 }
@@ -104,6 +113,14 @@ function slotsIn(layout: string[], marks: string[], selected: readonly number[])
   return found.length === selected.length ? found : undefined;
 }
 
+/** What is in a block that the layout lacks is none of the layout's lines, however alike they read. */
+function marksBeside(layout: readonly string[], lines: readonly Line[]): string[] {
+  const marks = lines.map(markOf);
+  for (const [first, last] of blocksIn(lines))
+    if (!layout.includes(marks[first] ?? '')) marks.fill('', first, last + 1);
+  return marks;
+}
+
 /** For each of the marks, its slot in the layout. */
 function matchesIn(layout: string[], marks: string[]): (number | undefined)[] {
   const slots: (number | undefined)[] = [];
@@ -120,7 +137,7 @@ export function rightfulPlace(lines: readonly Line[], { layout, slots = [] }: Me
   const [first] = slots;
   if (layout === undefined || first === undefined) return at;
   const others = layout.split(' ').toSpliced(first, slots.length);
-  const matches = matchesIn(others, lines.map(markOf));
+  const matches = matchesIn(others, marksBeside(others, lines));
   const previous = matches.findLastIndex((slot) => slot !== undefined && slot < first);
   const next = matches.findIndex((slot) => slot !== undefined && slot >= first);
   return Math.min(Math.max(at, previous + 1), next < 0 ? lines.length : next);
@@ -141,7 +158,7 @@ function placesOf(lines: readonly Line[], layout: readonly string[], memory: Mem
   const slots = memory.slots ?? indexesOf(layout, (mark) => marks.has(mark));
   const mine = new Set(slots);
   const others = layout.filter((_, slot) => !mine.has(slot));
-  const ends = align(others, lines.map(markOf), 0, [(mark) => mark, (mark) => mark.slice(0, WORD_MARK)]);
+  const ends = align(others, marksBeside(others, lines), 0, [(mark) => mark, (mark) => mark.slice(0, WORD_MARK)]);
   return slots.map((slot, index) => ends[slot - index - 1] ?? 0);
 }
 

@@ -2,7 +2,7 @@ import { GoalError } from '../../../core/definition.ts';
 import { messageOf } from '../../../core/diagnostics.ts';
 import type { Fields } from '../../../core/state.ts';
 import { input, TEXT } from '../contracts.ts';
-import type { Line } from './document.ts';
+import { type Line, once } from './document.ts';
 import { compilePattern } from './pattern.ts';
 
 export const ANCHORS = {
@@ -25,19 +25,20 @@ export function anchoredPlace(lines: readonly Line[], { before, after }: Fields)
   return lines.findLastIndex(fits(after)) + 1 || undefined;
 }
 
-/** The marked block that a new line at `at` would land in, and be overwritten with, as the places on either side. */
-function blockAround(lines: readonly Line[], at: number): { before: number; after: number } | undefined {
-  const isMarker = ({ text }: Line): boolean => /^\s*[^\w\s].*\b(?:BEGIN|END)\b/.test(text);
-  const before = lines.findLastIndex((line, index) => index < at && isMarker(line));
-  const opening = lines[before]?.text ?? '';
-  if (!/\bBEGIN\b/.test(opening)) return undefined;
-  const closing = opening.replace(/\bBEGIN\b/, 'END');
-  const last = lines.findIndex(({ text }, index) => index >= at && text === closing);
-  return last < 0 ? undefined : { before, after: last + 1 };
-}
+/** The marked blocks of a text, whoever wrote them, each as the indexes of its two markers. */
+export const blocksIn = once((lines: readonly Line[]): readonly (readonly [first: number, last: number])[] => {
+  const open = new Map<string, number>();
+  return lines.flatMap(({ text }, index) => {
+    if (text.includes('BEGIN') && /^\s*[^\w\s]/.test(text)) open.set(text.replace('BEGIN', 'END'), index);
+    const first = open.get(text);
+    return first !== undefined && open.delete(text) ? [[first, index] as const] : [];
+  });
+});
 
+/** A line inside a block would be overwritten with it. */
 export function outsideBlocks(lines: readonly Line[], at: number, side: 'before' | 'after' = 'after'): number {
-  return blockAround(lines, at)?.[side] ?? at;
+  const block = blocksIn(lines).findLast(([first, last]) => first < at && at <= last);
+  return !block ? at : side === 'before' ? block[0] : block[1] + 1;
 }
 
 export function checkPatterns(fields: Fields): void {

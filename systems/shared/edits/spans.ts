@@ -43,13 +43,8 @@ export function spanning(given: Spans | ((part: Part) => Spans)): Editor {
       const restored = memory && restore(spans, lines, selected, part, memory);
       if (restored) return restored;
       if (!part.aim) return without(lines, selected);
-      const fields = { ...found, ...part.aim };
-      const old = selected.map((index) => lines[index]?.text ?? '');
-      if (old.length > 0) return replaced(lines, selected, spans.rewrite(old, fields, part), ending);
-      const { at, texts } = spans.insert?.(lines, fields, part) ?? {
-        at: lines.length,
-        texts: spans.rewrite([], fields, part),
-      };
+      const { at, texts } = writing(spans, lines, selected, { ...found, ...part.aim }, part);
+      if (selected.length > 0) return replaced(lines, selected, texts, ending);
       return lines.toSpliced(at, 0, ...texts.flatMap((text) => (text === null ? [] : [{ text, ending }])));
     },
 
@@ -59,20 +54,32 @@ export function spanning(given: Spans | ((part: Part) => Spans)): Editor {
       const made = (spans.containers?.(lines, part) ?? [])
         .filter(([name, present]) => !present || earlier.some((memory) => memory.made?.[name] === null))
         .map(([name]) => [name, null]);
-      const old = linesAt(lines, selected);
       const staysInPlace = part.aim && isRun(selected);
-      const texts = old.map(({ text }) => text);
-      const written = staysInPlace && old.length > 0 ? spans.rewrite(texts, { ...fields, ...part.aim }, part) : [];
-      const first = written.find((text) => text !== null);
+      const written = staysInPlace ? writing(spans, lines, selected, { ...fields, ...part.aim }, part).texts : [];
+      const [became, ...further] = written.flatMap((text) => (text ? markOf({ text }) : []));
+      const through = selected.length === 0 ? further.at(-1) : undefined;
       return {
-        lines: old,
+        lines: linesAt(lines, selected),
         ...(fields && { was: fields }),
         ...(made.length > 0 && { made: Object.fromEntries(made) }),
-        ...(first !== undefined && { became: markOf({ text: first }) }),
+        ...(became && { became }),
+        ...(through && { through }),
         ...(selected.length > 0 && (staysInPlace ? sharedWhereabouts : whereabouts)(lines, selected, earlier)),
       };
     },
   };
+}
+
+function writing(
+  spans: Spans,
+  lines: readonly Line[],
+  selected: readonly number[],
+  fields: Fields,
+  part: Part,
+): Insertion {
+  const old = selected.map((index) => lines[index]?.text ?? '');
+  const insertion = old.length === 0 ? spans.insert?.(lines, fields, part) : undefined;
+  return insertion ?? { at: selected[0] ?? lines.length, texts: spans.rewrite(old, fields, part) };
 }
 
 /** Undefined where the lines have no place any more. */
@@ -87,7 +94,7 @@ function restore(
   const old = memory.lines.map(({ text, ending }) => ({ text, ending }));
   if (old.length === 0) return spans.tidy?.(rest, part, new Set(Object.keys(memory.made ?? {})), first ?? 0) ?? rest;
   const settle = (place: number): number | undefined => (spans.settle ? spans.settle(rest, part, place) : place);
-  if (first !== undefined && isRun(memory.lines.map(({ at }) => at))) {
+  if (first !== undefined && isRun(memory.slots ?? memory.lines.map(({ at }) => at))) {
     const place = rightfulPlace(rest, memory, first);
     return rest.toSpliced(place === first ? first : (settle(place) ?? first), 0, ...old);
   }
