@@ -1,4 +1,5 @@
 import type { Json } from '../json.ts';
+import type { Part } from './values.ts';
 
 // A contract is checked against itself as it was written: only so can `$nmae` be told from any other text.
 // Where a name is unknown, the type that is expected is a sentence, and the compiler's message quotes it.
@@ -9,7 +10,7 @@ export type ContractFor<Written, States, Args> = {
     ? {
         readonly [Key in keyof Written[System]]: IsStray<Key, Args> extends true
           ? `There is no parameter ${Key & string}.`
-          : ClauseFor<Written[System][Key], States[System], Args, System & string>;
+          : ClauseFor<Written[System][Key], Part<States, System>, Args, System & string>;
       }
     : `There is no system "${System & string}". If it is in this project, run "ordain types".`;
 };

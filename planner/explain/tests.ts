@@ -1,3 +1,4 @@
+import { formatSource } from '../../core/diagnostics.ts';
 import { flow } from '../../core/flow.ts';
 import type { Goal } from '../../core/goal.ts';
 import type { Json } from '../../core/json.ts';
@@ -26,8 +27,15 @@ export function testStory(move: Op, test: Test): TestStory {
   const { probe, gives, shape } = test;
   const answer = probe.ask(OBSERVED);
   const what = gives ? `its value "${gives.name}"` : 'its guard';
-  if (isSilence(answer))
-    return { verdict: `${what} has no answer: ${describeSilence(answer)}`, details: [queryLine(test)], witness: [] };
+  if (isSilence(answer)) {
+    const { id, source } = shape.action;
+    const place = source && answer.cause === 'error' ? [`${id} is written at ${formatSource(source)}.`] : [];
+    return {
+      verdict: `${what} has no answer: ${describeSilence(answer)}`,
+      details: [queryLine(test), ...place],
+      witness: [],
+    };
+  }
   const found = witnessOf(
     test,
     probe.footprint().sort((a, b) => Number(isFlag(b)) - Number(isFlag(a))),

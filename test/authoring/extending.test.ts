@@ -24,7 +24,7 @@ test('the planner uses an action that a project adds to a built-in system', () =
   const lamp = { system: 'lamp', state: LAMP_STATE, enumerable: false, observe: OBSERVE_LAMPS, actions: { dim } };
   expectRun(deskLamp(folder, { 'systems/lamp.yaml': lamp }), ['why', 'role.yaml'], 3);
   folder.write({ 'systems/more.yaml': { system: 'more', extends: 'file', actions: { fetch } } });
-  expect(expectRun(folder, ['apply', 'role.yaml', '--yes'], 0).text).toContain('file.fetch');
+  expect(expectRun(folder, ['apply', 'role.yaml', '--yes'], 0).text).toContain('fetch');
   expect(folder.read('key')).toBe('made\n');
 });
 

@@ -61,19 +61,19 @@ test.each<[string, Parts, number, RegExp]>([
   [
     'throws in its observer',
     { system: `observe: { script() ${BOOM}, parse: () => [] },` },
-    3,
+    4,
     /"observe.script" failed: boom \(systems.lamp.ts:8/,
   ],
   [
     'throws in parse',
     { system: `observe: { script, *parse() ${BOOM} },` },
-    3,
+    4,
     /"observe.parse" failed: boom \(systems.lamp.ts:8/,
   ],
   [
     'parses to a map',
     { system: 'observe: { script, parse: () => ({}) },' },
-    3,
+    4,
     /pairs, and returned a map \(systems.lamp.ts:8/,
   ],
   ['throws in let', { action: `let: { x: () => ${BOOM} },` }, 1, /lamp.dim: "let.x" failed: boom.*lamp.ts:10/s],

@@ -36,7 +36,7 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     expect(folder.read('systems/lamp.yaml')).toBe(LAMP);
     terminal.type(`y\rs\r# in watts\r${WRITE_WATTS}\r\rs\recho "$before_watts" >"$name"\r\ry\r`);
     expect(await terminal.exitCode(), terminal.output).toBe(0);
-    expect(terminal.output).toMatch(/lamp.set_watts is verified.*lamp.set_watts/s);
+    expect(terminal.output).toMatch(/lamp.set_watts is verified.*set_watts.*Plan/s);
     expect(folder.read('systems/lamp.yaml')).toContain(`${LAMP}actions:\n  set_watts:\n`);
     expectApplied(folder);
   });

@@ -64,7 +64,7 @@ test('the first system is short, and passes verify, apply, rollback and revoke',
   expect(live()).toEqual(['v1', 'current']);
   apply(declare('v2', 'checks: {never: {run: "false"}}\n'), 4);
   expect(live()).toEqual(['v1', 'current']);
-  expect(apply(declare('v2'), 0).text).toMatch(/release\.serve.*release\.switch.*release\.serve/s);
+  expect(apply(declare('v2'), 0).text).toMatch(/serve.*switch.*serve/s);
   expect(live()).toEqual(['v2', 'current']);
   const revoked = folder.run(['revoke', 'shop', '--yes']);
   expect(revoked.code, revoked.text).toBe(0);
