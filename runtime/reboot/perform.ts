@@ -58,7 +58,7 @@ class Reboot {
   private readonly target: Target;
   /** Ends the wait: the time is up, the run is interrupted, or the script has failed. */
   private readonly giveUp = new AbortController();
-  private lastSeen: readonly string[] = [];
+  private lastSeen: readonly string[] = ['It has answered no login since.'];
 
   constructor(
     private readonly host: Connection,
