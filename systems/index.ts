@@ -1,12 +1,16 @@
 import type { Bridge } from '../core/bridge.ts';
 import type { SystemDefinition } from '../core/definition.ts';
 import { ansibleModule } from './ansible_module/index.ts';
+import { archive } from './archive/index.ts';
 import { authorizedKey } from './authorized_key/index.ts';
 import { block } from './block/index.ts';
 import { command } from './command/index.ts';
 import { cron } from './cron/index.ts';
+import { directoryTree } from './directory_tree/index.ts';
+import { download } from './download/index.ts';
 import { dsc } from './dsc/index.ts';
 import { file } from './file/index.ts';
+import { git } from './git/index.ts';
 import { group } from './group/index.ts';
 import { ldapGroup } from './group/ldap.ts';
 import { busyboxGroup, shadowGroup } from './group/local.ts';
@@ -45,6 +49,7 @@ import { nginx } from './web_server/nginx.ts';
 export const builtInSystems: readonly SystemDefinition[] = [
   ...[host, tool, file, line, command],
   ...[block, setting, authorizedKey, cron, mount, sysctl],
+  ...[directoryTree, download, archive, git],
   ...[user, group, uid, gid, userActivity],
   ...[shadowUser, shadowGroup, busyboxUser, busyboxGroup],
   ...[ldapUser, ldapGroup, ldapUid, ldapGid, ldapActivity],

@@ -6,6 +6,7 @@ import type { Problem } from '../diagnostics.ts';
 import { isObject } from '../json.ts';
 import { checkSchema, type Path, validate } from '../schema/index.ts';
 import { checkJq } from './catalogue.ts';
+import { withPerformers } from './controller.ts';
 import { firstNonData } from './expectations.ts';
 import { withGuardedFunctions } from './functions.ts';
 import { type Locate, Place } from './place.ts';
@@ -41,7 +42,9 @@ const FUNCTION_STAND_INS: Tree = {
   save: '',
   undo: '',
   settle: '',
+  compose: undefined,
   irreversible: undefined,
+  expand: undefined,
   identify: undefined,
   kindOf: undefined,
   normalize: '',
@@ -83,8 +86,9 @@ export function draftOf(
   }
   const { normalize } = sound as WrittenSystem;
   if (typeof normalize === 'string') checkJq(normalize, { variables: [] }, place.at('normalize'));
+  const plain = withNormalizer(sound as WrittenSystem);
   return {
-    definition: withGuardedFunctions(withNormalizer(sound as WrittenSystem), place),
+    definition: withPerformers(withGuardedFunctions(plain, place), plain),
     written,
     place,
     isChecked,
@@ -105,7 +109,9 @@ function spoiltBy(fault: Path): Path {
 }
 
 /** Each field is a schema by itself, so that a fault in one leaves the others to be checked. */
-function* schemasIn({ state, actions, settings }: SystemDefinition): Iterable<[Path, unknown]> {
+function* schemasIn(definition: SystemDefinition): Iterable<[Path, unknown]> {
+  const { actions, settings } = definition;
+  const state = definition.implements === undefined ? definition.state : undefined;
   if (settings) yield [['settings'], settings];
   if (state && isObject(state.properties)) {
     for (const [name, field] of Object.entries(state.properties)) {
@@ -129,11 +135,11 @@ export function standalone(schema: Schema, { $defs, definitions }: Schema): Sche
 /** The definition as YAML could have said it. */
 function asData(definition: unknown): unknown {
   if (!isObject(definition)) return definition;
-  const { observe, actions, queries }: Tree = definition;
+  const { observe, actions, queries, runs_on }: Tree = definition;
   const isObserver = isObject(observe) && [observe.script, observe.parse].every((part) => typeof part === 'function');
   return withoutFunctions({
     ...definition,
-    observe: isObserver ? '' : observe,
+    observe: isObserver || (runs_on === 'controller' && typeof observe === 'function') ? '' : observe,
     queries: isObject(queries) ? mapValues(queries, queryAsData) : queries,
     actions: isObject(actions) ? mapValues(actions, actionAsData) : actions,
   });

@@ -6,6 +6,7 @@ import type { Written } from '../written.ts';
 import { filledBy } from './fields.ts';
 import { GoalBuilder } from './goals.ts';
 import { type Dormant, type Draft, globOf, type Pattern } from './links.ts';
+import { withMembers } from './members.ts';
 import type { ActiveRole, Context, GoalSpec } from './model.ts';
 import { isBraced, isLiteral, Rendering } from './rendering.ts';
 import { normalized, renderState } from './state.ts';
@@ -52,7 +53,8 @@ export class Expansion {
       quietly(() => builder.renderKey());
       this.handOnDoubts(builder, rendering);
     }
-    if (draft) this.drafts.push(draft);
+    const members = draft && rendering.attempt(() => withMembers(draft, this.context.systems, this.spec.key));
+    if (members) this.drafts.push(...members);
     else {
       this.sleep(builder.key, builder.declared);
       this.looseEnds.push(...builder.requires);

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Problem } from '../../core/diagnostics.ts';
 import { InputError } from '../../core/diagnostics.ts';
 import { isObject, type Json } from '../../core/json.ts';
@@ -9,6 +10,7 @@ import { fromJson, isDict, isValueList, toJson, type Value } from '../values.ts'
 import type { Written } from '../written.ts';
 import { conditionOf } from './conditions.ts';
 import { type Folder, findRoleFile } from './contents.ts';
+import { findRoleFolder, folderInputOf, readFolder } from './folders.ts';
 import { patternsOf } from './links.ts';
 import type { Context, FieldSpec } from './model.ts';
 import type { Rendering } from './rendering.ts';
@@ -45,13 +47,21 @@ export function renderField(spec: FieldSpec, directory: string, rendering: Rende
   if (!written) return undefined;
   const value = finalValueOf(field, written, rendering.context, rendering.secretCount > before);
   const folder = fileInputOf(field)?.folder;
-  return folder ? fileDigest(String(value), folder, directory, written, rendering) : value;
+  const name = String(value);
+  if (folder) return fileDigest(findRoleFile(name, folder, directory, written), name, folder, written, rendering);
+  const tree = folderInputOf(field);
+  if (!tree) return value;
+  return readFolder(findRoleFolder(name, tree, directory, written), tree, written, (path, inner, as) =>
+    fileDigest(path, posix.join(name, inner), as, written, rendering),
+  );
 }
 
 /** Checks a value that needs no more rendering. A content gives its digest. */
 export function finalValueOf(field: Field, written: Written, context: Context, secret = false): Json {
   if (field.secret) context.secrets.add(toJson(written.value));
-  if (fileInputOf(field)) return checked(written, FILE_NAME, field.name);
+  if (secret && field.schema['x-exposed'])
+    throw written.error('secret_in_argument', `"${field.name}" is secret here, and would be in a program's arguments.`);
+  if (fileInputOf(field) || folderInputOf(field)) return checked(written, FILE_NAME, field.name);
   if (field.content) return context.store.add(contentOf(field, written), secret || field.secret);
   const value = conditionOf(field, withoutSynonyms(field, written));
   if (field.watch) patternsOf(written, field.name, context.systems);
@@ -86,8 +96,7 @@ function contentOf(field: Field, written: Written): string {
   throw new InputError(issues.map((issue) => problemOf({ ...issue, hint: hint ?? issue.hint }, written)));
 }
 
-function fileDigest(name: string, folder: Folder, directory: string, written: Written, rendering: Rendering): string {
-  const path = findRoleFile(name, folder, directory, written);
+function fileDigest(path: string, name: string, folder: Folder, written: Written, rendering: Rendering): string {
   const { store } = rendering.context;
   if (folder === 'files') return store.addFile(path, written);
   const { value = '', secret } = rendering.note(() => rendering.scope.renderFile(path, written.source(), name));

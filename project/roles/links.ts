@@ -24,6 +24,10 @@ export interface Pattern {
 export interface Draft {
   readonly goal: Goal;
   readonly requires: readonly Pattern[];
+  /** The addresses of the goal that was expanded into it. */
+  readonly within?: readonly string[];
+  /** For a part of a composed resource: what that requires. */
+  readonly inherited?: readonly Pattern[];
 }
 
 /** A goal that is written, but switched off or faulty. Where its key is not known, `key` is a glob. */
@@ -82,15 +86,15 @@ export class Links {
     const watchFields = new Map(
       Array.from(this.systems, ([name, { fields }]) => [name, [...fields.values()].filter(({ watch }) => watch)]),
     );
-    return this.drafts.map(({ goal, requires }) => {
+    return this.drafts.map(({ goal, requires, inherited = [] }) => {
       const watches = watchFields.get(goal.system)?.some(({ name }) => name in goal.fields || name in goal.inputs);
-      if (requires.length === 0 && !watches) return goal;
+      if (requires.length + inherited.length === 0 && !watches) return goal;
       const system = this.systems.get(goal.system);
       return {
         ...goal,
         fields: this.withWatched(goal.fields, system),
         inputs: this.withWatched(goal.inputs, system),
-        requires: [...new Set(requires.flatMap((pattern) => this.required(pattern, goal, findings)))],
+        requires: [...new Set([...requires.flatMap((pattern) => this.required(pattern, goal, findings)), ...this.requiredOfPart(inherited, goal, findings)])],
       };
     });
   }
@@ -112,6 +116,17 @@ export class Links {
       findings.add([pattern.written.problem('invalid_goal', `${pattern.text} requires itself.`)]);
     }
     return others;
+  }
+
+  /** A part that several resources share, such as their server, does not wait for what only one of them requires. */
+  private requiredOfPart(patterns: readonly Pattern[], goal: Goal, findings: Findings): Address[] {
+    const found = patterns.flatMap((pattern) => this.named(pattern, findings));
+    if (found.length === 0) return [];
+    const address = formatAddress(goal);
+    const whole = goal.via?.address ?? '';
+    const isShared = this.drafts.some(({ goal: other }) => other.via?.address !== whole && formatAddress(other) === address);
+    const fellows = new Set(this.addresses().get(whole));
+    return isShared ? [] : found.filter((required) => !fellows.has(required));
   }
 
   private writtenAddresses(): string[] {
@@ -185,7 +200,7 @@ export class Links {
     for (const [text, drafts] of groupBy(this.drafts, ({ goal }) => formatAddress(goal))) {
       const address = parseAddress(text);
       if (!address) continue;
-      const labels = drafts.map(({ goal }) => `${goal.system}:${goal.label ?? goal.key}`);
+      const labels = drafts.flatMap(({ goal, within = [] }) => [`${goal.system}:${goal.label ?? goal.key}`, ...within]);
       for (const name of new Set([text, ...labels])) entry(index, name, () => []).push(address);
     }
     this.index = index;

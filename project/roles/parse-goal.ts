@@ -11,6 +11,7 @@ import { fromJson, isDict, toJson } from '../values.ts';
 import type { Written } from '../written.ts';
 import { findRoleFile } from './contents.ts';
 import { fileInputOf, filledBy, finalValueOf, twoContents } from './fields.ts';
+import { findRoleFolder, folderInputOf } from './folders.ts';
 import { patternsOf } from './links.ts';
 import type { Context, FieldSpec, GoalSpec, StateSpec } from './model.ts';
 import { isLiteral } from './rendering.ts';
@@ -148,7 +149,9 @@ function parseField(field: Field, written: Written, reader: Reader): FieldSpec {
   }
   const fixed: Json = finalValueOf(field, written, reader.context);
   const folder = fileInputOf(field)?.folder;
-  if (!folder) return field.script ? { field, written } : { field, written, fixed };
+  const tree = folderInputOf(field);
+  if (tree) findRoleFolder(String(fixed), tree, reader.directory, written);
+  if (!folder) return field.script || tree ? { field, written } : { field, written, fixed };
   const path = findRoleFile(String(fixed), folder, reader.directory, written);
   if (folder === 'templates') checkTemplateFile(path);
   return { field, written };

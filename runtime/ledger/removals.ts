@@ -1,12 +1,12 @@
 import { entry as entryIn } from '../../core/collections.ts';
-import { unmetFields } from '../../core/conditions.ts';
+import { elementsOf, unmetFields } from '../../core/conditions.ts';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
 import { ABSENT, type Address, type Fields, formatAddress } from '../../core/state.ts';
 import { isSetField } from '../../core/system.ts';
 import type { Restoration } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
-import { type Ledger, wantAbsent, wasCreated } from './model.ts';
+import { type Entry, type Ledger, wantAbsent, wasCreated } from './model.ts';
 import type { Release } from './release.ts';
 
 /** Things go before what they relied on, and what a package disturbs goes back before the package does. */
@@ -29,27 +29,52 @@ export function inOrder(
     }
   }
   const reliances = new Map(releases.map(({ address, entry }) => [address, Object.keys(entry.relies ?? {})]));
+  const goBefore = (address: string, entry: Address): void => {
+    entryIn(first, address, () => []).push({ system: entry.system, key: entry.key });
+    entryIn(reliances, formatAddress(entry), () => []).push(address);
+  };
+  // What it stands on, such as the folder of a user's home, goes after it all the same. So there is no cycle.
+  const beneathOf = (top: string): Set<string> => {
+    const beneath = new Set([top]);
+    for (const address of beneath) for (const relied of reliances.get(address) ?? []) beneath.add(relied);
+    return beneath;
+  };
+  for (const { address, entry } of releases) {
+    for (const predecessor of predecessorsOf(entry, state))
+      if (removed.has(predecessor) && !beneathOf(predecessor).has(address)) goBefore(predecessor, entry);
+  }
   const calm = releases.map(({ entry }) => entry).filter(({ system }) => disturbedBy(system, state).size === 0);
   return restorations.map((restoration) => {
     // A package that comes back does so first, as any install does.
     const going = removed.has(restoration.address) ? (restoration.attempts[0]?.system ?? '') : '';
     const disturbed = disturbedBy(going, state);
     for (const name of disturbed)
-      if (state.systems.get(name)?.definition.precedes?.includes(going)) disturbed.delete(name);
-    // What it stands on, such as the folder of a user's home, goes after it all the same.
-    const beneath = new Set(disturbed.size > 0 ? [restoration.address] : []);
-    for (const address of beneath) for (const relied of reliances.get(address) ?? []) beneath.add(relied);
-    const earlier =
-      disturbed.size > 0
-        ? calm.filter((entry) => disturbed.has(entry.system) && !beneath.has(formatAddress(entry)))
-        : [];
-    const requires = [
-      ...(first.get(restoration.address) ?? []),
-      ...earlier.map(({ system, key }) => ({ system, key })),
-    ];
+      if (state.systems.get(name)?.definition.precedes?.includes(going) || uncovers(going, name, state))
+        disturbed.delete(name);
+    const beneath = beneathOf(restoration.address);
+    for (const entry of disturbed.size > 0 ? calm : [])
+      if (disturbed.has(entry.system) && !beneath.has(formatAddress(entry))) goBefore(restoration.address, entry);
+    const requires = first.get(restoration.address) ?? [];
     const unique = [...new Map(requires.map((address) => [formatAddress(address), address])).values()];
     return { ...restoration, attempts: restoration.attempts.map((goal) => ({ ...goal, requires: unique })) };
   });
+}
+
+/** The goals that it came after, by its `x-after` input. */
+function predecessorsOf({ system, inputs }: Entry, state: HostState): string[] {
+  const fields = state.systems.get(system)?.fields;
+  return Object.entries(inputs).flatMap(([name, value]) =>
+    fields?.get(name)?.schema['x-after'] ? elementsOf(value).map(String) : [],
+  );
+}
+
+/** Whether a removal itself disturbs what lies under its key. It may bring that back, so it goes first. */
+function uncovers(going: string, disturbed: string, state: HostState): boolean {
+  return [...(state.systems.get(going)?.actions.values() ?? [])].some(
+    ({ definition, post }) =>
+      definition.disturbs?.some((text) => text.startsWith(`${disturbed}:`)) &&
+      Object.values(post[going] ?? {}).some(({ exists }) => exists === false),
+  );
 }
 
 /** A role that shares a service with the one that goes, and does not declare its package, may lose it with that. */

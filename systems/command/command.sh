@@ -4,40 +4,23 @@
 
 unset name run check creates undo env user cwd timeout watch
 
-# Runs the shell text $2 as the user $1, or as ourselves.
-as_user() {
-  if [ -z "$1" ] || [ "$1" = "$(id -un 2>/dev/null)" ]; then
-    sh -c "$2"
-  elif [ "$(id -u)" != 0 ]; then
-    sudo -n -H -u "$1" -- sh -c "$2"
-  elif switch=$(PATH=$PATH:/usr/sbin:/sbin command -v runuser); then
-    "$switch" -u "$1" -- sh -c "$2"
-  elif [ -d /proc/self ]; then
-    su -s /bin/sh -c "$2" -- "$1"
-  else
-    su -m "$1" -c "$2"
-  fi
-}
-
-# Runs the program $2 as the user $1, in a process group of its own, so that a `kill 0` in it does not end the run.
-# The `exit` keeps setsid a child: as a group's leader it would fork, and not wait.
-execute() { printf '%s' "$2" | as_user "$1" '$(command -v setsid) sh -c '\''eval "$(cat)"'\''; exit'; }
-
 # Runs the check $2 as the user $1 for at most $3 seconds. Its output goes to stderr. Sets $verdict to
 # "yes", "no", "late", or "denied" where it could not be started as that user.
 probe() {
   verdict=no
   [ -z "$1" ] || id -- "$1" >/dev/null 2>&1 || return 0
-  limiter=''
-  ! command -v timeout >/dev/null || limiter="timeout $3"
-  answer=$(printf '%s' "$2" | as_user "$1" "exec $limiter sh -c '"'
+  alarm='alarm='
+  # macOS has no timeout.
+  command -v timeout >/dev/null || alarm="{ sleep $3 && kill \$\$; } </dev/null >/dev/null 2>&1 & alarm=\$!"
+  answer=$(printf '%s' "$2" | as_user "$1" "$alarm"'
     program=$(cat)
     printf started
     (eval "$program") >&2 &
     trap "kill -KILL $!; exit" TERM
     wait $!
     printf " %s" $?
-  '"'") || true
+    [ -z "$alarm" ] || kill "$alarm"
+  ' "$3") || true
   case $answer in
     *'started 0') verdict=yes ;;
     *'started '*) verdict=no ;;

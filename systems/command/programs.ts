@@ -4,6 +4,7 @@ import { parseDuration, quote, type Script } from '../../core/script.ts';
 import type { Fields } from '../../core/state.ts';
 import { exportsOf } from '../file/validator.ts';
 import commandText from './command.sh';
+import usersText from './users.sh';
 
 const SECONDS_FOR_A_CHECK = 30;
 
@@ -31,7 +32,7 @@ export function probeOf(inputs: Fields): string[] {
 }
 
 export function calling(name: string): string {
-  return `${commandText}\n${name} "$@"`;
+  return `${usersText}\n${commandText}\n${name} "$@"`;
 }
 
 /** Has the shell function `name` run the command's `run` or `undo`. */

@@ -19,9 +19,9 @@ const OWNERSHIP = {
   uid: optional({ type: 'integer' }),
   gid: optional({ type: 'integer' }),
 };
-const ATTRIBUTES = { ...OWNERSHIP, mode: optional(TEXT) };
+export const ATTRIBUTES = { ...OWNERSHIP, mode: optional(TEXT) };
 const OWNED = { owner: '$owner', group: '$group', uid: '$uid', gid: '$gid' };
-const GIVEN = { ...OWNED, mode: '$mode' };
+export const GIVEN = { ...OWNED, mode: '$mode' };
 
 /** An id that has no name is observed as its digits, and needs no account to be put back. */
 const accountIn =
@@ -29,8 +29,8 @@ const accountIn =
   (args: Fields): Json =>
     /^\d+$/.test(String(args[param])) ? null : (args[param] ?? null);
 
-const ACCOUNTS = { user_name: accountIn('owner'), group_name: accountIn('group') };
-const PLACE = { ...ACCOUNTS, parent: (args: Fields): Json => parentOf(String(args.path)) };
+export const ACCOUNTS = { user_name: accountIn('owner'), group_name: accountIn('group') };
+export const PLACE = { ...ACCOUNTS, parent: (args: Fields): Json => parentOf(String(args.path)) };
 const ENTRIES = { entries: '.file[$path].entries', holds: '.file[$path].holds' };
 
 const about = (fields: Fields): Contract => ({ file: { $path: fields } });
@@ -119,7 +119,7 @@ export const actions: Record<string, ActionDefinition> = {
   },
   replace_with_directory: {
     description: 'Put a directory where a file or a link is.',
-    params: { ...OWNERSHIP, type: only('directory'), mode: { ...TEXT, default: '0755' } },
+    params: { ...OWNERSHIP, type: only('directory'), mode: { ...TEXT, default: '0755' }, salvage: optional(TEXT) },
     ...replacing('file', 'link'),
     post: about({ type: '$type', content: null, target: null, ...GIVEN }),
     ...MKDIR,

@@ -133,9 +133,20 @@ give_in_place() {
 inherit_attributes() {
   cp -P --attributes-only --preserve=all --no-preserve=timestamps,links "../$name" "./$name" 2>/dev/null || {
     read -r _ old_owner old_mode <"$saved/was"
+    [ -e /proc/self/stat ] || inherit_by_copy
     [ -L "./$name" ] || give "./$name" "$old_owner" "$old_mode"
   }
   [ -f "./$name" ] && [ ! -L "./$name" ] || fail "$path was replaced while Ordain was writing it."
+}
+
+# BSD's cp keeps ACLs and flags, and on macOS extended attributes, but only along with the content.
+inherit_by_copy() {
+  attempt mv "./$name" "./$workshop"
+  attempt cp -RPp "../$name" "./$name"
+  [ -f "./$name" ] && [ ! -L "./$name" ] || fail "$path was replaced while Ordain was writing it."
+  attempt chmod u+w "./$name"
+  attempt cat "./$workshop" >"./$name"
+  rm -f "./$workshop"
 }
 
 # Runs $validator on the draft. It is shown beside the path, so that relative includes are found.
@@ -193,6 +204,7 @@ bring_back_tree() {
   begin
   open_workshop
   attempt cp -a "$tree" "./$name"
+  [ "$kind" = absent ] || [ "$kind" = directory ] || attempt rm -f "../$name"
   close_workshop
   kind=directory
   printf 'ordain-note: %s is back with all that it held.\n' "$path"

@@ -47,7 +47,7 @@ function typeOf({ type, content, target, mode, validate }: Fields): Fields {
 }
 
 /** A number is an id, which needs no account. */
-function account(field: string, idField: string, value: Json | undefined, id: Json | undefined): Fields {
+export function account(field: string, idField: string, value: Json | undefined, id: Json | undefined): Fields {
   if (value === undefined) return {};
   if (id !== undefined) throw new GoalError(`Give \`${field}\` or \`${idField}\`, not both.`, { field });
   if (isObject(value)) return { [field]: value };
@@ -60,7 +60,7 @@ function account(field: string, idField: string, value: Json | undefined, id: Js
   return { [field]: text };
 }
 
-function canonicalMode(mode: Json): Json {
+export function canonicalMode(mode: Json): Json {
   if (isObject(mode)) {
     const canonical = (value: Json): Json => (Array.isArray(value) ? value.map(canonicalMode) : canonicalMode(value));
     return Object.fromEntries(Object.entries(mode).map(([operator, value]) => [operator, canonical(value)]));

@@ -24,7 +24,7 @@ is_there() { [ -e "$1" ] || [ -L "$1" ]; }
 
 # Sets its_uid, its_gid, its_mode and its_links. Arguments are those of stat.
 inspect() {
-  inspected=$(stat -c '%u %g %a %h' "$@" 2>/dev/null || stat -f '%u %g %Mp%Lp %l' "$@") || exit 1
+  inspected=$(stat -c '%u %g %a %h' "$@" 2>/dev/null || stat -f '%u %g %Mp%03Lp %l' "$@") || exit 1
   read -r its_uid its_gid its_mode its_links <<END
 $inspected
 END

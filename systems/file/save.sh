@@ -67,11 +67,13 @@ save_tree() {
 }
 
 refuse_mounts() {
-  [ -r /proc/self/mountinfo ] || return 0
-  mounted=$(tree=${PWD%/}/$name/ awk '{
-    point = $5 "/"
+  # BSD's mount prints "DEVICE on PATH (OPTIONS)".
+  mounted=$({ cat /proc/self/mountinfo || mount; } 2>/dev/null | tree=${PWD%/}/$name/ awk '{
+    point = $5
+    if ($1 !~ /^[0-9]+$/) { point = substr($0, index($0, " on /") + 4); sub(/ \([^(]*$/, "", point) }
+    point = point "/"
     gsub(/\\040/, " ", point); gsub(/\\011/, "\t", point); gsub(/\\012/, "\n", point); gsub(/\\134/, "\\", point)
     if (index(point, ENVIRON["tree"]) == 1) { print point; exit }
-  }' /proc/self/mountinfo)
+  }')
   [ -z "$mounted" ] || fail "Cannot remove $path: a file system is mounted at ${mounted%/}."
 }

@@ -35,7 +35,7 @@ function isPrivileged({ type, mode }: Fields): boolean {
   return type === 'file' && String(mode) >= '2000';
 }
 
-function variablesOf({ args, before }: Call): Record<string, string> {
+export function variablesOf({ args, before }: Call): Record<string, string> {
   const text = (value: Json | undefined): string => String(value ?? '');
   // What takes the place of something else keeps its owner, as does any field that no goal mentions.
   const replaced = before.exists && args.type !== undefined && (args.type !== before.type || args.type === 'link');

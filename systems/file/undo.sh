@@ -14,8 +14,8 @@ restore() {
   fi
   clear_workshop
   find_kind
+  [ "$old_kind" = directory ] || ! has_salvage || drop_copied_tree
   if [ "$old_kind" = absent ]; then
-    ! has_salvage || drop_copied_tree
     take_away
   elif [ -e "$saved/inode" ]; then
     rename_back "$saved/inode"
