@@ -1,3 +1,4 @@
+import { mapValues } from '../../core/collections.ts';
 import { checkQuery } from '../../core/compile/index.ts';
 import { InputError } from '../../core/diagnostics.ts';
 import type { Check, Declaration } from '../../core/goal.ts';
@@ -13,12 +14,16 @@ import { isDict } from '../values.ts';
 import type { Written } from '../written.ts';
 import type { ActiveRole } from './model.ts';
 import { checkValue } from './parse-goal.ts';
+import { faultOfUrl, KINDS, probeOf } from './probes.ts';
 import type { Rendering } from './rendering.ts';
 import { environmentOf, scriptOf, textOf } from './scripts.ts';
 
 type Schemas = Readonly<Record<string, object>>;
 
-const CHECK_SCHEMAS: Schemas = roleSchema.$defs.check.properties;
+/** A part is judged once it is rendered, so a template is no alternative then. */
+const CHECK_SCHEMAS: Schemas = mapValues<object, object>(roleSchema.$defs.check.properties, (schema) =>
+  'anyOf' in schema && Array.isArray(schema.anyOf) ? schema.anyOf[0] : schema,
+);
 const { port, user } = roleSchema.properties.login.properties;
 const LOGIN_SCHEMAS: Schemas = { port: port.anyOf[0] ?? port, user };
 
@@ -27,8 +32,19 @@ export function parseCheck(name: string, written: Written, findings: Findings): 
   const check = isDict(written.value) ? written : written.holding(new Map([['run', written.value]]));
   const before = findings.count;
   checkParts(check, CHECK_SCHEMAS, `the check "${name}"`, findings);
-  if (check.get('run') || findings.count > before) return check;
-  throw check.error('invalid_value', `The check "${name}" has no "run".`, undefined, 'key');
+  if (findings.count > before) return check;
+  const [kind, second] = Object.keys(KINDS).filter((key) => check.get(key));
+  if (!kind || second) {
+    const fault = second ? `has both "${kind}" and "${second}"` : 'has no "run", "port" or "http"';
+    throw check.error('invalid_value', `The check "${name}" ${fault}.`, undefined, 'key');
+  }
+  for (const [other, keys] of Object.entries(KINDS)) {
+    for (const key of other === kind ? [] : keys) {
+      const stray = check.get(key);
+      if (stray) findings.add([stray.problem('invalid_value', `"${key}" goes with "${other}".`, undefined, 'key')]);
+    }
+  }
+  return check;
 }
 
 export function parseLogin(login: Written, findings: Findings): Written {
@@ -42,13 +58,16 @@ export function declareCheck(
   active: ActiveRole,
   rendering: Rendering,
 ): Check | undefined {
-  const { run, env, user, cwd, timeout, within } = renderParts(written, CHECK_SCHEMAS, rendering);
-  if (rendering.findings.count > 0) return undefined;
+  const parts = renderParts(written, CHECK_SCHEMAS, rendering);
+  const { run, env, user, cwd, timeout, within } = parts;
+  if (rendering.findings.count > 0 || Object.keys(KINDS).every((kind) => parts[kind] === undefined)) return undefined;
+  const program = isList(run) ? { text: 'exec "$@"', args: run.map(textOf) } : { text: String(run) };
   return {
     name,
     script: {
-      ...(isList(run) ? { text: 'exec "$@"', args: run.map(textOf) } : { text: String(run) }),
-      env: environmentOf({ ...active.params, ...(isObject(env) && env) }),
+      ...(run === undefined
+        ? probeOf(parts)
+        : { ...program, env: environmentOf({ ...active.params, ...(isObject(env) && env) }) }),
       ...(typeof user === 'string' && { user }),
       ...(typeof cwd === 'string' && { cwd }),
       ...(typeof timeout === 'number' && { timeout }),
@@ -95,6 +114,8 @@ function renderParts(written: Written, schemas: Schemas, rendering: Rendering): 
 
 function partOf(key: string, written: Written, schemas: Schemas): Json {
   const value = checked(written, schemas[key] ?? {}, key);
+  const fault = key === 'http' && faultOfUrl(String(value));
+  if (fault) throw new InputError(written.problem('invalid_value', `"http" ${fault}.`));
   if (key !== 'timeout' && key !== 'within') return value;
   const seconds = parseDuration(value);
   if (seconds !== undefined) return seconds;
