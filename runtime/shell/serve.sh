@@ -23,7 +23,7 @@ ordain_read_frame() {
 }
 
 ordain_children() {
-  if [ -d /proc/1 ]; then
+  if [ -r /proc/1/stat ]; then
     grep -ls "^PPid:[[:space:]]*$1\$" /proc/[0-9]*/status | cut -d/ -f3
   else
     ps -A -o pid= -o ppid= | awk -v parent="$1" '$2 == parent { print $1 }'
@@ -66,7 +66,13 @@ ordain_as_user() {
   elif ordain_switch=$(PATH=$ordain_path command -v runuser); then
     exec ${ordain_apart:+"$ordain_apart"} "$ordain_switch" -u "$1" -- /bin/sh -c "$2"
   fi
-  exec "$(PATH=$ordain_path command -v su)" -s /bin/sh -c "$2" -- "$1"
+  ordain_switch=$(PATH=$ordain_path command -v su)
+  # Only BSD's id has -P. Its su has no -s: with -m it starts root's own shell, which may be csh, and sets no HOME.
+  if ordain_account=$(PATH=$ordain_path id -P -- "$1" 2>/dev/null); then
+    ordain_account=${ordain_account%:*}
+    HOME=${ordain_account##*:} USER=$1 LOGNAME=$1 exec "$ordain_switch" -m "$1" -c "exec /bin/sh -c '$2'"
+  fi
+  exec "$ordain_switch" -s /bin/sh -c "$2" -- "$1"
 }
 
 # Runs ordain_script, which only reads, with no file of its own: section "out", then section "err" with its status.

@@ -68,8 +68,13 @@ ordain_try_lock() {
       # shellcheck disable=SC3013
       [ "$ordain_open" = "/proc/$ordain_self/fd/9" ] || [ ! "$ordain_open" -ef "$ordain_state/lock" ] || return 1
     done
-  else
+  elif command -v perl >/dev/null; then
     perl -e 'open(LOCK, ">&=9") and flock(LOCK, 6) or exit 1'
+  else
+    # FreeBSD's, which exits with 75 where another holds the lock. An older one takes no descriptor.
+    lockf -s -t 0 9 && return
+    [ $? = 75 ] || ordain_refusal='it cannot be locked: install flock or perl'
+    return 1
   fi 2>/dev/null
 }
 
