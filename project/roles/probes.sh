@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2016,SC2154
+# shellcheck shell=sh disable=SC2016,SC2154,SC2015
 # The ready-made checks. Each uses whichever client the host has.
 
 has() { command -v "$1" >/dev/null; }
@@ -64,7 +64,7 @@ ask() {
     esac
     printf %s "$request" | openssl s_client -quiet -verify_quiet -connect "$peer:$port" -servername "$host" "$@" 2>&1
   elif has wget; then
-    [ "$plain" = yes ] || fail 'To send headers, the host needs curl, or else openssl for https and bash or perl for http.'
+    [ "$plain" = yes ] || fail 'To send headers or a query, the host needs curl, or else openssl for https and bash or perl for http.'
     [ "$secure" != any ] || set -- --no-check-certificate
     no_proxy='*' http_proxy='' https_proxy='' wget -q -S -O - "$@" "$url" 2>&1 |
       awk '!body && !/^ / { body = 1; if (NR > 1) print "" } !body { sub(/^ +/, "") } { print }'

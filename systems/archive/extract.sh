@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2016
+# shellcheck shell=sh disable=SC2154,SC2016,SC2015
 # Unpacking an archive into $stage, which no other user can reach. It is judged twice: by its table of contents
 # before anything is written, and by what came out.
 

@@ -45,7 +45,10 @@ export function expand({ key, fields }: Declared): Member[] {
   }
   const excluded = new RegExp(expressionOf(fields.exclude) || '^$', 's');
   const entries = Object.entries({ ...copied, ...rendered }).filter(([name]) => !excluded.test(`./${name}`));
-  const top = attributesOf({ type: 'directory', mode: 0o755 }, fields);
+  // Clauses that apply to all that is there start from the folder's own mode.
+  const isRelative = fields.recurse && /[-+=]/.test(String(fields.directory_mode));
+  const forTop = filterEntries(fields, (name) => name !== 'directory_mode' || !isRelative);
+  const top = attributesOf({ type: 'directory', mode: 0o755 }, forTop);
   const members = [
     { system: 'file', key, fields: { exists: true, type: 'directory', ...top } },
     ...entries.map(([name, entry]) => ({

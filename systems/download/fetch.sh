@@ -16,7 +16,8 @@ transfer() {
     printf '%s\n' "$1" | wget --no-verbose --tries=3 --timeout=30 -O - -i -
   else
     case $1 in *\?*) echo 'A URL with a query needs curl or GNU wget, which the host lacks.' >&2 && return 1 ;; esac
-    if command -v wget >/dev/null; then wget -q -T 30 -O - "$1"; else fetch -q -T 30 -o - "$1"; fi
+    # Debian's BusyBox crashes on wget -T.
+    if command -v wget >/dev/null; then wget -q -O - "$1"; else fetch -q -T 30 -o - "$1"; fi
   fi
 }
 

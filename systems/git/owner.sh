@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2016
 # $library is the text of repository.sh, and $settings is shell that sets its variables.
 
 owner_of() { stat -c %U "$1" 2>/dev/null || stat -f %Su "$1"; }

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2016
+# shellcheck shell=sh disable=SC2154,SC2016,SC2015
 # All that git is asked to do. It runs as the owner of the folder, $path, so that root never heeds another user's
 # hooks or configuration.
 
@@ -122,7 +122,7 @@ discard_edits() {
 update_submodules() {
   [ "$submodules" = true ] && [ -f .gitmodules ] || return 0
   git submodule -q sync --recursive
-  git submodule -q update --init --recursive "$@"
+  git submodule -q update --init --recursive
 }
 
 check_out() {

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2034
 # Each tree is its record's name, its path, and $width settings.
 while [ $# -gt 0 ]; do
   find_record "$1"

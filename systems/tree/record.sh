@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2016,SC2034,SC2015
+# shellcheck shell=sh disable=SC2154,SC2016,SC2034,SC2015,SC2119,SC2120
 # A step on a tree, its undo, and what the host remembers for revoking. The folder $record holds:
 #   label       what the tree was made to be
 #   manifest    a listing of what Ordain left
@@ -19,6 +19,7 @@ begin_step() {
 discard() { rm -rf "$@" 2>/dev/null || { chmod -R u+rwx "$@" 2>/dev/null || true; rm -rf "$@"; }; }
 
 # Makes the tree what the listing $saved/want says, from the files in $stage, once its undo is on disk.
+# With a $1, the stage holds nothing else, so its new folders move as they are.
 change_tree() {
   compare "$saved/want" "$stage"
   printf '%s\n' "$before" | sed '/^$/d' >"$saved/before"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2016,SC2034,SC2015
+# shellcheck shell=sh disable=SC2154,SC2016,SC2034,SC2015,SC2030,SC2031
 # Making the paths of a listing, under $root, what the listing says. Each folder is entered without following a
 # link, and its entries are then handled by their own names, a batch at a time.
 
@@ -86,9 +86,10 @@ compare() {
   } | listings '
     $1 == "H" { had[$2] }
     $1 == "N" { now[$6] = line() }
+    $1 == "W" && !($6 in now) { exit 1 }
     $1 == "W" && !same(now[$6], line()) {
       if (alike(now[$6], line()) || ($5 != "?" && ($2 ~ /[-d]/ || $6 in had))) print "B" OFS now[$6] "\nA" OFS line()
-    }')
+    }') || fail "Cannot tell what $path holds."
   before=$(printf '%s\n' "$pairs" | sed -n "s/^B$tab//p")
   after=$(printf '%s\n' "$pairs" | sed -n "s/^A$tab//p")
 }
