@@ -118,7 +118,7 @@ export class Course {
     const what = action === undefined ? `The observer of ${system}` : `${system}.${action}`;
     const verified = trial.verdict === 'passed';
     this.say(
-      verified ? `${what} is verified.` : this.style.yellow(`${what} is not verified: ${printable(trial.reason)}.`),
+      verified ? `${what} is verified.` : this.style.yellow(`${what} is not verified: ${printable(trial.reason)}`),
       '',
     );
     this.taught.push({ file, system, action, verified });
@@ -129,7 +129,7 @@ export class Course {
   }
 
   private async trial(project: Project, { host, lack }: Gap): Promise<Trial> {
-    if (!this.flags.verify) return { verdict: 'untried', reason: '--no-verify was given' };
+    if (!this.flags.verify) return { verdict: 'untried', reason: '--no-verify was given.' };
     const there = await project.reopen({ limit: host });
     return interruptible(this.display, (signal) => {
       const confirm: VerifyOptions['confirm'] = async (plans) => {

@@ -71,6 +71,13 @@ test('a file that cannot take the action gets an extension, which goes again if 
   expect(folder.read('desk')).toBe('40\n');
 });
 
+test("a removal is not tried on the goal's own resource", () => {
+  const folder = lamp();
+  folder.write({ 'role.yaml': { name: 'dark', state: { lamp: { [folder.path('desk')]: 'absent' } } } });
+  expectRun(folder, [...TEACH, '--run', 'rm "$name"', '--undo', 'echo 1 >"$name"', '--yes'], 0);
+  expect(folder.read('desk')).toBe('40\n');
+});
+
 test('a body is made of existing actions', () => {
   const write = { params: { path: { type: 'string' }, watts: { type: 'integer' } }, run: 'echo "$watts" >"$path"' };
   const undo = { save: 'cp "$path" "$ORDAIN_SAVED/old"', undo: 'cp "$ORDAIN_SAVED/old" "$path"' };

@@ -71,16 +71,28 @@ test('the first system is short, and passes verify, apply, rollback and revoke',
   expect(existsSync(folder.path('shop'))).toBe(false);
 });
 
-test.each([
-  ['db', 'chatty', 'debug'],
-  ['db', { verbosity: 'debug' }, 'debug'],
-  ['DB', { level: 'warn' }, 'warning'],
-  ['db', { level: { $in: ['warn'] } }, { $in: ['warning'] }],
-])('the spelling %s: %j comes to the canonical form', (key, goal, level) => {
-  const role = { name: 'logs', state: { logger: { [key]: goal } } };
-  const folder = scratch({ 'systems/logger.yaml': example('system: logger\n'), 'role.yaml': role });
+function loggers(logger: object): Scratch {
+  return scratch({
+    'systems/logger.yaml': example('system: logger\n'),
+    'role.yaml': { name: 'logs', state: { logger } },
+  });
+}
+
+test('each spelling comes to the canonical form', () => {
+  const folder = loggers({
+    a: 'chatty',
+    b: { verbosity: 'debug' },
+    c: { level: 'warn' },
+    d: { level: { $in: ['warn'] } },
+  });
   const { goals } = JSON.parse(folder.run(['render', 'role.yaml', '--json']).stdout).hosts.localhost;
-  expect(goals).toMatchObject([{ key: 'db', fields: { exists: true, level } }]);
+  const levels = ['debug', 'debug', 'warning', { $in: ['warning'] }];
+  expect(goals).toMatchObject(levels.map((level) => ({ state: { exists: true, level } })));
+});
+
+test('two spellings of a key are one resource', () => {
+  const { stdout } = loggers({ db: 'chatty', DB: { level: 'warn' } }).run(['plan', 'role.yaml', '--json']);
+  expect(stdout).toContain('"kind": "conflict"');
 });
 
 test('a refusal of normalize, a field under two names and an unknown word are all told at their lines', () => {
@@ -99,7 +111,7 @@ test('the extension gives a built-in system its word', () => {
   const role = { name: 'web', state: { service: { nginx: 'started' } } };
   const folder = scratch({ 'systems/extras.yaml': example('system: service_extras\n'), 'role.yaml': role });
   const run = folder.run(['render', 'role.yaml', '--json']);
-  expect(JSON.parse(run.stdout).hosts.localhost?.goals, run.text).toMatchObject([{ fields: { running: true } }]);
+  expect(JSON.parse(run.stdout).hosts.localhost?.goals, run.text).toMatchObject([{ state: { running: true } }]);
 });
 
 test('the YAML example swaps two ports through its spare', () => {
