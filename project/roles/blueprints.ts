@@ -96,9 +96,7 @@ function computedRole(implementation: Implementation, resource: Composed, goal: 
     const text = String(key.value);
     return isTemplate(text) || secrets.has(text) ? key.holding(literal(text, secrets)) : key;
   };
-  const role = parseRole(written, resolve(implementation.source?.file ?? file), 'implementation', context, keyOf);
-  const details = [`${implementation.name} gives this for ${goal.system}:${goal.key}.`];
-  return { ...role, problems: role.problems.map((problem) => ({ ...problem, details })) };
+  return parseRole(written, resolve(implementation.source?.file ?? file), 'implementation', context, keyOf);
 }
 
 function partsOf({ definition }: Implementation, resource: Composed, goal: Goal): Json {

@@ -1,13 +1,13 @@
 import { groupBy } from '../../core/collections.ts';
 import { elementsOf } from '../../core/conditions.ts';
 import type { Composed } from '../../core/definition.ts';
-import { InputError, type Source } from '../../core/diagnostics.ts';
+import { formatSource, InputError, type Problem, type Source } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
 import { canonical, equal, isObject, type Json } from '../../core/json.ts';
 import type { View } from '../../core/state.ts';
 import { type Fields, formatAddress, Unknown, Unobserved } from '../../core/state.ts';
 import { factsAddress, givesGoals, type Implementation, type System } from '../../core/system.ts';
-import { distinctNeeds, type Findings } from '../findings.ts';
+import { distinctNeeds, Findings } from '../findings.ts';
 import { blueprintOf, fieldsFor, writtenRole } from './blueprints.ts';
 import type { Expansion } from './expansion.ts';
 import { type Dormant, type Draft, unread } from './links.ts';
@@ -89,8 +89,12 @@ export class Composer {
     const inner = scope.withRole({ params: variables, defaults: new Map(), directory: role.directory });
     const active = { role, instance, scope: inner, params, reads: goal.reads ?? [] };
     const expansions = expand(active);
-    findings.add(role.problems);
-    for (const expansion of expansions) findings.include(expansion.findings);
+    const own = new Findings();
+    // The faults of a file are the same for every resource, and are reported once.
+    if (implementation.definition.compose) own.add(role.problems);
+    for (const expansion of expansions) own.include(expansion.findings);
+    findings.add(own.problems.map((problem) => blaming(goal, implementation, problem)));
+    for (const missed of own.unobserved) findings.record(missed);
     this.roles.push(active);
     this.expansions.push(...expansions);
     return expansions.flatMap(({ drafts }) => drafts.map((part) => asPartOf(whole, part, implementation)));
@@ -104,6 +108,11 @@ export class Composer {
     if (address && !facts) throw new Unobserved([address]);
     return facts instanceof Unknown ? {} : (facts ?? {});
   }
+}
+
+function blaming(goal: Goal, { name }: Implementation, problem: Problem): Problem {
+  const origin = `${name} gives this for ${formatAddress(goal)} (${formatSource(goal.source)}).`;
+  return { ...problem, details: [...(problem.details ?? []), origin] };
 }
 
 function asPartOf(whole: Draft, part: Draft, { name }: Implementation): Draft {

@@ -68,7 +68,8 @@ function forgetResource(host: Host, chosen: ReadonlySet<RoleRecord>, address: st
     const drop =
       roles.has(roleKey(claim.owner, claim.role)) &&
       namesOf({ ...entry, claims: entry.claims.filter((each) => !each.via || each === claim) }).includes(address);
-    if (drop) released.push({ role: claim.role, address });
+    if (drop)
+      released.push({ role: claim.role, address: claim.via?.address === address ? formatAddress(entry) : address });
     return drop;
   });
   const hint = didYouMean(address, [...host.ledger.entries.values()].flatMap(namesOf));

@@ -122,6 +122,7 @@ describe('an implementation that gives goals', () => {
 
   it.each([
     ['a disagreement', { a: [{ text: 'x' }, { text: 'y' }] }, {}, 'disagree on \\"text\\"'],
+    ['a field that it needs', { a: 'present' }, {}, 'plain gives this for banner:a (role.yaml:'],
     ['a condition', { a: { text: 'x', size: { $min: 2 } } }, {}, 'takes a plain value'],
     [
       'a slip in its file',

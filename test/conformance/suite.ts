@@ -28,7 +28,7 @@ export interface Case {
   readonly outlives?: boolean;
 }
 
-const TIME_LIMIT = 600_000;
+const TIME_LIMIT = 1_200_000;
 
 /** What every system must do on a real host: roll back, apply, change nothing more, mend drift, and revoke. */
 export function conforms(site: Site, given: Case): void {

@@ -13,6 +13,9 @@ export interface Outcome extends HostReport {
   readonly said: string;
 }
 
+/** A run that installs a server and rolls it back takes minutes on a busy machine. */
+export const PATIENT = { timeout: 600_000 };
+
 /** The lab's first host, fresh for each test, and roles that are given as their `state`. */
 export class Site {
   constructor(readonly lab: Lab) {
@@ -35,11 +38,11 @@ export class Site {
   }
 
   apply(state: JsonObject, rest?: JsonObject, flags: readonly string[] = []): Outcome {
-    return outcomeOf(this.lab.ordain(['apply', ...this.role(state, rest), '--yes', ...flags]));
+    return outcomeOf(this.lab.ordain(['apply', ...this.role(state, rest), '--yes', ...flags], PATIENT));
   }
 
   revoke(name = 'trial', ...flags: string[]): Outcome {
-    const outcome = outcomeOf(this.lab.ordain(['revoke', name, '-l', 'h1', '--json', '--yes', ...flags]));
+    const outcome = outcomeOf(this.lab.ordain(['revoke', name, '-l', 'h1', '--json', '--yes', ...flags], PATIENT));
     expect(outcome.code, outcome.text).toBe(0);
     return outcome;
   }
