@@ -136,6 +136,18 @@ function breaks(goal: Goal, needed: Fields | undefined, state: HostState): boole
   return unmetFields(after, needed, isSetField(state.systems.get(goal.system))).length > 0;
 }
 
+/** A released resource whose data no revocation deletes, and whose server the removal of `release` may take along. */
+export function holdingData(release: Release, releases: readonly Release[], state: HostState): string | undefined {
+  if (!release.whole || !wasCreated(release.entry)) return undefined;
+  const holders = [...disturbedBy(release.entry.system, state)].filter((name) => {
+    const { needs, actions = {} } = state.systems.get(name)?.definition ?? {};
+    return needs && Object.values(actions).some((action) => action.destroys);
+  });
+  if (holders.length === 0) return undefined;
+  return releases.find(({ entry }) => holders.includes(entry.system) && state.resource(entry)?.exists !== false)
+    ?.address;
+}
+
 /** With the systems that need those: a database goes out of reach with its server. */
 function disturbedBy(system: string, state: HostState): Set<string> {
   const disturbed = new Set([...(state.systems.get(system)?.actions.values() ?? [])].flatMap((each) => each.disturbs));

@@ -12,7 +12,7 @@ import { withoutWatches } from '../watches.ts';
 import { goalOf } from './claims.ts';
 import { type Claim, wantAbsent, wasCreated, wasRemoved } from './model.ts';
 import { ordersOf, type Release, releasing } from './release.ts';
-import { endangered, inOrder } from './removals.ts';
+import { endangered, holdingData, inOrder } from './removals.ts';
 import { fieldsFrom, isRestorable, parseUnit, pickUnits, unitValue } from './units.ts';
 
 export interface RestoreOptions {
@@ -41,6 +41,7 @@ export async function restoring(
   state.takeInterest(unclaimed.map((draft) => draft.interest()));
   await state.observe(releases.map(({ entry }) => entry));
   keepWhatWasMadeForTheKept(drafts);
+  for (const draft of options.purge ? drafts : []) draft.withholdPurge(holdingData(draft.release, releases, state));
   const restorations = drafts.flatMap((draft) => draft.restorations());
   return {
     restorations: inOrder(restorations, releases, state),
@@ -69,6 +70,7 @@ class Draft {
   readonly kept: { what: string; why: string }[] = [];
   readonly warnings: Problem[] = [];
   keptFor: string | undefined;
+  private sparesData = false;
   private readonly system: System | undefined;
 
   constructor(
@@ -83,6 +85,13 @@ class Draft {
     const last = ordersOf(this.release).at(-1);
     const stays = ordersOf(this.release).includes('keep') || (typeof last === 'object' && last.exists !== false);
     return stays && this.release.whole && isPresent(this.state.resource(this.release.entry));
+  }
+
+  /** Purging a server's package would delete the database that the same report lists as kept. */
+  withholdPurge(holder: string | undefined): void {
+    if (holder === undefined || !this.system?.fields.get('purge')?.input) return;
+    this.sparesData = true;
+    this.keep(`it is removed and not purged, which could delete ${holder}`);
   }
 
   /** Everything that was claimed or written is looked at, so that an observer skips none of it. */
@@ -273,7 +282,8 @@ class Draft {
 
   private goal(fields: Fields): Goal {
     const { entry, leaving, staying, reason: claim } = this.release;
-    const purge: Fields = this.options.purge && this.system?.fields.get('purge')?.input ? { purge: true } : {};
+    const purge: Fields =
+      this.options.purge && !this.sparesData && this.system?.fields.get('purge')?.input ? { purge: true } : {};
     const inputs =
       staying.length > 0 ? (staying[0] as Claim).inputs : { ...entry.inputs, ...entry.remembered, ...purge };
     const salvage: Fields = entry.remains === undefined ? {} : { salvage: entry.remains };

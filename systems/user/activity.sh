@@ -9,6 +9,10 @@ for name in "$@"; do
   record=${ORDAIN_STATE:-/nonexistent}/systems/user/$name
   [ ! -r "$record" ] || while read -r fact; do [ "$fact" != shared-group ] || printf '%s\n' "$name"; done <"$record"
 done
+echo '== without a home'
+while IFS=: read -r user _ _ _ _ folder _; do
+  case " $* " in *" $user "*) [ -e "$folder" ] || printf '%s\n' "$user" ;; esac
+done </etc/passwd
 echo '== processes'
 grep -sHE '^(Name|State|Uid|NSsid):' /proc/[0-9]*/status || true
 grep -sHE '^0::|name=systemd:' /proc/[0-9]*/cgroup || true

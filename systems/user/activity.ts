@@ -31,6 +31,7 @@ export const userActivity: SystemDefinition = defineSystem({
     properties: {
       uid: readOnly(TEXT, 'The uid, as a key of `uid`.'),
       private_group: readOnly(FLAG, 'The primary group came with the user, and has nobody else.'),
+      homeless: { ...readOnly(FLAG, 'The home is not there.'), 'x-volatile': true },
       services: readOnly(TEXTS, 'The services that run as the user, or whose workers do.'),
       processes: { ...readOnly(TEXTS, "The first few of the user's other processes."), 'x-volatile': true },
     },
@@ -49,7 +50,8 @@ export const userActivity: SystemDefinition = defineSystem({
         const [, , groupGid, members] = groups.get(name) ?? [];
         const isAlone = (members === '' || members === name) && usersByGid.get(gid)?.length === 1;
         const private_group = gid === groupGid && isAlone && !sharing.has(name);
-        return [name, { uid, private_group, ...activityOf(name, uid ?? name, processes, section) }];
+        const homeless = section('without a home').includes(name);
+        return [name, { uid, private_group, homeless, ...activityOf(name, uid ?? name, processes, section) }];
       });
     },
   },

@@ -81,7 +81,9 @@ function actionsBy(kit: Toolkit): Record<string, ActionDefinition> {
     leave: membership('gpasswd', 'leave_groups'),
     set_groups: membership('usermod', 'set_groups'),
     remove: {
-      ...insisting([LOCAL, IDLE], SERVICES),
+      ...insisting([LOCAL, IDLE], { ...SERVICES, homeless: '.user_activity[$name].homeless' }),
+      // Or the user would come back with a folder called /nonexistent.
+      remember: ({ args }): Fields => (args.homeless ? { create_home: false } : {}),
       pre: { ...kit.needs('userdel'), ...STOPPED },
       ...bodies(kit, 'remove_user', 'save_for_remove', 'undo_remove'),
     },

@@ -26,9 +26,10 @@ describeLab('PostgreSQL on a bare host', {}, (lab) => {
       'postgres_database.create shop',
     ]);
     asShop('CREATE TABLE orders AS SELECT 42');
-    const { kept, did } = site.revoke();
+    const { kept, did } = site.revoke('trial', '--purge');
     expect(did).toEqual(['service.stop postgresql', 'package.remove postgresql']);
     expect(Object.fromEntries(kept.map(({ what, why }) => [what, why]))).toMatchObject({
+      'package:postgresql': expect.stringContaining('not purged'),
       'postgres_database:shop': expect.stringContaining('loses data'),
       'postgres_role:shop': expect.stringContaining('owns the database shop'),
     });
