@@ -21,12 +21,13 @@ export function trialLines(
     const tried = [
       ...(names.length > 0 ? list('Runs and undoes:', names) : ['It has no actions, so only its observer is tried.']),
       ...list('On:', host.resources),
+      ...list('Sets up for that:', host.given),
       ...list("And, where those reach no action, on the host's own:", host.borrowed),
     ];
     return { caption: captionOf(host, look), blocks: [tried, ...remarks(host, look)] };
   };
   const caution = [
-    'What the examples and the preconditions need is changed too, and all is put back as far as the undos work.',
+    'What the preconditions need is changed too. All is put back as far as the undos work.',
     ...(irreversible ? [look.style.red('Steps that cannot be undone are run as well.')] : []),
   ];
   return paragraphs([hostSections(hosts, describe, look), caution]);

@@ -4,6 +4,7 @@ import { querying } from '../commands/observe.ts';
 import { LinkLost, RunFailure } from '../failure.ts';
 import { type Aim, emptyAim, type Host, type Intent, type OpenTransaction } from '../intent.ts';
 import type { Declarer } from '../intents/declare.ts';
+import { isReboot } from '../reboot/reboots.ts';
 import type { StepReport } from '../report.ts';
 import { Stages } from '../stages.ts';
 import { interruption } from '../transaction/runner.ts';
@@ -30,7 +31,10 @@ export function calling(id: string, args: Arguments): Intent {
     why: `run ${id}`,
     showsOutput: true,
     async aim(host) {
-      return { ...claimless(host), call: await bindCall(host, actionNamed(id, host.state.systems), args) };
+      const action = actionNamed(id, host.state.systems);
+      if (!isReboot({ action })) return { ...claimless(host), call: await bindCall(host, action, args) };
+      const message = `${id} reboots the host, which is done only for a role's goal.`;
+      throw new InputError({ kind: 'usage', message, sources: [], hint: 'Declare it in a role, and apply that.' });
     },
   };
 }

@@ -8,10 +8,11 @@ import { plan } from '../../planner/index.ts';
 import { claimless } from '../calls/intents.ts';
 import { isIrreversible } from '../describe.ts';
 import type { OpenTransaction } from '../intent.ts';
+import { isReboot } from '../reboot/reboots.ts';
 import { planOf, type Stage, Stages } from '../stages.ts';
 import { Savepoint } from '../transaction/savepoint.ts';
 import { Lookout, writtenBy } from './lookout.ts';
-import { type Difference, differenceText } from './picture.ts';
+import { type Difference, differenceText, type Picture } from './picture.ts';
 import type { Tally } from './tally.ts';
 import { attempt, Examiner } from './trial.ts';
 
@@ -37,6 +38,8 @@ export class Bench {
   readonly lookout: Lookout;
   readonly examiner: Examiner;
   private readonly start: Savepoint;
+  /** The whole host, before the first step that may leave more than its undo takes away. */
+  private undisturbed: Picture | undefined;
 
   constructor(
     readonly transaction: OpenTransaction,
@@ -78,6 +81,7 @@ export class Bench {
     // After a faulty undo it may stand as it is.
     if (tally.hasFailed(action) && step.post.every((clause) => transaction.host.state.unmet(clause)?.length === 0))
       return undefined;
+    if (!isUnderTest && action.disturbs.length > 0) this.undisturbed ??= await this.lookout.look(true);
     const failure = await attempt(transaction, stage);
     if (failure && isUnderTest && !tally.hasFailed(action)) this.examiner.reportFailure(step, failure);
     return (
@@ -99,6 +103,10 @@ export class Bench {
         await repair.release();
       }
       left = await lookout.leftovers();
+    }
+    for (const change of this.undisturbed?.differencesTo(await lookout.look(true)) ?? []) {
+      if (change.field.name === 'exists' && change.to && !lookout.isAlwaysWatched(change))
+        this.tally.notes.push(`${formatAddress(change)} came with the set-up, whose undo left it behind.`);
     }
     for (const [address, changes] of groupBy(left, formatAddress)) {
       const message = `${address} is not as it was found.`;
@@ -159,6 +167,7 @@ export class Bench {
 
   private async refusalOf(step: Step): Promise<string | undefined> {
     const { lookout, rules, transaction } = this;
+    if (isReboot(step)) return 'it reboots the host, which happens only after a commit';
     const written = writtenBy(step);
     const removed = written.find((clause) => clause.fields.exists === false && !lookout.isOurs(clause));
     if (rules.borrows && removed)

@@ -55,9 +55,14 @@ export class Course {
     return this.routes.flatMap(({ keys }) => keys.map((key) => formatAddress({ system: this.system.name, key })));
   }
 
-  /** Throws `InputError` for an example that no role could hold. */
-  async check(): Promise<void> {
-    for (const route of this.routes) await goalsAlong(route);
+  /** The addresses that the examples set up. Throws `InputError` for one that no role could hold. */
+  async given(): Promise<string[]> {
+    const addresses: string[] = [];
+    for (const route of this.routes) {
+      await goalsAlong(route);
+      addresses.push(...(await route.given()).map(formatAddress));
+    }
+    return addresses;
   }
 
   /** The keys of the host's own resources that stand in where there is no example. */
@@ -111,7 +116,8 @@ export class Course {
   }
 
   private async buildUp(bench: Bench, { keys }: Route): Promise<undefined> {
-    for (const key of keys) await this.sweepOf(bench, key, []).buildUp();
+    // The earlier ones stay, so that a step which strays to another resource has one to hit.
+    for (const key of keys) await this.sweepOf(bench, key, []).buildUp(key === keys.at(-1));
   }
 
   private async tryTheRest(bench: Bench, route: Route, hasUntried: () => boolean): Promise<Obstacle | undefined> {

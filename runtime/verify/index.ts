@@ -76,17 +76,19 @@ export class Verifier {
 
   private async outline(host: Host): Promise<{ status: HostStatus } & Verification> {
     const subjects = this.subjectsOn(host);
-    const [resources, borrowed]: [string[], string[]] = [[], []];
+    const [resources, given, borrowed]: [string[], string[], string[]] = [[], [], []];
     for (const subject of subjects.filter(({ obstacle }) => !obstacle)) {
       const course = this.courseOf(host, subject);
-      await course.check();
-      resources.push(...course.resources.map((address) => this.site.secrets.mask(address)));
+      given.push(...(await course.given()));
+      resources.push(...course.resources);
       borrowed.push(...(await course.borrowable()).map((key) => formatAddress({ system: subject.system.name, key })));
     }
     const actions = subjects
       .flatMap((subject) => subject.actions)
       .map(({ id }) => ({ action: id, verdict: 'not_exercised', trials: 0 }) as const);
-    return { status: 'planned', resources: [...new Set(resources)], borrowed, actions, findings: [] };
+    const shown = (addresses: string[]): string[] =>
+      [...new Set(addresses)].map((text) => this.site.secrets.mask(text));
+    return { status: 'planned', resources: shown(resources), given: shown(given), borrowed, actions, findings: [] };
   }
 
   private async exercise(transaction: OpenTransaction, borrowed: readonly string[]): Promise<'discard'> {

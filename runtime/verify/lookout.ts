@@ -43,11 +43,12 @@ export class Lookout {
     this.remember(new Picture(this.state, fresh), fresh);
   }
 
-  /** Observes afresh what was noted, and lists the users' systems. A `wide` look lists the built-in ones too. */
+  /** Observes afresh what was noted, and lists the users' systems. A `wide` look adds the built-in ones that need no server. */
   async look(wide = false): Promise<Picture> {
     const { state } = this;
     const listed = [...state.systems.values()]
-      .filter((system) => system.enumerable && system.definition.observe && (wide || this.isNear(system)))
+      .filter(({ enumerable, definition }) => enumerable && definition.observe)
+      .filter((system) => this.isNear(system) || (wide && !system.definition.needs))
       .filter((system) => system.name === this.system.name || !isDerived(system))
       .map(({ name }) => name);
     state.forgetAll();

@@ -4,6 +4,7 @@ import type { Action } from '../../core/system.ts';
 import { type DirectCall, type Grounding, groundCall, shapeOf } from '../../planner/call.ts';
 import { bindCall } from '../calls/arguments.ts';
 import { claimless } from '../calls/intents.ts';
+import type { Aim } from '../intent.ts';
 import type { Declarer } from '../intents/declare.ts';
 import { planOf, Stages } from '../stages.ts';
 import { Savepoint } from '../transaction/savepoint.ts';
@@ -11,6 +12,8 @@ import { type Bench, clauseOf, WEIGHTS } from './bench.ts';
 import { candidates, type Pool } from './values.ts';
 
 const MOST_DRIVES = 2;
+const MOST_TRIALS = 8;
+const [MAKES, CHANGES, REMOVES] = [0, 1, 2];
 
 interface Options {
   readonly ready?: Fields;
@@ -29,20 +32,25 @@ export class Sweep {
   ) {}
 
   /**
-   * Goes round all the system's actions, and leaves each done but those that remove. The second round meets fields
-   * that have values already, which is where a careless body or undo shows.
+   * Goes through the system's actions, and leaves each done but those that remove. With `crosswise`, every action that
+   * can run is tried after each: a careless body or undo shows only once the other fields have values to lose.
    */
-  async buildUp(): Promise<void> {
+  async buildUp(crosswise: boolean): Promise<void> {
     const { rules, tally } = this.bench;
     const actions = [...rules.system.actions.values()].toSorted((a, b) => this.rankOf(a) - this.rankOf(b));
-    for (const isLast of [false, true]) {
-      for (const action of actions) {
-        const isUnderTest = rules.actions.includes(action);
-        const keep = this.rankOf(action) < 2 && !tally.isBroken(action) && !(rules.borrows && tally.hasFailed(action));
-        if (!isUnderTest && rules.actions.every((each) => tally.trialsOf(each) > 0)) continue;
-        if (keep || (isUnderTest && !tally.hasFailed(action))) await this.call(action, keep, isLast);
+    const isOpen = (action: Action): boolean =>
+      rules.actions.includes(action) && !tally.hasFailed(action) && tally.trialsOf(action) < MOST_TRIALS;
+    for (const action of actions) {
+      if (!actions.some(isOpen)) return;
+      const keep =
+        this.rankOf(action) < REMOVES && !tally.isBroken(action) && !(rules.borrows && tally.hasFailed(action));
+      if (!keep && !isOpen(action)) continue;
+      const hasRun = await this.call(action, keep ? 'keep' : 'undo', tally.trialsOf(action) === 0);
+      for (const other of crosswise && keep && hasRun ? actions : []) {
+        if (isOpen(other) && this.rankOf(other) < REMOVES) await this.call(other, 'undo', false);
       }
     }
+    await this.tryTheRest();
   }
 
   /** Tries each action that has not run yet, and leaves the host where it is. */
@@ -51,7 +59,7 @@ export class Sweep {
     for (const action of rules.actions) {
       if (tally.trialsOf(action) > 0) continue;
       const savepoint = new Savepoint(transaction);
-      await this.call(action, false, true);
+      await this.call(action, 'undo', true, true);
       await savepoint.rollBack();
     }
   }
@@ -61,25 +69,26 @@ export class Sweep {
     const { pre, post, subject } = shapeOf(action, this.bench.transaction.host.state.systems);
     const has = (mentions: typeof pre, exists: boolean): boolean =>
       mentions.some(({ key, field, term }) => key === subject?.key && field === 'exists' && term === exists);
-    return has(post, false) ? 2 : has(pre, true) ? 1 : 0;
+    return has(post, false) ? REMOVES : has(pre, true) ? CHANGES : MAKES;
   }
 
-  private async call(action: Action, keep: boolean, acceptsIdle: boolean): Promise<void> {
+  /** With `drives`, a precondition that does not hold is planned for. False if no arguments let it run. */
+  private async call(action: Action, then: 'keep' | 'undo', drives: boolean, acceptsIdle = false): Promise<boolean> {
     const { bench } = this;
     const { host } = bench.transaction;
-    const isNew = bench.tally.trialsOf(action) === 0;
     let options = await this.optionsFor(action);
-    for (const clauses of isNew ? options.preconditions.slice(0, MOST_DRIVES) : []) {
+    for (const clauses of drives ? options.preconditions.slice(0, MOST_DRIVES) : []) {
       if (options.ready) break;
       const obstacle = await bench.reach(async () => clauses.map((clause) => bench.goalOn(clause, clause.fields)));
       if (obstacle) bench.tally.excuse(action, `its precondition is out of reach: ${obstacle}`, WEIGHTS.precondition);
       options = await this.optionsFor(action);
     }
-    const args = options.ready ?? (acceptsIdle && isNew ? options.idle : undefined);
-    if (!args) return;
-    const aim = async () => ({ ...claimless(host), call: await bindCall(host, action, args) });
+    const args = options.ready ?? (acceptsIdle ? options.idle : undefined);
+    if (!args) return false;
+    const aim = async (): Promise<Aim> => ({ ...claimless(host), call: await bindCall(host, action, args) });
     const stage = await new Stages(host, { why: 'verify', aim }).next();
-    for (const step of planOf(stage).steps) await bench.take(stage, step, keep);
+    const [step] = planOf(stage).steps;
+    return step !== undefined && (await bench.take(stage, step, then === 'keep')) === undefined;
   }
 
   private async optionsFor(action: Action): Promise<Options> {

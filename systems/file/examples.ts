@@ -23,8 +23,7 @@ export const examples: readonly Example[] = [
   {
     key: PATH,
     given: {
-      file: { [PATH]: FOLDER },
-      command: { fill: { run: `echo data >${PATH}/data`, creates: `${PATH}/data`, undo: `rm -f ${PATH}/data` } },
+      command: { fill: { run: `mkdir ${PATH}; echo data >${PATH}/data`, creates: PATH, undo: `rm -r ${PATH}` } },
     },
     states: ['absent'],
   },

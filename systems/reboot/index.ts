@@ -49,6 +49,7 @@ export const reboot: SystemDefinition = defineSystem({
       return keys.map((key, index) => [key, stateOf(codes[index])]);
     },
   },
+  examples: [{ key: 'ordain-example', states: [{ check: 'true' }] }],
   actions: {
     boot: {
       description: 'Reboot the host, once all else is committed.',

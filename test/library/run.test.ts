@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { describeLab } from '../support/lab.ts';
 import { localHost } from '../support/local-host.ts';
-import { boxes } from '../verify/box.ts';
+import { boxes, put } from '../verify/box.ts';
 
 test('an action is shown, confirmed, run and undone, and claims nothing', () => {
   const host = boxes({ actions: { resize: { run: 'echo "$size $before_open" >"@/boxes/$name"; echo now $size' } } });
@@ -38,7 +38,7 @@ test('its precondition and its guard are checked, and nothing is done to meet th
 });
 
 test('a call that breaks its postcondition is rolled back', () => {
-  const host = boxes({ actions: { resize: { run: 'echo "8 false" >"@/boxes/$name"' } } });
+  const host = boxes({ actions: { resize: { run: put('8 false'), undo: put('$before_size false') } } });
   const report = host.change('run', 'box.resize', 'name=own', 'size=9');
   expect([report.code, report.problems[0].kind, host.held()]).toEqual([4, 'postcondition', { own: '7 false' }]);
 });

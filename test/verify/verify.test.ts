@@ -21,6 +21,11 @@ test('a sound system passes with no examples, and the host is left as it was, wi
 describe('a planted fault is found, by action and field', () => {
   const FAULTS: [string, Changes, object][] = [
     [
+      'a field that is lost only where another action has set it',
+      { actions: { resize: { run: put('$size false'), undo: put('$before_size $before_open') } } },
+      { kind: 'outside_contract', action: 'box.resize', field: 'open' },
+    ],
+    [
       'a postcondition that does not hold',
       { actions: { resize: { run: ':' } } },
       { kind: 'postcondition', action: 'box.resize', field: 'size' },
@@ -70,7 +75,7 @@ describe('a planted fault is found, by action and field', () => {
 
   test.each(FAULTS)('%s', (_, changes, finding) => {
     const host = boxes(changes);
-    const report = host.verify();
+    const report = host.verify('--action', Object.keys(changes.actions ?? {})[0] ?? 'create');
     expect(report.findings, report.text).toMatchObject([{ ...finding, sources: [{ file: 'systems/box.yaml' }] }]);
     expect([report.code, host.held()]).toEqual([4, AS_FOUND]);
   });
