@@ -11,7 +11,7 @@ fail() {
 # Connects to port $2 of $1, sends its input, and prints the answer. With no input it only connects.
 converse() {
   if has bash; then
-    bash -c 'exec 3<>"/dev/tcp/$1/$2" && [ -n "$3" ] || exit; cat >&3; cat <&3' bash "$@"
+    bash -c 'exec 3<>"/dev/tcp/$1/$2" || exit; [ -z "$3" ] || { cat >&3 && cat <&3; }' bash "$@"
   elif has perl && perl -MIO::Socket::IP -e 1 2>/dev/null; then
     perl -MIO::Socket::IP -e '
       $peer = IO::Socket::IP->new(PeerHost => $ARGV[0], PeerPort => $ARGV[1]) or die "$@\n";

@@ -79,7 +79,7 @@ function unpacking(description: string, params: Record<string, Schema>, content:
     declared_only: true,
     // An archive's bytes make no diff.
     preview: () => ({ before: '', after: '' }),
-    disturbs: ['file:$path', 'command', 'tool'],
+    disturbs: ['file:$path', 'directory_tree:$path', 'command', 'tool'],
     ...treeBodies(system, unpackingScript, SAVE_CONTENT),
   };
 }
@@ -117,7 +117,10 @@ export const archive: SystemDefinition = defineSystem({
   observe: treeObserver({
     system,
     text: differencesText,
-    settings: ({ preserve }) => [expressionOf(preserve)],
+    settings: ({ preserve, owner, group, mode, directory_mode }) => [
+      expressionOf(preserve),
+      [owner && 'u', group && 'g', mode && 'f', directory_mode && 'd'].join(''),
+    ],
     describe: (unpacked, content) => ({ unpacked, ...(content && { content }) }),
   }),
   actions: {

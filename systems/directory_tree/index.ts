@@ -38,8 +38,10 @@ function settings({ exact, recurse, owner, group, mode, directory_mode, exclude,
     const { system: kind, key = '' } = parseAddress(String(address)) ?? {};
     // An archive's key may end in its name.
     const inner = (kind === 'archive' ? key.replace(/\/\/.*/s, '') : key).slice(String(path).length);
-    if (!key.startsWith(`${String(path)}/`) || inner === '' || /\p{Cc}/u.test(inner)) return [];
-    return kind === 'file' || kind === 'download' ? `.${inner}` : `.${inner}/`;
+    if (!`${key}/`.startsWith(`${String(path)}/`) || /\p{Cc}/u.test(inner)) return [];
+    if (kind === 'file' || kind === 'download') return inner === '' ? [] : `.${inner}`;
+    // What fills this very folder may be given an owner or a mode, and is never a stray.
+    return inner === '' && !exact ? [] : `.${inner}/`;
   });
   const words = [exact, recurse, owner, group].map((value) => String(value ?? ''));
   return [...words, stencils.join(':'), expressionOf(exclude), spared.join('\n')];

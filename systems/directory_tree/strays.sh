@@ -4,6 +4,9 @@
 
 # Prints what each stray should be, as a listing. Sets nothing, and fails with its reason.
 strays() {
+  case $newline$spared$newline in
+    *"$newline./$newline"*) fail "$PWD cannot be exact, as an archive or a checkout fills that very folder" ;;
+  esac
   odd=$(odd_names)
   [ -z "$odd" ] || fail "${PWD%/}${odd#.} has a control character in its name: rename it, or exclude its folder"
   new_uid=$(uid_of "$owner") new_gid=$(gid_of "$group")

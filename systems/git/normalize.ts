@@ -9,7 +9,7 @@ const NO_REF = /^[-/.]|^@?$|[/.]$|\.lock(\/|$)|[\p{Cc}\s~^:?*[\\]|\.\.|\/[/.]|@\
 export function normalize({ key, fields }: Declared): Declared {
   const path = folderPath(key);
   if (path === '/') throw new GoalError('The root directory cannot be a checkout.');
-  const keys = [...keysOf(fields), `file:${path}`, `directory_tree:${path}`, 'package:git'];
+  const keys = [...keysOf(fields), `file:${path}`, 'package:git'];
   if (fields.exists === false) return { key: path, fields: { exists: false } };
   const { version = 'HEAD', remote = 'origin' } = fields;
   for (const [field, value] of Object.entries(fields)) {

@@ -40,6 +40,10 @@ export class Workbench {
     return this.folder.run([command, `${name}.yaml`, ...(command === 'apply' ? ['--yes'] : [])], this.options);
   }
 
+  ordain(args: readonly string[]): Run {
+    return this.folder.run(args, this.options);
+  }
+
   /** Applies the role, and sees that nothing is left to do. */
   converge(state: object, name?: string, rest?: object): string {
     const text = exits(this.run('apply', state, name, rest), 0);
