@@ -23,16 +23,27 @@ done
 # One simulation for all of a kind. Only if that meets an obstacle is each tried alone, to find whose it is.
 together=
 [ -z "$installs" ] || together=$(try install -- $installs)
+# apt names all that it does not know, so those need no call of their own: with no index, that is all of them.
+unknown=$(printf '%s\n' "$together" | sed -n 's/^E: Unable to locate package //p' | tr '\n' ' ')
+if [ -n "$unknown" ]; then
+  known='' together=''
+  for spec in $installs; do
+    case " $unknown" in
+      *" ${spec%%=*} "*) printf '== install %s\nE: Unable to locate package %s\nE: failed\n' "$spec" "${spec%%=*}" ;;
+      *) known="$known $spec" ;;
+    esac
+  done
+  installs=$known
+  [ -z "$installs" ] || together=$(try install -- $installs)
+fi
 printf '== together\n%s\n' "$together"
 case $together in *'E: '* | *'Remv '* | *'held packages'*) installs_apart=1 ;; *) installs_apart= ;; esac
-if [ -n "$installs_apart" ] && index_is_current; then printf '== index\ncurrent\n'; fi
+if [ -n "$installs_apart$unknown" ] && index_is_current; then printf '== index\ncurrent\n'; fi
+[ -z "$installs_apart" ] || for spec in $installs; do printf '== install %s\n%s\n' "$spec" "$(try install -- "$spec")"; done
 
 for key in "$@"; do
   verb=${key%% *} name=${key#* }
-  if [ "$verb" = install ]; then
-    [ -z "$installs_apart" ] || printf '== %s\n%s\n' "$key" "$(try install -- "$name")"
-    continue
-  fi
+  [ "$verb" != install ] || continue
   targets=$(installed_as "$name")
   printf '== targets of %s\n%s\n== %s\n' "$key" "$targets" "$key"
   [ -n "$targets" ] || continue

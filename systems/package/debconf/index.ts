@@ -60,6 +60,7 @@ const COMMON: ActionDefinition = {
 
 export const debconf: SystemDefinition = defineSystem({
   system: 'debconf',
+  only_on: '.os_family == "Debian"',
   description: "The answer to a question that a Debian package asks as it is installed, by the question's name.",
   enumerable: false,
   precedes: ['package'],

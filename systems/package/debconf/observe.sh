@@ -10,5 +10,5 @@ for file in config passwords templates; do
   printf '%s\n' "$@" | LC_ALL=C FILE=$file awk '
     FILENAME == "-" { wanted[$0]; next }
     /^Name: / { is_wanted = $2 in wanted; if (is_wanted) print "== " ENVIRON["FILE"] " " $2 }
-    is_wanted && /^(Value|Flags|Type): /' - "$file.dat"
+    is_wanted && /^(Value|Flags|Type|Default): /' - "$file.dat"
 done

@@ -25,11 +25,15 @@ function answerTo(question: string, request: ObserveRequest, section: Section): 
   if (isPassword && section('unreadable').length > 0)
     return new Unknown("debconf's passwords cannot be read, which takes root: run with -b");
 
-  const answer = field('Value', 'config', 'passwords')?.replaceAll('\\n', '\n');
+  const [stored, preset = ''] = [field('Value', 'config', 'passwords'), field('Default', 'templates')];
+  const answer = (stored ?? preset).replaceAll('\\n', '\n');
   const seen = field('Flags', 'config', 'passwords')?.split(', ').includes('seen') ?? false;
   const isInstalled = section('installed').includes(String(request.inputs(question).package));
   // A package clears a password once it has used it. Putting it back would only leave it lying on the disk.
-  if (typeof wanted.password === 'string' && !answer && isInstalled) return { password: wanted.password, seen: true };
-  if (answer === undefined && !seen) return { exists: false };
-  return { [isPassword ? 'password' : 'value']: answer, seen };
+  if (typeof wanted.password === 'string' && answer === '' && isInstalled)
+    return { password: wanted.password, seen: true };
+  // Resetting a question stores its default. So that is no answer, unless it is the one that is wanted.
+  const name = isPassword ? 'password' : 'value';
+  const isAnswered = (stored ?? preset) !== preset || (wanted[name] === answer && (seen || wanted.seen === false));
+  return isAnswered || seen ? { [name]: isAnswered ? answer : null, seen } : { exists: false };
 }

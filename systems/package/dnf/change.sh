@@ -78,7 +78,7 @@ install_packages() {
   # rpm overwrites files that belong to no package, and erasing the package deletes them.
   rpm -qal >"$SAVED/owned"
   {
-    [ -z "$trial" ] || dnf --quiet --cacheonly $unlocked repoquery --available --list $(echo "$trial" | cut -d ' ' -f 3)
+    [ -z "$trial" ] || dnf --quiet $unlocked repoquery --available --list $(echo "$trial" | cut -d ' ' -f 3)
     for old in $revived; do cat "$ORDAIN_STATE/$old/paths"; done
   } >"$SAVED/coming"
   awk 'FILENAME ~ /owned$/ { owned[$0]; next } /^\// && !($0 in owned)' "$SAVED/owned" "$SAVED/coming" | save_files "$SAVED/there"
@@ -90,7 +90,8 @@ install_packages() {
   [ -z "$wanted" ] || run_dnf $unlocked install $(specs_of $wanted)
   # A pin names the version that has gone.
   unlock $changing
-  set_marks "$(list_automatic)"
+  # What dnf installed by name is not automatic, so it need not be asked again.
+  if [ -n "$to_auto$revived" ]; then set_marks "$(list_automatic)"; else set_marks "$(cat "$SAVED/auto")"; fi
   brought=$(printf '%s\n' $changing | grep -vxF "$(cut -d ' ' -f 1 "$SAVED/packages")") || true
   record_arrivals "$brought" "$([ -z "$brought" ] || query --qf '%{NAME} %|PREIN?{yes}|%|POSTIN?{yes}|\n' -- $brought | awk '$2 { print $1 }')"
 }

@@ -10,7 +10,7 @@ import text from './observe.sh';
 export const withoutEmptyEpoch = (version: string): string => version.replace(/^0:/, '');
 
 export const observe: Observer = {
-  script: () => [recordsText, commonText, text].join('\n'),
+  script: ({ all }) => ({ text: [recordsText, commonText, text].join('\n'), env: { all: String(all) } }),
   *parse(output, request): Iterable<[string, Observed]> {
     const section = sectionsOf(output);
     const rows = section('packages')

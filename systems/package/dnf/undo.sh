@@ -12,6 +12,8 @@ restore_packages() {
   [ ! -d "$SAVED/there" ] || { restore_files "$SAVED/there" && drop_new_files "$SAVED/there"; }
   for old in "$@"; do drop_new_files "$old"; done
   for old in "$@"; do cat "$old/paths"; done | restart_as_before
+  # The scriptlet that a crash cut off.
+  find "$(rpm --eval '%{_tmppath}')" -maxdepth 1 -name 'rpm-tmp.*' -user 0 -newer "$SAVED/begun" -delete 2>/dev/null || true
   list_left_behind
 }
 
