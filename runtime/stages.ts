@@ -4,6 +4,7 @@ import type { Plan, Step, Task, Verdict } from '../core/plan.ts';
 import { formatAddress, Unknown } from '../core/state.ts';
 import { planCall } from '../planner/call.ts';
 import { mergeGoals, plan } from '../planner/index.ts';
+import { concealCounterparts } from './counterparts.ts';
 import type { Aim, Host, Intent, Progress, Restoration } from './intent.ts';
 import { asPrelude } from './prelude.ts';
 import { Reboots } from './reboot/reboots.ts';
@@ -106,6 +107,7 @@ export class Stages {
   private async planInTurn(aim: Aim): Promise<Stage> {
     const isFirst = ({ address, first }: Restoration): boolean => first === true || this.early.has(address);
     const firsts = aim.restorations.filter(isFirst);
+    if (this.early.size > 0) await this.setAside(aim);
     if (this.restoringGoals(firsts).length === 0) return this.planAim(aim);
     const others = aim.restorations.filter((restoration) => !isFirst(restoration));
     const rest = { ...(await this.planAim({ ...aim, restorations: others })), aim };
@@ -114,8 +116,17 @@ export class Stages {
     if (rest.verdict.status !== 'planned' && (!returning || aim.conflicts?.length)) return rest;
     const first = await this.planAim({ ...aim, goals: [], bystanders: [], restorations: firsts });
     if (planOf(first).steps.length > 0) return asPrelude(first, planOf(first), rest, planOf(rest));
-    if (first.verdict.status === 'planned') for (const { address } of firsts) this.restored.add(address);
-    return this.planAim(aim);
+    if (first.verdict.status !== 'planned') return this.planAim(aim);
+    for (const { address } of firsts) this.restored.add(address);
+    return this.planInTurn(aim);
+  }
+
+  /** An observer would go on defending what goes back early against the removal that follows it. */
+  private async setAside({ restorations, goals }: Aim): Promise<void> {
+    const { state } = this.host;
+    const early = restorations.filter(({ address }) => this.early.has(address)).flatMap(({ attempts }) => attempts);
+    state.takeInterest(early.map((goal) => ({ ...goal, fields: {} })));
+    await state.refresh(goals.filter(({ fields }) => fields.exists === false));
   }
 
   private async planAim(aim: Aim): Promise<Stage> {
@@ -132,6 +143,7 @@ export class Stages {
     state.takeInterest(idle);
     const wholes = goals.flatMap((goal) => state.wholeOf(goal) ?? []);
     await state.observe([...goals, ...wholes, ...idle, ...watches.flatMap((watch) => watch.watched)]);
+    concealCounterparts(goals, this.host);
     const watched = watching(watches, goals, this.records, state);
     const task = await this.reboots.arrange({
       systems: state.systems,

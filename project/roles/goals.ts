@@ -100,7 +100,10 @@ export class GoalBuilder {
   private derivesFromSecret(canonical: string, key: string, state: State): boolean {
     if (this.keyIsSecret || state.secret.size === 0) return this.keyIsSecret;
     const fields = filterEntries(state.fields, (name) => !state.secret.has(name));
-    return quietly(() => normalized(this.spec.system, key, { ...state, fields }))?.key !== canonical;
+    // A goal may need its secret to be present at all, as a setting needs its value.
+    return ![fields, { ...fields, exists: false }].some(
+      (open) => quietly(() => normalized(this.spec.system, key, { ...state, fields: open }))?.key === canonical,
+    );
   }
 
   private renderOnRevoke(): Goal['onRevoke'] {

@@ -15,19 +15,16 @@ export const PART_OF_FILE = { system: 'file', key: 'path', fields: ['content'] }
 /** Without a `path`, only the host knows where the text is, so it counts as a part of its user. */
 export const PART_OF_FILE_OR_USER = { ...PART_OF_FILE, otherwise: { system: 'user', key: 'user' } } as const;
 
-/** A file that the goal does not offer to `create` must be there; else its folder must. */
-export const FILE_IS_THERE = {
-  let: {
-    whole: ({ path, create }) => (create ? null : (path ?? null)),
-    folder: ({ path, create }) => (create && typeof path === 'string' ? parentOf(path) : null),
-  },
-  pre: { file: { $whole: { type: { $in: ['file', 'link'] } }, $folder: FOLDER } },
-} satisfies ActionDefinition;
-
-/** The folder of a file that is made whenever it is missing. */
+/** As a precondition, a folder that Ordain made stays for as long as any part of the file does. */
 export const FOLDER_IS_THERE = {
   let: { folder: ({ path }) => (typeof path === 'string' ? parentOf(path) : null) },
   pre: { file: { $folder: FOLDER } },
+} satisfies ActionDefinition;
+
+/** A file that the goal does not offer to `create` must be there too. */
+export const FILE_IS_THERE = {
+  let: { ...FOLDER_IS_THERE.let, whole: ({ path, create }) => (create ? null : (path ?? null)) },
+  pre: { file: { $whole: { type: { $in: ['file', 'link'] } }, ...FOLDER_IS_THERE.pre.file } },
 } satisfies ActionDefinition;
 
 /** The action that gives a part whichever of `sets` its goal names. It gets all the inputs among `properties`. */

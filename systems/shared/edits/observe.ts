@@ -10,8 +10,10 @@ import { aimOf, type Detail, type Kind, type Sighting, type Snapshot, sourceOf }
 import { memoryIn } from './memory.ts';
 import observeText from './observe.sh';
 import { withTimeLimit } from './pattern.ts';
+import { hasPatterns } from './placement.ts';
 import { LIMIT, type Reading, readingsIn, snapshotOf } from './snapshot.ts';
 
+type Described = [string, Observed | Unknown][];
 type Complete = (part: Part, found: Fields | undefined) => Sighting;
 
 /** Fetches each text once, and finds its parts on the controller. */
@@ -37,8 +39,11 @@ export function observerOf(kind: Kind): Observer {
         kind.live?.describe(readings.get('')?.get('live') ?? '', request) ?? ((_, fields) => ({ fields }));
       for (const [source, parts] of partsBySource(kind, request)) {
         try {
-          if (source === undefined && !kind.live) throw new Error('no goal says which file it is in');
-          yield* withTimeLimit(() => describe(kind, source, readings.get(source ?? '') ?? new Map(), parts, complete));
+          if (source === undefined && !kind.live)
+            throw new Error('neither a goal nor its key says which file it is in');
+          const work = (): Described =>
+            describe(kind, source, readings.get(source ?? '') ?? new Map(), parts, complete);
+          yield* parts.some(({ inputs }) => hasPatterns(inputs)) ? withTimeLimit(work) : work();
         } catch (error) {
           for (const { key } of parts) yield [key, new Unknown(messageOf(error))];
         }
@@ -62,7 +67,7 @@ function describe(
   reading: Reading,
   parts: readonly Part[],
   complete: Complete,
-): [string, Observed | Unknown][] {
+): Described {
   const snapshot = source === undefined ? undefined : snapshotOf(source, reading);
   const trial = new Trial(kind, snapshot, parts);
   if (snapshot) trial.run(reading.get('closed'));

@@ -5,6 +5,8 @@ import { input, TEXT } from '../contracts.ts';
 import { type Line, once } from './document.ts';
 import { compilePattern } from './pattern.ts';
 
+const PATTERNS = ['match', 'before', 'after'];
+
 export const ANCHORS = {
   before: input(TEXT, 'If it is new, it goes before the first line that matches this; BOF is the top.'),
   after: input(TEXT, 'If it is new, it goes after the last line that matches this.'),
@@ -41,11 +43,15 @@ export function outsideBlocks(lines: readonly Line[], at: number, side: 'before'
   return !block ? at : side === 'before' ? block[0] : block[1] + 1;
 }
 
+export function hasPatterns(inputs: Fields): boolean {
+  return PATTERNS.some((field) => field in inputs);
+}
+
 export function checkPatterns(fields: Fields): void {
   if (fields.before !== undefined && fields.after !== undefined) {
     throw new GoalError('Give `before` or `after`, not both.', { field: 'after' });
   }
-  for (const field of ['match', 'before', 'after']) {
+  for (const field of PATTERNS) {
     const pattern = fields[field];
     if (typeof pattern !== 'string') continue;
     if (pattern === '') throw new GoalError(`\`${field}\` is empty, so it would match every line.`, { field });
