@@ -61,7 +61,7 @@ export function draftOf(
   const place = new Place(problems, typeof name === 'string' ? name : undefined, locate);
   const written = [definition];
   if (isChecked) return { definition: withNormalizer(definition), written, place, isChecked, isDamaged: () => false };
-  const stray = firstNonData(definition, (value) => typeof value === 'function');
+  const stray = firstNonData(definition, (value) => typeof value === 'function' || isObserver(value));
   if (stray) {
     place.at(...stray.path).fault('invalid_value', `A definition holds JSON and functions, and this is ${stray.what}.`);
     return undefined;
@@ -136,13 +136,16 @@ export function standalone(schema: Schema, { $defs, definitions }: Schema): Sche
 function asData(definition: unknown): unknown {
   if (!isObject(definition)) return definition;
   const { observe, actions, queries, runs_on }: Tree = definition;
-  const isObserver = isObject(observe) && [observe.script, observe.parse].every((part) => typeof part === 'function');
   return withoutFunctions({
     ...definition,
-    observe: isObserver || (runs_on === 'controller' && typeof observe === 'function') ? '' : observe,
+    observe: isObserver(observe) || (runs_on === 'controller' && typeof observe === 'function') ? '' : observe,
     queries: isObject(queries) ? mapValues(queries, queryAsData) : queries,
     actions: isObject(actions) ? mapValues(actions, actionAsData) : actions,
   });
+}
+
+function isObserver(value: unknown): boolean {
+  return isObject(value) && [value.script, value.parse].every((part) => typeof part === 'function');
 }
 
 function queryAsData(query: unknown): unknown {

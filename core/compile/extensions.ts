@@ -34,7 +34,9 @@ function reportUnknown({ definition, place }: Draft, name: string, peers: Draft[
 
 function extended(base: Draft, extension: Draft): Draft {
   const { definition: own, place } = extension;
-  for (const key of Object.keys(own).filter((each) => !ALLOWED.includes(each))) {
+  // It says how the extension's functions are meant, so it may repeat its base's.
+  const allowed = own.runs_on === (base.definition.runs_on ?? 'host') ? [...ALLOWED, 'runs_on'] : ALLOWED;
+  for (const key of Object.keys(own).filter((each) => !allowed.includes(each))) {
     const message = `An extension adds ${ADDED.join(', ')} and examples; "${key}" belongs to ${own.extends}.`;
     place.at(key).key.fault('invalid_system', message, 'To observe in another way, write an implementation.');
   }

@@ -181,7 +181,7 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
     if (!chosen || slot.field === 'exists') return found;
     const cause = `${chosen}, which implements ${thing.system} on this host, cannot change \`${slot.field}\``;
     const hint = `Leave \`${slot.field}\` as it is, or use an implementation that has a \`run\` for ${abstract}.`;
-    return { ...found, cause, details: [`${now}, and ${abstract} has no body.`, ...found.details], hint };
+    return { ...found, cause, details: [`${now}, and ${abstract} has no body.`, ...(found.details ?? [])], hint };
   }
   const advice = thing.table.system?.definition.advice;
   if (advice && obstacles.length === 0) {
