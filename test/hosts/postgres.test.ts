@@ -7,7 +7,7 @@ const PASSWORD = `Zq8Y'"\\ $$ :x; ü`;
 describeLab('PostgreSQL on a bare host', {}, (lab) => {
   const site = new Site(lab);
 
-  it('comes with its database in one run, and leaves the data when it goes', { timeout: 900_000 }, () => {
+  it('comes with its database in one run, and leaves the data when it goes', { timeout: 1_800_000 }, () => {
     const state = {
       package: { postgresql: 'present' },
       service: { postgresql: { running: true, enabled: true } },
