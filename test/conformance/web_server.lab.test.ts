@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { outcomeOf, Site } from '../hosts/site.ts';
+import { outcomeOf, PATIENT, Site } from '../hosts/site.ts';
 import { describeLab } from '../support/lab.ts';
 import { conforms } from './suite.ts';
 
@@ -23,7 +23,11 @@ const servedBy = (server: string): string => `
   test "$(get shop.test 80/) $(get docs.test 80/)" = 'shop other'
   curl -sI --max-time 20 127.0.0.1:8080 | grep -qi '^Server: ${server}'`;
 
-describeLab('web_server', {}, (lab) => {
+/** What Apache's package needs. Installing Perl again and again would take most of the time. */
+const BENEATH_APACHE = ['apache2-bin', 'apache2-data', 'apache2-utils', 'media-types', 'procps', 'ssl-cert'];
+const LONG = { timeout: 1_200_000 };
+
+describeLab('web_server', { packages: BENEATH_APACHE }, (lab) => {
   const site = new Site(lab);
   const choose = (choice: unknown): unknown =>
     lab.write({ 'host_vars/h1.yml': { ordain_implementations: { web_server: choice } } });
@@ -45,9 +49,11 @@ describeLab('web_server', {}, (lab) => {
     state: STATE,
     holds: servedBy('Apache'),
     drift: 'sed -i /8080/d /etc/apache2/ports.conf; systemctl restart apache2',
+    // The package's record of what it enabled, which only purging deletes.
+    kept: [/^\+ \/var\/lib\/apache2\/(conf|module|site)\b/],
   });
 
-  it('moves from one to the other in one transaction, or not at all', { timeout: 600_000 }, () => {
+  it('moves from one to the other in one transaction, or not at all', LONG, () => {
     choose('nginx');
     site.converge(STATE);
     choose('apache');
@@ -59,12 +65,13 @@ describeLab('web_server', {}, (lab) => {
     const order = ['package.install apache2', 'service.stop nginx', 'service.start apache2', 'package.remove nginx'];
     expect(did.filter((step) => order.includes(step))).toEqual(order);
 
-    const undone = outcomeOf(lab.ordain(['undo', String(transaction), '-l', 'h1', '--yes', '--json']));
+    const undone = outcomeOf(lab.ordain(['undo', String(transaction), '-l', 'h1', '--yes', '--json'], PATIENT));
     expect(undone.code, undone.text).toBe(0);
     site.sh(servedBy('nginx'));
   });
 
-  it('rolls back a site whose port is taken, or that the server refuses', { timeout: 600_000 }, () => {
+  it('adopts a server, rolls back a site that it cannot serve, and moves once told to stop it', LONG, () => {
+    site.sh('apt-get install -qy nginx; systemctl start nginx');
     choose('nginx');
     const withSite = (extra: object) => ({ ...STATE, web_server: { ...STATE.web_server, extra } }) as typeof STATE;
     site.converge(STATE);
@@ -72,6 +79,10 @@ describeLab('web_server', {}, (lab) => {
     expect([taken.code, taken.said]).toEqual([4, expect.stringContaining('does not listen on port 22')]);
     const refused = site.apply(withSite({ port: 81, upstream: 'nowhere.invalid:80' }));
     expect([refused.code, refused.said]).toEqual([4, expect.stringContaining('did not pass validation')]);
+    choose('apache');
+    expect(site.apply(STATE).status).toBe('rolled_back');
     site.sh(servedBy('nginx'));
+    site.converge({ ...STATE, service: { nginx: { running: false, enabled: false } } });
+    site.sh(`${servedBy('Apache')}; command -v nginx`);
   });
 });
