@@ -224,13 +224,19 @@ export interface Contract {
 export interface Example {
   key: string;
   /**
-   * What is set up first, written as a role's state.
+   * What is set up first, written as a role's state; or several such, in turn.
    */
-  given?: {
-    [k: string]: {
-      [k: string]: unknown;
-    };
-  };
+  given?:
+    | {
+        [k: string]: {
+          [k: string]: unknown;
+        };
+      }
+    | {
+        [k: string]: {
+          [k: string]: unknown;
+        };
+      }[];
   /**
    * Goals on the key, in order, each as a role would write it.
    */

@@ -157,6 +157,38 @@ export interface SysctlState {
   running?: string | null;
 }
 
+export interface DirectoryTreeState {
+  exists?: boolean;
+  swept?: string | null;
+}
+
+export interface DownloadState {
+  exists?: boolean;
+  owner?: (string | number) | null;
+  group?: (string | number) | null;
+  uid?: number | null;
+  gid?: number | null;
+  mode?: (string | null) | null;
+  content?: string | null;
+  resolved?: string | null;
+}
+
+export interface ArchiveState {
+  exists?: boolean;
+  content?: string | null;
+  unpacked?: string | null;
+}
+
+export interface GitState {
+  exists?: boolean;
+  repository?: string | null;
+  version?: string | null;
+  commit?: string | null;
+  branch?: string | null;
+  in_the_way?: string | null;
+  holds?: string | null;
+}
+
 export interface UserState {
   exists?: boolean;
   uid?: number | null;
@@ -193,6 +225,7 @@ export interface UserActivityState {
   exists?: boolean;
   uid?: string | null;
   private_group?: boolean | null;
+  homeless?: boolean | null;
   services?: string[] | null;
   processes?: string[] | null;
 }

@@ -180,6 +180,58 @@ export type SysctlState = {
   readonly running?: string;
 };
 
+export type DirectoryTreeState = {
+  readonly exists?: boolean;
+  /** What holds for all else in the folder, in words. Ordain fills it in. */
+  readonly swept?: string;
+  /** The declared files in the folder. */
+  readonly files?: string;
+};
+
+export type DownloadState = {
+  readonly exists?: boolean;
+  /** A name, which must exist or be declared; or a number, which is compared as `uid`. */
+  readonly owner?: string | number;
+  /** A name, which must exist or be declared; or a number, which is compared as `gid`. */
+  readonly group?: string | number;
+  /** The owner's number. */
+  readonly uid?: number;
+  /** The group's number. */
+  readonly gid?: number;
+  /** Three or four octal digits, in quotes: "0644". */
+  readonly mode?: string | null;
+  /** Ordain fills it in, from the checksum. */
+  readonly content?: string;
+  /** Where a link leads that was looked through. */
+  readonly resolved?: string;
+};
+
+export type ArchiveState = {
+  readonly exists?: boolean;
+  /** Ordain fills it in, from `source`. */
+  readonly content?: string | null;
+  /** What was unpacked and how, in words. Ordain fills it in. */
+  readonly unpacked?: string;
+  /** The goals that bring `from`. */
+  readonly archives?: string;
+};
+
+export type GitState = {
+  readonly exists?: boolean;
+  /** A URL, USER@HOST:PATH, or a path on the host. */
+  readonly repository?: string;
+  /** A tag, a commit, or a branch to follow. By default the server's own branch. */
+  readonly version?: string;
+  /** The commit that is checked out. */
+  readonly commit?: string;
+  /** The branch that is checked out. */
+  readonly branch?: string;
+  /** What another version would overwrite. */
+  readonly in_the_way?: string;
+  /** What would be lost with the checkout. */
+  readonly holds?: string;
+};
+
 export type UserState = {
   readonly exists?: boolean;
   /** Without it, a new user gets a free one. */
@@ -234,6 +286,8 @@ export type UserActivityState = {
   readonly uid?: string;
   /** The primary group came with the user, and has nobody else. */
   readonly private_group?: boolean;
+  /** The home is not there. */
+  readonly homeless?: boolean;
   /** The services that run as the user, or whose workers do. */
   readonly services?: readonly string[];
   /** The first few of the user's other processes. */
@@ -552,6 +606,10 @@ export type SettingGoal = {
   readonly separator?: string;
   /** False makes it one value among others of a repeated key. */
   readonly exclusive?: boolean;
+  /** Keys and sections are found in either case. SSH's files imply it for keys. */
+  readonly ignore_case?: boolean;
+  /** With `exists: false`, the section goes with all its keys. */
+  readonly whole_section?: boolean;
 };
 
 export type AuthorizedKeyGoal = {
@@ -648,6 +706,168 @@ export type SysctlGoal = {
   readonly live?: boolean;
   /** False leaves the file alone. */
   readonly persist?: boolean;
+};
+
+export type DirectoryTreeGoal = {
+  readonly exists?: boolean;
+  /** A folder of the role's, to copy. */
+  readonly source?: string;
+  /** A folder of the role's, to render. */
+  readonly template?: string;
+  /** Remove whatever else is in the folder, but for what is excluded or declared by another goal. */
+  readonly exact?: boolean;
+  /** Globs for what is neither copied, nor removed, nor given an owner or a mode. */
+  readonly exclude?: readonly string[];
+  /** The owner of the files and folders: a name, or a number. */
+  readonly owner?: string | number;
+  /** The group of the files and folders: a name, or a number. */
+  readonly group?: string | number;
+  /** The mode of the files. Octal in quotes, or clauses such as "u=rwX,g=rX,o=". */
+  readonly mode?: string;
+  /** The mode of the folders. Octal in quotes, or clauses such as "u=rwX,g=rX,o=". */
+  readonly directory_mode?: string;
+  /** Give the owner, group and modes to all that is there. The default with no role's folder. */
+  readonly recurse?: boolean;
+  /** What holds for all else in the folder, in words. Ordain fills it in. */
+  readonly swept?: string;
+};
+
+export type DownloadGoal = {
+  readonly exists?: boolean;
+  /** What the host downloads: https, http, ftp or file. */
+  readonly url?: string;
+  /** Required: `sha256:HEX` (or sha512, sha384, sha224, sha1, md5), `sha256:URL` of a list, or `none`. */
+  readonly checksum?: string;
+  /** For basic authentication. */
+  readonly username?: string;
+  /** For basic authentication. */
+  readonly password?: string;
+  /** A file on the host with the certificates to trust. */
+  readonly ca_file?: string;
+  /** `false` accepts any server's certificate. */
+  readonly validate_certs?: boolean;
+  /** Headers to send. */
+  readonly headers?: { readonly [key: string]: string };
+  /** A file on the host with the certificate to present. */
+  readonly client_cert?: string;
+  /** A file on the host with its key. */
+  readonly client_key?: string;
+  /** A proxy's URL, or `none`. By default the host's environment decides. */
+  readonly proxy?: string;
+  /** For how long the server may be silent. 30s by default. */
+  readonly timeout?: string | number;
+  /** Without a pinned checksum: ask the server in every run whether the file is still the same. */
+  readonly force?: boolean;
+  /** A name, which must exist or be declared; or a number, which is compared as `uid`. */
+  readonly owner?: string | number;
+  /** A name, which must exist or be declared; or a number, which is compared as `gid`. */
+  readonly group?: string | number;
+  /** The owner's number. */
+  readonly uid?: number;
+  /** The group's number. */
+  readonly gid?: number;
+  /** Three or four octal digits, in quotes: "0644". */
+  readonly mode?: string | null;
+  /** A script that must accept the new content before it replaces the old. `%s` or `"$1"` is its path. */
+  readonly validate?: string;
+  /** Variables for `validate`, which gets those of these and of the role's params that it names. */
+  readonly env?: { readonly [key: string]: Json };
+  /** Ordain fills it in, from the checksum. */
+  readonly content?: string;
+};
+
+export type ArchiveGoal = {
+  readonly exists?: boolean;
+  /** An archive of the role's, to send. */
+  readonly source?: string;
+  /** The folder to unpack into, where the key is a name. Several archives may share one. */
+  readonly path?: string;
+  /** An archive on the host, such as a `download`. */
+  readonly from?: string;
+  /** What the host downloads: https, http, ftp or file. */
+  readonly url?: string;
+  /** Required: `sha256:HEX` (or sha512, sha384, sha224, sha1, md5), `sha256:URL` of a list, or `none`. */
+  readonly checksum?: string;
+  /** For basic authentication. */
+  readonly username?: string;
+  /** For basic authentication. */
+  readonly password?: string;
+  /** A file on the host with the certificates to trust. */
+  readonly ca_file?: string;
+  /** `false` accepts any server's certificate. */
+  readonly validate_certs?: boolean;
+  /** Headers to send. */
+  readonly headers?: { readonly [key: string]: string };
+  /** A file on the host with the certificate to present. */
+  readonly client_cert?: string;
+  /** A file on the host with its key. */
+  readonly client_key?: string;
+  /** A proxy's URL, or `none`. By default the host's environment decides. */
+  readonly proxy?: string;
+  /** For how long the server may be silent. 30s by default. */
+  readonly timeout?: string | number;
+  /** How many leading folders to take off. */
+  readonly strip_components?: number;
+  /** Globs for all that is unpacked, as paths are once they are stripped. */
+  readonly include?: readonly string[];
+  /** Globs for what is not unpacked. */
+  readonly exclude?: readonly string[];
+  /** Globs for files that others may change: those are not drift, and are not replaced once changed. */
+  readonly preserve?: readonly string[];
+  /** Allow symbolic links that point out of the folder. Nothing is written through them. */
+  readonly outside_links?: boolean;
+  /** The owner of what is unpacked: a name, or a number. */
+  readonly owner?: string | number;
+  /** The group of what is unpacked: a name, or a number. */
+  readonly group?: string | number;
+  /** The mode of the files. Octal in quotes, or clauses such as "u=rwX,g=rX,o=". */
+  readonly mode?: string;
+  /** The mode of the folders. Octal in quotes, or clauses such as "u=rwX,g=rX,o=". */
+  readonly directory_mode?: string;
+  /** Ordain fills it in, from `source`. */
+  readonly content?: string | null;
+  /** What was unpacked and how, in words. Ordain fills it in. */
+  readonly unpacked?: string;
+};
+
+export type GitGoal = {
+  readonly exists?: boolean;
+  /** A URL, USER@HOST:PATH, or a path on the host. */
+  readonly repository?: string;
+  /** A tag, a commit, or a branch to follow. By default the server's own branch. */
+  readonly version?: string;
+  /** `false` stays where it is on a branch, and asks the server nothing. */
+  readonly update?: boolean;
+  /** Edits to tracked files are drift, and they and local commits are set aside. */
+  readonly force?: boolean;
+  /** Fetch only this many commits, of this version alone. */
+  readonly depth?: number;
+  /** Fetch no other branch. */
+  readonly single_branch?: boolean;
+  /** One more refspec to fetch, for a commit that is on no branch. */
+  readonly refspec?: string;
+  /** `false` leaves submodules alone. */
+  readonly submodules?: boolean;
+  /** The remote's name. `origin` by default. */
+  readonly remote?: string;
+  /** Demand a signature, on the commit or the tag, that the owner's keys verify. */
+  readonly verify_commit?: boolean;
+  /** The name of the user who owns the folder, and as whom git runs. */
+  readonly owner?: string;
+  /** For basic authentication. */
+  readonly username?: string;
+  /** For basic authentication. */
+  readonly password?: string;
+  /** A file on the host with the certificates to trust. */
+  readonly ca_file?: string;
+  /** `false` accepts any server's certificate. */
+  readonly validate_certs?: boolean;
+  /** A private SSH key on the host. */
+  readonly key_file?: string;
+  /** Trust an SSH server's key if none is known for it. */
+  readonly accept_new_host_key?: boolean;
+  /** Options for ssh -o, such as `Port=2222`. */
+  readonly ssh_options?: readonly string[];
 };
 
 export type UserGoal = {
@@ -1081,6 +1301,8 @@ export type SettingSetArgs = {
   readonly key?: string | readonly Json[];
   readonly separator?: string;
   readonly exclusive?: boolean;
+  readonly ignore_case?: boolean;
+  readonly whole_section?: boolean;
   readonly among?: string;
   readonly memory?: { readonly [key: string]: Json };
   readonly value?: Json;
@@ -1097,6 +1319,8 @@ export type SettingRemoveArgs = {
   readonly key?: string | readonly Json[];
   readonly separator?: string;
   readonly exclusive?: boolean;
+  readonly ignore_case?: boolean;
+  readonly whole_section?: boolean;
   readonly among?: string;
   readonly memory?: { readonly [key: string]: Json };
 };
@@ -1215,6 +1439,187 @@ export type SysctlRemoveArgs = {
   readonly live?: boolean;
   readonly persist?: boolean;
   readonly memory?: { readonly [key: string]: Json };
+};
+
+export type DirectoryTreeSweepArgs = {
+  readonly exact?: boolean;
+  readonly exclude?: readonly Json[];
+  readonly owner?: string | number;
+  readonly group?: string | number;
+  readonly mode?: string;
+  readonly directory_mode?: string;
+  readonly recurse?: boolean;
+  readonly path: string;
+  readonly declared?: readonly Json[];
+  readonly salvage?: string;
+  readonly key: string;
+  readonly swept: string;
+  readonly files?: string;
+};
+
+export type DirectoryTreeWithdrawArgs = {
+  readonly key: string;
+  readonly path: string;
+};
+
+export type DownloadFetchArgs = {
+  readonly path: string;
+  readonly owner?: string;
+  readonly group?: string;
+  readonly uid?: number;
+  readonly gid?: number;
+  readonly mode?: string;
+  readonly validate?: string;
+  readonly env?: { readonly [key: string]: Json };
+  readonly url: string;
+  readonly checksum: string;
+  readonly username?: string;
+  readonly password?: string;
+  readonly ca_file?: string;
+  readonly validate_certs?: boolean;
+  readonly headers?: { readonly [key: string]: Json };
+  readonly client_cert?: string;
+  readonly client_key?: string;
+  readonly proxy?: string;
+  readonly timeout?: string | number;
+};
+
+export type DownloadSetArgs = {
+  readonly path: string;
+  readonly owner?: string;
+  readonly group?: string;
+  readonly uid?: number;
+  readonly gid?: number;
+  readonly mode?: string;
+};
+
+export type DownloadPutBackArgs = {
+  readonly path: string;
+  readonly owner?: string;
+  readonly group?: string;
+  readonly uid?: number;
+  readonly gid?: number;
+  readonly mode?: string;
+  readonly content: string;
+  readonly returning: string;
+};
+
+export type DownloadRemoveArgs = {
+  readonly path: string;
+};
+
+export type ArchiveUnpackArgs = {
+  readonly path: string;
+  readonly from?: string;
+  readonly url?: string;
+  readonly checksum?: string;
+  readonly username?: string;
+  readonly password?: string;
+  readonly ca_file?: string;
+  readonly validate_certs?: boolean;
+  readonly headers?: { readonly [key: string]: Json };
+  readonly client_cert?: string;
+  readonly client_key?: string;
+  readonly proxy?: string;
+  readonly timeout?: string | number;
+  readonly strip_components?: number;
+  readonly include?: readonly Json[];
+  readonly exclude?: readonly Json[];
+  readonly preserve?: readonly Json[];
+  readonly outside_links?: boolean;
+  readonly owner?: string | number;
+  readonly group?: string | number;
+  readonly mode?: string;
+  readonly directory_mode?: string;
+  readonly salvage?: string;
+  readonly key: string;
+  readonly unpacked: string;
+  readonly archives?: string;
+};
+
+export type ArchiveSendArgs = {
+  readonly path: string;
+  readonly from?: string;
+  readonly url?: string;
+  readonly checksum?: string;
+  readonly username?: string;
+  readonly password?: string;
+  readonly ca_file?: string;
+  readonly validate_certs?: boolean;
+  readonly headers?: { readonly [key: string]: Json };
+  readonly client_cert?: string;
+  readonly client_key?: string;
+  readonly proxy?: string;
+  readonly timeout?: string | number;
+  readonly strip_components?: number;
+  readonly include?: readonly Json[];
+  readonly exclude?: readonly Json[];
+  readonly preserve?: readonly Json[];
+  readonly outside_links?: boolean;
+  readonly owner?: string | number;
+  readonly group?: string | number;
+  readonly mode?: string;
+  readonly directory_mode?: string;
+  readonly salvage?: string;
+  readonly key: string;
+  readonly unpacked: string;
+  readonly archives?: string;
+  readonly content: string;
+};
+
+export type ArchiveWithdrawArgs = {
+  readonly key: string;
+  readonly path: string;
+};
+
+export type GitCloneArgs = {
+  readonly update?: boolean;
+  readonly force?: boolean;
+  readonly depth?: number;
+  readonly single_branch?: boolean;
+  readonly refspec?: string;
+  readonly submodules?: boolean;
+  readonly remote?: string;
+  readonly verify_commit?: boolean;
+  readonly owner?: string;
+  readonly username?: string;
+  readonly password?: string;
+  readonly ca_file?: string;
+  readonly validate_certs?: boolean;
+  readonly key_file?: string;
+  readonly accept_new_host_key?: boolean;
+  readonly ssh_options?: readonly Json[];
+  readonly salvage?: string;
+  readonly path: string;
+  readonly repository: string;
+  readonly version: string;
+};
+
+export type GitCheckOutArgs = {
+  readonly update?: boolean;
+  readonly force?: boolean;
+  readonly depth?: number;
+  readonly single_branch?: boolean;
+  readonly refspec?: string;
+  readonly submodules?: boolean;
+  readonly remote?: string;
+  readonly verify_commit?: boolean;
+  readonly owner?: string;
+  readonly username?: string;
+  readonly password?: string;
+  readonly ca_file?: string;
+  readonly validate_certs?: boolean;
+  readonly key_file?: string;
+  readonly accept_new_host_key?: boolean;
+  readonly ssh_options?: readonly Json[];
+  readonly salvage?: string;
+  readonly path: string;
+  readonly repository: string;
+  readonly version: string;
+};
+
+export type GitRemoveArgs = {
+  readonly path: string;
 };
 
 export type UserCreateArgs = {
@@ -1509,6 +1914,10 @@ declare global {
       cron: CronState;
       mount: MountState;
       sysctl: SysctlState;
+      directory_tree: DirectoryTreeState;
+      download: DownloadState;
+      archive: ArchiveState;
+      git: GitState;
       user: UserState;
       group: GroupState;
       uid: UidState;
@@ -1538,6 +1947,10 @@ declare global {
       cron: CronGoal;
       mount: MountGoal;
       sysctl: SysctlGoal;
+      directory_tree: DirectoryTreeGoal;
+      download: DownloadGoal;
+      archive: ArchiveGoal;
+      git: GitGoal;
       user: UserGoal;
       group: GroupGoal;
       uid: UidGoal;
@@ -1592,6 +2005,18 @@ declare global {
       "sysctl.set": SysctlSetArgs;
       "sysctl.write": SysctlWriteArgs;
       "sysctl.remove": SysctlRemoveArgs;
+      "directory_tree.sweep": DirectoryTreeSweepArgs;
+      "directory_tree.withdraw": DirectoryTreeWithdrawArgs;
+      "download.fetch": DownloadFetchArgs;
+      "download.set": DownloadSetArgs;
+      "download.put_back": DownloadPutBackArgs;
+      "download.remove": DownloadRemoveArgs;
+      "archive.unpack": ArchiveUnpackArgs;
+      "archive.send": ArchiveSendArgs;
+      "archive.withdraw": ArchiveWithdrawArgs;
+      "git.clone": GitCloneArgs;
+      "git.check_out": GitCheckOutArgs;
+      "git.remove": GitRemoveArgs;
       "user.create": UserCreateArgs;
       "user.modify": UserModifyArgs;
       "user.set_password": UserSetPasswordArgs;

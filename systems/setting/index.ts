@@ -27,6 +27,8 @@ const properties = {
   ),
   separator: input(TEXT, 'What a new line has between key and value. Without it, as the other lines have.'),
   exclusive: input(FLAG, 'False makes it one value among others of a repeated key.'),
+  ignore_case: input(FLAG, "Keys and sections are found in either case. SSH's files imply it for keys."),
+  whole_section: input(FLAG, 'With `exists: false`, the section goes with all its keys.'),
   among: hint(TEXT, 'That one value.'),
   ...MEMORY,
 };

@@ -6,10 +6,10 @@ import { inFile, oneLine, textIn } from '../shared/edits/goals.ts';
 import { dialectOf, isComment, pairIn } from './pairs.ts';
 
 const FORMATS: readonly (readonly [RegExp, string])[] = [
-  [/\.json$/, 'json'],
-  [/\.ya?ml$/, 'yaml'],
+  [/\.json$/i, 'json'],
+  [/\.ya?ml$/i, 'yaml'],
   [/\/sshd?_config(\.d\/[^/]+)?$|\/\.ssh\/config$|\/login\.defs$/, 'key_value'],
-  [/\.(ini|cnf|repo|desktop|service|socket|timer)$/, 'ini'],
+  [/\.(ini|cnf|repo|desktop|service|socket|timer)$/i, 'ini'],
 ];
 
 export function isStructured({ format }: Fields): boolean {
@@ -30,11 +30,24 @@ export function normalize(goal: Declared): Declared {
     throw new GoalError('A setting needs its `value`.', { hint: 'Write null for a key that stands alone.' });
   }
   const fields: Fields = { key: goal.key, ...given, format };
-  return isStructured(fields) ? structuredGoal(fields) : flatGoal(fields);
+  if (isStructured(fields)) return structuredGoal(fields);
+  return fields.whole_section ? sectionGoal({ ...given, format }) : flatGoal(fields);
+}
+
+function sectionGoal(fields: Fields): Declared {
+  const section = oneLine(fields.section ?? '', 'section').trim();
+  if (section === '' || fields.exists !== false || 'key' in fields) {
+    throw new GoalError('A whole section can only be removed: give its `section`, `exists: false` and no `key`.', {
+      field: 'whole_section',
+    });
+  }
+  return { key: `${fields.path} [${dialectOf(fields).fold(section)}]`, fields: { ...fields, section } };
 }
 
 function structuredGoal({ value, ...fields }: Fields): Declared {
-  const misplaced = ['section', 'separator', 'exclusive'].find((field) => field in fields);
+  const misplaced = ['section', 'separator', 'exclusive', 'ignore_case', 'whole_section'].find(
+    (field) => field in fields,
+  );
   if (misplaced)
     throw new GoalError(`A key of a ${fields.format} file takes no \`${misplaced}\`.`, { field: misplaced });
   const path = isList(fields.key) ? fields.key.map(String) : textIn(fields.key).split('.');

@@ -43,29 +43,29 @@ const OF_SSH = /sshd?_config|\/\.ssh\//;
 export const isComment = (text: string): boolean => /^\s*[#;]/.test(text);
 export const isBlank = (text: string): boolean => text.trim() === '';
 
-export function dialectOf({ format, path, separator }: Fields): Dialect {
+export function dialectOf({ format, path, separator, ignore_case }: Fields): Dialect {
   if (format === 'ini') {
     const sign = textIn(separator).trim() || '=';
     return {
-      id: sign,
+      id: `${sign} ${ignore_case}`,
       pair: new RegExp(String.raw`^(\s*)(\S.*?)(?:(\s*${sign.replace(SIGNS, '\\$&')}\s*)(.*))?$`, 's'),
       separator: ` ${sign} `,
       indent: '',
       sectionIn: (text) => /^\s*\[(.*?)\]\s*(?:[#;].*)?$/s.exec(text)?.[1]?.trim(),
       heading: (section) => `[${section}]`,
-      fold: (name) => name,
+      fold: (name) => (ignore_case ? name.toLowerCase() : name),
     };
   }
   const isSsh = OF_SSH.test(textIn(path));
   const opening = isSsh ? /^\s*(?:match|host)[\s=]/i : /^Match\s/;
   return {
-    id: isSsh ? 'ssh' : 'words',
+    id: `${isSsh ? 'ssh' : 'words'} ${ignore_case}`,
     pair: isSsh ? /^(\s*)([^\s=]+)(?:(\s*=\s*|\s+)(.*))?$/s : /^(\s*)(\S+)(?:(\s+)(.*))?$/s,
     separator: ' ',
     indent: '    ',
     sectionIn: (text) => (opening.test(text) ? wordsOf(text).join(' ') : undefined),
     heading: (section) => section,
-    fold: (name) => (isSsh ? name.replace(/^\S+/, (word) => word.toLowerCase()) : name),
+    fold: (name) => ((ignore_case ?? isSsh) ? name.replace(/^\S+/, (word) => word.toLowerCase()) : name),
   };
 }
 

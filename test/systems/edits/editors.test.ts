@@ -91,6 +91,18 @@ const EDITS: Record<string, Row[]> = {
       'x = 1\n\n[a]\nk = 1\nk = 2\nf\n',
     ],
     ['a key of no section goes above the first', '; of a\n[a]\n', [ini('k', { value: '' })], 'k =\n; of a\n[a]\n'],
+    [
+      'case may be ignored',
+      '[A]\nKey=1\n',
+      [ini('key', { section: 'a', value: 2, ignore_case: true })],
+      '[A]\nKey=2\n',
+    ],
+    [
+      'a whole section goes, and does not come back above a newer key',
+      '[a]\nx=1\n[b]\nx=1\n\n; of c\n[c]\n',
+      [ini('b', { section: 'b', whole_section: true, ...ABSENT }), ini('y', { section: 'a', value: 2 })],
+      '[a]\nx=1\ny=2\n\n; of c\n[c]\n',
+    ],
     ['continuation lines go with their key', 'k=a \\\n b=1\nx=1\n', [ini('k', { value: 'c' })], 'k=c\nx=1\n'],
     ['one value among others', 'k=a\nx=1\n', [ini('k', { value: 'b', exclusive: false })], 'k=a\nk=b\nx=1\n'],
     ['a key stays out of a block', marked('b', 'x=1\n'), [ini('k', { value: 2 })], `${marked('b', 'x=1\n')}k=2\n`],

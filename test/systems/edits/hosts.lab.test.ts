@@ -54,6 +54,22 @@ describeLab('edits on a host', { init: 'sshd', packages: ['cron'] }, (lab) => {
     expect(changes().filter((change) => !change.includes('/var/spool/cron/crontabs/db'))).toEqual([]);
   });
 
+  it('takes keys beside a declared .ssh, and gives back those that exclusive keys removed', TIME, () => {
+    site.sh(
+      `useradd -m ada; useradd -m bob; su bob -c 'mkdir ~/.ssh; printf "no-pty ${OTHER} old" >~/.ssh/authorized_keys'`,
+    );
+    const changes = site.watch();
+    const state = {
+      file: { '/home/ada/.ssh': { type: 'directory', owner: 'ada', mode: '0750' } },
+      authorized_key: { ada: { user: 'ada', key: KEY }, bob: { user: 'bob', key: [KEY], exclusive: true } },
+    };
+    expect(site.rollBack(state).left).toEqual([]);
+    site.converge(state);
+    expect(site.sh('cat /home/ada/.ssh/* /home/bob/.ssh/*')).toBe(`${KEY}\n${KEY}`);
+    site.revoke();
+    expect(changes()).toEqual([]);
+  });
+
   it('remounts, replaces and unmounts, and takes all that back', TIME, () => {
     site.sh(`mkdir /mnt/a /mnt/b /mnt/c /mnt/d
       printf 'tmpfs\t/mnt/a\ttmpfs\tsize=1m,nodev\nold /mnt/b tmpfs size=1m 0 0\n/s1 none swap sw\n/s2 none swap sw\n' >/etc/fstab
@@ -93,11 +109,13 @@ describeLab('edits with BusyBox', { init: 'busybox' }, (lab) => {
       sysctl: { 'net.ipv4.tcp_syn_retries': { value: 3 } },
     };
     site.sh('mkdir -p /var/spool/cron/crontabs');
+    // In cron.update, crontab tells crond what has changed.
+    const others = (left: string[]): string[] => left.filter((change) => !change.includes('/cron.update '));
     const changes = site.watch();
-    expect(site.rollBack(state).left).toEqual([]);
+    expect(others(site.rollBack(state).left)).toEqual([]);
     site.converge(state);
     site.sh('crontab -l | grep -q @daily; grep -q scratch /proc/mounts; grep -qx 3 /proc/sys/net/ipv4/tcp_syn_retries');
     site.revoke();
-    expect(changes()).toEqual([]);
+    expect(others(changes())).toEqual([]);
   });
 });
