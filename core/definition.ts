@@ -132,11 +132,13 @@ export interface NamedQuery {
   readonly parse?: (output: string, variables: Fields) => Json;
 }
 
+type Given = { readonly [system: string]: { readonly [key: string]: Json } };
+
 /** One resource's way through some states, along which `ordain verify` tries the actions. */
 export interface Example {
   readonly key: string;
-  /** What is set up first, written as a role's `state`. */
-  readonly given?: { readonly [system: string]: { readonly [key: string]: Json } };
+  /** What is set up first, written as a role's `state`; or several such, in turn. */
+  readonly given?: Given | readonly Given[];
   /** Goals on the key, in order, each as a role would write it: fields and inputs, `present` or `absent`. */
   readonly states?: readonly (Fields | 'present' | 'absent')[];
 }

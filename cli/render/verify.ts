@@ -51,8 +51,9 @@ export function verifyLines({ hosts }: ReportWith<Verification>, look: Look): st
     count(all.flatMap((host) => host.findings ?? []).length, 'finding'),
     others.length > 0 && tally(others),
   ];
+  const isPartial = counted('not_exercised') > 0 || counted('passed') === 0;
   const isGood = all.every(({ status }) => status === 'unchanged');
-  const title = !isGood ? 'Not verified' : counted('not_exercised') > 0 ? 'Verified in part' : 'Verified';
+  const title = !isGood ? 'Not verified' : isPartial ? 'Verified in part' : 'Verified';
   return paragraphs([
     hostSections(hosts, describe, look),
     [`${style.bold(title)}: ${parts.filter(Boolean).join(', ')}.`],

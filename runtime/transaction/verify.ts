@@ -73,7 +73,11 @@ export async function verifyRollback(state: HostState, account: Account, remarks
         ? [`it is unknown: ${now?.reason}`]
         : compare(expectation, found.resource, now, system);
     const disturbance = disturbed.has(found.system) && now && !(now instanceof Unknown) ? now : undefined;
-    if (differences.length === 0 || (late && disturbance && !disturbance.exists)) {
+    // A script's calls are not known beforehand, so a service is first seen when its unit file is there already.
+    const mayHaveCome =
+      seenAtFirst.size === 0 && calls[0] !== started[0] && calls.every((call) => isLeftInPlace(address, call));
+    const isGone = state.resource(found)?.exists === false;
+    if (differences.length === 0 || (isGone && (mayHaveCome || (late && disturbance)))) {
       if (calls.some((call) => call.undos.length > 0)) restored.push(address);
     } else if (
       disturbance &&
@@ -110,6 +114,10 @@ export async function verifyRollback(state: HostState, account: Account, remarks
     for (const step of call.steps) undone.set(step, (undone.get(step) ?? true) && !failed && !doubted.has(call));
   }
   return { damage, retryable, restored, undone };
+}
+
+function isLeftInPlace(address: string, { touches }: CallRecord): boolean {
+  return touches.every((touch) => formatAddress(touch) !== address || touch.fields.exists === true);
 }
 
 function expectationsOf(initial: readonly Found[], started: readonly CallRecord[]): Map<string, Expectation> {

@@ -18,7 +18,7 @@ type Goals = () => Promise<readonly Goal[]>;
 /** An example, ready to be planned. */
 interface Route {
   readonly keys: readonly string[];
-  readonly given: Goals;
+  readonly given: readonly Goals[];
   readonly states: readonly { readonly written: Fields; readonly goals: Goals }[];
 }
 
@@ -60,7 +60,7 @@ export class Course {
     const addresses: string[] = [];
     for (const route of this.routes) {
       await goalsAlong(route);
-      addresses.push(...(await route.given()).map(formatAddress));
+      for (const goals of route.given) addresses.push(...(await goals()).map(formatAddress));
     }
     return addresses;
   }
@@ -109,8 +109,10 @@ export class Course {
     state.takeInterest(goals.toReversed().map((goal) => ({ ...goal, fields: {} })));
     bench.lookout.note([...goals, ...named]);
     await bench.lookout.look();
-    const obstacle = await bench.reach(route.given);
-    if (obstacle) return `its set-up cannot be made: ${obstacle}`;
+    for (const given of route.given) {
+      const obstacle = await bench.reach(given);
+      if (obstacle) return `its set-up cannot be made: ${obstacle}`;
+    }
     const isSound = await bench.examiner.examineObserver([...named, ...own].at(-1)?.key);
     return isSound ? undefined : 'the observer fails';
   }
@@ -139,7 +141,9 @@ export class Course {
     return new Sweep(bench, this.declarer, key, { states, seen });
   }
 
-  private routeOf({ key, given = {}, states = [] }: Example): Route {
+  private routeOf({ key, given: written = [], states = [] }: Example): Route {
+    const givens = [written].flat();
+    const given = givens.at(-1) ?? {};
     const { name } = this.system;
     const setUp = this.declaring(given, key);
     const identity = (goal: Goal): string => canonical([formatAddress(goal), goal.fields, goal.inputs]);
@@ -153,7 +157,7 @@ export class Course {
       };
       return { written: typeof state === 'string' ? {} : state, goals };
     });
-    return { keys: [key], given: setUp, states: stops };
+    return { keys: [key], given: givens.map((each) => this.declaring(each, key)), states: stops };
   }
 
   private declaring(written: Json, key: string): Goals {
@@ -175,12 +179,12 @@ export class Course {
 }
 
 function bareRoute(keys: readonly string[]): Route {
-  return { keys, given: async () => [], states: [] };
+  return { keys, given: [], states: [] };
 }
 
 async function goalsAlong({ given, states }: Route): Promise<Goal[]> {
-  const goals = [...(await given())];
-  for (const state of states) goals.push(...(await state.goals()));
+  const goals: Goal[] = [];
+  for (const each of [...given, ...states.map((state) => state.goals)]) goals.push(...(await each()));
   return goals;
 }
 

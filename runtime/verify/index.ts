@@ -100,8 +100,12 @@ export class Verifier {
       const keys = borrowed
         .map(parseAddress)
         .flatMap((address) => (address?.system === system.name ? address.key : []));
-      if (obstacle) for (const action of actions) tally.excuse(action, obstacle, WEIGHTS.step);
-      else await this.courseOf(host, subject).run(transaction, tally, keys);
+      if (system.actions.size === 0) tally.notes.push(`${system.name} has no actions of its own to try.`);
+      if (!obstacle) await this.courseOf(host, subject).run(transaction, tally, keys);
+      else {
+        tally.warnings.push({ kind: 'not_tried', message: `${system.name} was not tried: ${obstacle}.`, sources: [] });
+        for (const action of actions) tally.excuse(action, obstacle, WEIGHTS.step);
+      }
     }
     const rescued = tally.damage.length > 0 ? `${(await host.session.job(RESCUE)).at(-1)?.data ?? ''}` : '';
     if (rescued) tally.notes.push(`What the steps saved for their undos is kept in ${rescued}.`);
@@ -115,7 +119,7 @@ export class Verifier {
     const { tally, subjects } = result;
     const actions = subjects.flatMap((subject) => subject.actions).map((action) => tally.verdictOn(action));
     const untried = actions.filter(({ verdict }) => verdict === 'not_exercised').length;
-    const isOpen = untried > 0 && (this.options.strict || untried === actions.length);
+    const isOpen = untried + tally.warnings.length > 0 && (this.options.strict || untried === actions.length);
     const verdict = tally.findings.length > 0 ? 'failed' : isOpen ? 'undecided' : 'unchanged';
     const status = tally.damage.length > 0 ? 'damaged' : report.status === 'unchanged' ? verdict : report.status;
     return {

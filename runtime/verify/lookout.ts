@@ -46,10 +46,11 @@ export class Lookout {
   /** Observes afresh what was noted, and lists the users' systems. A `wide` look adds the built-in ones that need no server. */
   async look(wide = false): Promise<Picture> {
     const { state } = this;
+    const isOwn = ({ name }: System): boolean => name === this.system.name;
     const listed = [...state.systems.values()]
       .filter(({ enumerable, definition }) => enumerable && definition.observe)
-      .filter((system) => this.isNear(system) || (wide && !system.definition.needs))
-      .filter((system) => system.name === this.system.name || !isDerived(system))
+      .filter((system) => this.isNear(system) || (wide && (isOwn(system) || !system.definition.needs)))
+      .filter((system) => isOwn(system) || !isDerived(system))
       .map(({ name }) => name);
     state.forgetAll();
     await state.refresh([...this.noted.values(), ...listed.map((system) => ({ system }))]);
@@ -117,6 +118,6 @@ export class Lookout {
   }
 
   private isNear(system: System | undefined): boolean {
-    return system?.name === this.system.name || system?.source !== undefined;
+    return system?.source !== undefined;
   }
 }

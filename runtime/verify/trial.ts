@@ -45,9 +45,10 @@ export class Examiner {
 
   /** Looks twice with nothing in between. False if the observer is of no use. */
   async examineObserver(key: string | undefined): Promise<boolean> {
-    const first = await this.lookout.look();
+    const wide = key === undefined;
+    const first = await this.lookout.look(wide);
     if (this.reportMisobservations()) return false;
-    this.reportUnsteady(first.differencesTo(await this.lookout.look()));
+    this.reportUnsteady(first.differencesTo(await this.lookout.look(wide)));
     if (key !== undefined) await this.reportWrites(key);
     await this.reportWrongAnswers({});
     return true;

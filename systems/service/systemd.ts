@@ -1,6 +1,7 @@
 import { type ActionDefinition, defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { FLAG, insisting, TEXT } from '../shared/contracts.ts';
 import changeText from './change.sh';
+import { examples } from './examples.ts';
 import { about, DEFINING } from './index.ts';
 import { observe } from './observe.ts';
 import { normalize, unitOf } from './units.ts';
@@ -22,33 +23,13 @@ const linking = (run: string, contract?: ActionDefinition): ActionDefinition =>
 const MASK = 'systemctl mask --quiet -- "$unit"';
 const REREAD = 'systemctl daemon-reload';
 
-const EXAMPLE_UNIT = `[Service]
-ExecStart=/bin/sleep 600
-ExecReload=/bin/true
-
-[Install]
-WantedBy=multi-user.target
-`;
-
 export const systemd: SystemDefinition = defineSystem({
   system: 'systemd',
   implements: 'service',
   platform: '.service_mgr == "systemd"',
   normalize,
   observe,
-  examples: [
-    {
-      key: 'ordain-example',
-      given: { file: { '/usr/local/lib/systemd/system/ordain-example.service': { content: EXAMPLE_UNIT } } },
-      states: [
-        { running: true, enabled: true },
-        { running: false, enabled: false },
-        { masked: true },
-        { masked: false },
-      ],
-    },
-    { key: 'ordain-example-missing', states: [{ masked: true }, 'absent'] },
-  ],
+  examples,
   actions: {
     start: bodies({
       save: 'save_followers Requires,Wants,BindsTo !=',

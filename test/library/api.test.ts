@@ -100,6 +100,15 @@ test('a broken postcondition rolls the transaction back, even if the script catc
   expect(host.held()).toEqual({ own: '7 false' });
 });
 
+test('a resource that came with an earlier call is not missed after the rollback', async () => {
+  const host = withScript(`return here(await project.transaction(async (host) => {
+    await host.call('file.create', { path: '@/boxes/new', content: '1 false\\n' });
+    await host.call('box.open', { name: 'new' });
+    throw new Error('enough');
+  })).status;`);
+  expect([await host.result(), host.held()]).toEqual(['rolled_back', { own: '7 false' }]);
+});
+
 test('the calls of a script that is killed are undone', async () => {
   const host = withScript(`await project.transaction(async (host) => {
     await host.call('box.open', { name: 'own' });
