@@ -69,17 +69,20 @@ const SAVE_CONTENT = surveying(
   'find_record "$tree_id"; [ ! -f "$record/content" ] || ln "$record/content" "$ORDAIN_SAVED/content"',
 );
 
+/** Only an undo knows `sha256` beforehand. So what may watch the archive is decided after it. */
+const LATER = { archives: optional(TEXT), sha256: optional(TEXT) };
+
 function unpacking(description: string, params: Record<string, Schema>, content: Json): ActionDefinition {
   return {
     description,
-    params: { ...parameters(INPUTS), key: TEXT, path: TEXT, unpacked: TEXT, archives: optional(TEXT), ...params },
+    params: { ...parameters(INPUTS), key: TEXT, path: TEXT, unpacked: TEXT, ...LATER, ...params },
     let: { ...ACCOUNTS, programs: programsFor, clients: clientsFor },
     pre: { file: { $path: FOLDER }, ...ACCOUNTS_EXIST, ...tools('$programs', '$clients') },
-    post: { [system]: { $key: { unpacked: '$unpacked', content, archives: '$archives' } } },
+    post: { [system]: { $key: { unpacked: '$unpacked', content, archives: '$archives', sha256: '$sha256' } } },
     declared_only: true,
     // An archive's bytes make no diff.
     preview: () => ({ before: '', after: '' }),
-    disturbs: ['file:$path', 'directory_tree:$path', 'command', 'tool'],
+    disturbs: ['file:$path', 'directory_tree:$path', 'command', 'service', 'tool'],
     ...treeBodies(system, unpackingScript, SAVE_CONTENT),
   };
 }
@@ -109,6 +112,7 @@ export const archive: SystemDefinition = defineSystem({
       ...INPUTS,
       content: { type: ['string', 'null'], description: 'Ordain fills it in, from `source`.', 'x-content': true },
       unpacked: { ...TEXT, description: 'What was unpacked and how, in words. Ordain fills it in.' },
+      sha256: { ...TEXT, description: 'The digest of the archive that was unpacked. Ordain fills it in.' },
       archives: { ...TEXTS, description: 'The goals that bring `from`.', readOnly: true, 'x-watch': true },
       ...KEYS,
     },
@@ -121,7 +125,7 @@ export const archive: SystemDefinition = defineSystem({
       expressionOf(preserve),
       [owner && 'u', group && 'g', mode && 'f', directory_mode && 'd'].join(''),
     ],
-    describe: (unpacked, content) => ({ unpacked, ...(content && { content }) }),
+    describe: (unpacked, sha256, content) => ({ unpacked, sha256, ...(content && { content }) }),
   }),
   actions: {
     unpack: unpacking('Unpack an archive from the host or from a URL, in the place of an earlier one.', {}, null),

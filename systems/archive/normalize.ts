@@ -18,8 +18,8 @@ export function normalize({ key: name, fields }: Declared): Declared {
   const path = fields.path === undefined ? folderPath(name) : folderPath(String(fields.path), 'path');
   const key = fields.path === undefined || name === path ? path : `${path}//${name}`;
   if (fields.exists === false) return { key, fields: { exists: false, path } };
-  if (fields.unpacked !== undefined) {
-    throw new GoalError('`unpacked` follows from the other fields.', { field: 'unpacked' });
+  for (const field of ['unpacked', 'sha256'].filter((derived) => derived in fields)) {
+    throw new GoalError(`Ordain fills \`${field}\` in.`, { field, hint: 'To verify a download, give `checksum`.' });
   }
   for (const field of ['include', 'exclude', 'preserve']) checkPatterns(field, fields[field]);
   const { origin, ...source } = sourceOf(fields);

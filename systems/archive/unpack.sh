@@ -36,6 +36,7 @@ unpack() {
   change_tree whole
   write_record "$work/left" "$unpacked"
   rm -f "$record/content" "$record/digest"
+  digest_by sha256 <"$1" >"$record/digest"
 }
 
 unpack_url() {
@@ -56,5 +57,4 @@ unpack_file() {
 unpack_source() {
   unpack "$content_file"
   cp "$content_file" "$record/content"
-  echo "$content" >"$record/digest"
 }

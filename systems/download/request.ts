@@ -41,7 +41,7 @@ export function keysOf({ ca_file, client_cert, client_key, key_file }: Fields): 
 /** Checks a request, and gives the fields that follow from it, in their canonical forms. */
 export function canonicalRequest(fields: Fields): { url: string; checksum: string; keys: string[] } {
   if (typeof fields.url !== 'string') throw new GoalError('A download needs `url`.');
-  const url = parseUrl(fields.url, 'url').href;
+  const url = checkedUrl(fields.url, 'url');
   const headers = isObject(fields.headers) ? fields.headers : {};
   for (const field of Object.keys(REQUEST)) {
     const texts = field === 'headers' ? Object.values(headers) : [fields[field]];
@@ -61,16 +61,16 @@ export function canonicalRequest(fields: Fields): { url: string; checksum: strin
   return { url, checksum: canonicalChecksum(fields.checksum), keys: keysOf(fields) };
 }
 
-/** Its messages never quote the URL, which may hold a token. */
-export function parseUrl(text: string, field: string): URL {
+/** A URL may hold a token. So no message quotes it, and it is not encoded anew, which would hide that from masking. */
+function checkedUrl(text: string, field: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !SCHEMES.includes(url.protocol)) {
+  if (!url || !SCHEMES.some((scheme) => text.startsWith(`${scheme}//`))) {
     throw new GoalError(`\`${field}\` is not a URL that begins with https://, http://, ftp:// or file://.`, { field });
   }
   if (url.username || url.password) {
     throw new GoalError(`\`${field}\` holds credentials.`, { hint: 'Give them as `username` and `password`.' });
   }
-  return url;
+  return text.replaceAll(' ', '%20');
 }
 
 function canonicalChecksum(checksum: Json | undefined): string {
@@ -83,7 +83,7 @@ function canonicalChecksum(checksum: Json | undefined): string {
   const [, name = 'sha256', value = ''] = /^(?:(\w+):\s*)?(.*)$/s.exec(String(checksum).trim()) ?? [];
   const algorithm = name.toLowerCase();
   const digits = DIGITS[algorithm];
-  if (typeof digits === 'number' && value.includes('://')) return `${algorithm}:${parseUrl(value, 'checksum').href}`;
+  if (typeof digits === 'number' && value.includes('://')) return `${algorithm}:${checkedUrl(value, 'checksum')}`;
   if (value.length === digits && /^[\da-f]+$/i.test(value)) return `${algorithm}:${value.toLowerCase()}`;
   throw new GoalError('`checksum` is not a checksum.', {
     field: 'checksum',

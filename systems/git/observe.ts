@@ -37,8 +37,7 @@ function describe(seen: ReadonlyMap<string, string>, wanted: Fields | undefined,
   const changes = edited && `edits to ${edited}`;
   const commits = (count: string): string | false => seen.get(count) !== '0' && 'commits that its server lacks';
   return {
-    // One that was cloned by hand may have a token there.
-    repository: repository?.replace(/^(\w+:\/\/)[^/@]*:[^/@]*@/, '$1***@') || null,
+    repository: repository || null,
     version: isCurrent ? wanted?.version : `${branch}@${commit}${isDirty ? '+' : ''}`,
     commit,
     branch: branch || null,

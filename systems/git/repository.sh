@@ -21,6 +21,8 @@ stop() {
 commit_of() { git rev-parse -q --verify "$1^{commit}" 2>/dev/null; }
 current_branch() { git symbolic-ref -q --short HEAD || true; }
 edited_files() { git status --porcelain --untracked-files=no; }
+# One that was cloned by hand may have a token there, which is neither shown nor taken away.
+remote_url() { git config --get "remote.$remote.url" | sed 's|^\([a-z]*://\)[^/@]*:[^/@]*@|\1|'; }
 is_commit_name() { case $1 in *[!0-9a-f]*) return 1 ;; ???????*) ;; *) return 1 ;; esac }
 
 # How many of the commits that its arguments name never came from a server.
@@ -44,7 +46,7 @@ describe() {
   commit=$(commit_of HEAD) || stop 'it is a repository with no commit checked out'
   branch=$(current_branch)
   edited=$(edited_files)
-  printf '%s=%s\n' repository "$(git config --get "remote.$remote.url")" commit "$commit" branch "$branch" \
+  printf '%s=%s\n' repository "$(remote_url)" commit "$commit" branch "$branch" \
     edited "$(printf '%s\n' "$edited" | sed -n '1s/^...//p')" ahead "$(count_own HEAD "refs/heads/$version")" \
     own "$(count_own HEAD --branches --tags --glob='refs/stas[h]')"
   [ -d .git ] && [ ! -d .git/worktrees ] || echo 'shared=yes'
@@ -127,7 +129,7 @@ update_submodules() {
 
 check_out() {
   [ -e .git ] || git -c init.defaultBranch=main init -q .
-  git config "remote.$remote.url" "$repository"
+  [ "$(remote_url)" = "$repository" ] || git config "remote.$remote.url" "$repository"
   git config "remote.$remote.fetch" >/dev/null || git config "remote.$remote.fetch" "+refs/heads/*:refs/remotes/$remote/*"
   resolve
   if [ "$verify_commit" = true ]; then

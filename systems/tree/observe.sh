@@ -8,10 +8,11 @@ while [ $# -gt 0 ]; do
     record a
   elif found=$(exec 2>&1 && if enter_root; then differences "$@"; else echo .; fi); then
     IFS= read -r label <"$record/label"
-    content=''
-    [ ! -f "$record/digest" ] || read -r content <"$record/digest"
+    digest='' content=''
+    [ ! -f "$record/digest" ] || read -r digest <"$record/digest"
+    [ ! -f "$record/content" ] || content=$digest
     [ -z "$found" ] || found=$(printf '%s\n' "$found" | summarize)
-    record t "$label" "$content" "$found"
+    record t "$label" "$found" "$digest" "$content"
   else
     record x "$found"
   fi

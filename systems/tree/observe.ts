@@ -11,7 +11,7 @@ export interface TreeView {
   /** The same number of words for any inputs. */
   settings(inputs: Fields): string[];
   /** `label` is what the record says that the tree was made to be; it begins with what differs now, if anything does. */
-  describe(label: string, content: string): Observed;
+  describe(label: string, digest: string, content: string): Observed;
 }
 
 /** A tree exists while the host has a record of it. */
@@ -31,10 +31,10 @@ export function treeObserver({ system, text, settings, describe }: TreeView): Ob
       for (const key of request.keys) if (!request.inputs(key).path) yield [key, new Unknown('no role declares it')];
       for (const [index, key] of known(request).entries()) {
         const [letter, ...parts] = (records[index] ?? []).map((part) => Buffer.from(part, 'latin1').toString());
-        const [label = '', content = '', differing = ''] = parts;
+        const [label = '', differing = '', digest = '', content = ''] = parts;
         if (letter === 'x') yield [key, new Unknown(label)];
         if (letter === 't')
-          yield [key, describe(differing ? `differs in ${differing} from: ${label}` : label, content)];
+          yield [key, describe(differing ? `differs in ${differing} from: ${label}` : label, digest, content)];
       }
     },
   };

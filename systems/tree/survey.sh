@@ -10,7 +10,7 @@ tab=$(printf '\t')
 # awk, with the functions that read listings. The first field of each line says which list it is from.
 listings() {
   awk -F "$tab" -v OFS="$tab" '
-    function parent(p) { sub(/\/[^\/]*$/, "", p); return p }
+    function parent(p) { sub("/[^/]*$", "", p); return p }
     function line() { return $2 OFS $3 OFS $4 OFS $5 OFS $6 }
     function nothing(p) { return "-" OFS "-" OFS "-" OFS "-" OFS p }
     function part(text, n,  all) { split(text, all, OFS); return all[n] }

@@ -20,7 +20,7 @@ const SOURCES = `${GIT}; mkdir -p www; cd www; git init -q hello.git; cd hello.g
     release $version
     git archive --prefix=hello-$version/ $version | gzip >../hello-$version.tar.gz
   done
-  echo tool >../tool`;
+  echo tool >../tool; tar -cf ../hello.tar -C .. hello.git`;
 
 describeLab('trees, downloads, archives and checkouts', { init: 'sshd' }, (lab) => {
   const site = new Site(lab);
@@ -77,14 +77,29 @@ describeLab('trees, downloads, archives and checkouts', { init: 'sshd' }, (lab) 
 
   conforms(site, {
     system: 'git',
-    title: "another user's checkout, on a host that gets git in the same run",
+    title: "another user's checkout",
+    prepare: 'apt-get install -qy --no-install-recommends git',
     state: {
-      package: { git: 'present' },
       git: { '/srv/hello': { repository: `${URL}/hello.git`, version: '1.0', owner: 'plain', force: true } },
     },
     holds: `cd /srv/hello; test "$(runuser -u plain -- git describe --dirty)" = 1.0; test -z "$(find . ! -user plain)"`,
     drift: 'cd /srv/hello; runuser -u plain -- git checkout -q 2.0; echo edited >>Makefile',
-    kept: [/ \/(etc|var\/lib)\//],
+  });
+
+  it('installs git before it clones over SSH, and removes it last', PATIENT, () => {
+    site.sh(`curl -fsS ${URL}/hello.tar | tar -xC /srv
+      ssh-keygen -qt ed25519 -N '' -f '/root/deploy key'; cat '/root/deploy key.pub' >>/root/.ssh/authorized_keys`);
+    const goal = {
+      repository: 'root@127.0.0.1:/srv/hello.git',
+      key_file: '/root/deploy key',
+      accept_new_host_key: true,
+    };
+    const git = { '/srv/hello': { ...goal, version: '1.0' } };
+    expect(site.refusal({ git })).toContain('Install git');
+    site.converge({ git, package: { git: 'present' } });
+    expect(site.sh('cat /srv/hello/src/version')).toBe('1.0');
+    const revoked = site.revoke();
+    expect(site.sh('ls -d /srv/hello*; ! command -v git'), revoked.text).toBe('/srv/hello.git');
   });
 
   it('installs a program from source, upgrades it, and revokes it', PATIENT, () => {

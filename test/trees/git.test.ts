@@ -52,6 +52,15 @@ describe('git', PATIENT, () => {
     expect(bench.sh('find . ! -type d')).toBe('./srv/app/src/app.log\n');
   });
 
+  it('takes over a clone that was made by hand, and gives it back', async () => {
+    const { bench, server, at, inside } = await prepared();
+    const url = `${server.url.replace('//', '//ada:s3cret@')}/app.git`;
+    bench.sh('git clone -q "$1" srv/app', url);
+    expect(bench.converge(at({ version: 'v1' }))).not.toContain('s3cret');
+    bench.revoke();
+    expect(inside('git branch --show-current; cat src/version; git remote get-url origin')).toBe(`main\nv2\n${url}`);
+  });
+
   it('loses no local work', async () => {
     const { bench, at, inside } = await prepared();
     bench.converge(at({ version: 'main' }));
