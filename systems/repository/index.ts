@@ -5,6 +5,7 @@ import {
   GoalError,
   type SystemDefinition,
 } from '../../core/definition.ts';
+import type { Fields } from '../../core/state.ts';
 import { FLAG, input, optional, TEXT, TEXTS } from '../shared/contracts.ts';
 
 const TEXT_OR_NONE = { type: ['string', 'null'] } as const;
@@ -76,6 +77,7 @@ function normalize({ key: name, fields }: Declared): Declared {
     throw new GoalError(`${JSON.stringify(name)} cannot be the name of a repository.`, { hint });
   }
   if (fields.exists === false) return { key: name, fields };
+  checkSettings(fields);
   const { key = null, key_url, fingerprint = null, trusted } = fields;
   if (key !== null && key_url !== undefined)
     throw new GoalError('A repository has one of `key`, `key_file` and `key_url`.', { field: 'key_url' });
@@ -91,6 +93,20 @@ function normalize({ key: name, fields }: Declared): Declared {
     throw new GoalError('With `trusted: true` the key would not be checked: leave one out.', { field: 'trusted' });
   const fingerprints = fingerprint === null ? null : canonicalFingerprints([fingerprint].flat().map(String));
   return { key: name, fields: { list: null, ...fields, key, fingerprint: fingerprints } };
+}
+
+/** Nothing may add a line to the definition. */
+function checkSettings(fields: Fields): void {
+  if (fields.url !== undefined && !/^[a-z][a-z0-9+.-]*:\S+$/.test(String(fields.url))) {
+    const hint = 'It starts with a scheme, such as https:, and has no white space.';
+    throw new GoalError(`${JSON.stringify(fields.url)} is not a URL.`, { field: 'url', hint });
+  }
+  for (const [option, value] of Object.entries(fields.options ?? {})) {
+    if (!/^[A-Za-z][\w-]*$/.test(option) || /[\0\r\n]/.test(String(value)))
+      throw new GoalError(`The option ${JSON.stringify(option)} needs a plain name, and one line.`, {
+        field: 'options',
+      });
+  }
 }
 
 /** In capitals, sorted, and joined by spaces. */

@@ -83,17 +83,7 @@ function withDefinition({ key: name, fields }: Declared, { paths, render }: Mana
     if (given.length === 0) return { key: name, fields };
     throw new GoalError(`\`definition\` is the whole file, so \`${given[0]}\` cannot go with it.`, { field: given[0] });
   }
-  if (fields.url !== undefined && !/^[a-z][a-z0-9+.-]*:\S+$/.test(String(fields.url))) {
-    const hint = 'It starts with a scheme, such as https:, and has no white space.';
-    throw new GoalError(`${JSON.stringify(fields.url)} is not a URL.`, { field: 'url', hint });
-  }
   const options = mapValues(isObject(fields.options) ? fields.options : {}, String);
-  for (const [option, value] of Object.entries(options)) {
-    if (!/^[A-Za-z][\w-]*$/.test(option) || /[\0\r\n]/.test(value))
-      throw new GoalError(`The option ${JSON.stringify(option)} needs a plain name, and one line.`, {
-        field: 'options',
-      });
-  }
   const definition = render(
     name,
     fields,

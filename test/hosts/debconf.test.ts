@@ -41,7 +41,7 @@ describeLab('debconf', { ...MIRROR_LAB, init: 'sshd' }, (lab) => {
   it('gives back the answers of an installed package, and their types stay', () => {
     subscribe();
     site.sh('apt-get install -qy lab-asks; echo "SET lab-asks/greeting by hand" | debconf-communicate');
-    const entries = (): string => site.sh('debconf-show lab-asks; cat /var/cache/debconf/templates.dat');
+    const entries = (): string => site.sh('debconf-show lab-asks | sort; cat /var/cache/debconf/templates.dat');
     const before = entries();
     const state = { debconf: { 'lab-asks/greeting': { value: ['a', 'b'] }, 'lab-asks/loud': { value: true } } };
     site.rollBack(state);

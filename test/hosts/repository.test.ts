@@ -113,11 +113,11 @@ describeLab('repository', { ...MIRROR_LAB, init: 'sshd' }, (lab) => {
         b: { url: 'http://127.0.0.1/\nTrusted: yes', suites: ['./'] },
         c: { ...APT_MIRROR, key_url: `${MIRROR}/key` },
         d: { ...APT_MIRROR, key_url: `${MIRROR}/key`, fingerprint: 'ABCD1234' },
-        e: { ...APT_MIRROR, components: [] },
         f: { ...APT_MIRROR, options: { Types: 'deb\nTrusted: yes' } },
       },
     });
-    const words = ['cannot be the name', 'not a URL', 'needs its', 'not a fingerprint', 'A suite needs', 'one line'];
+    const words = ['cannot be the name', 'not a URL', 'needs its', 'not a fingerprint', 'one line'];
     for (const word of words) expect(said).toContain(word);
+    expect(site.rejection({ repository: { e: { ...APT_MIRROR, components: [] } } })).toContain('A suite needs');
   });
 });

@@ -10,7 +10,7 @@ try() {
 installs=$(printf '%s\n' "$@" | sed -n 's/^install //p')
 held=$(list_held)
 
-# One simulation for all. dnf names what it cannot find; for any other obstacle each is tried alone, to find whose it is.
+# One simulation for all. Only for a conflict, a removal or a hold is each tried alone, to find whose it is.
 together=
 [ -z "$installs" ] || together=$(try $installs)
 printf '== together\n%s\n' "$together"
@@ -19,8 +19,8 @@ case $together in
   failed*) sources_changed || [ -n "$(find /var/cache/dnf -maxdepth 3 -name '*primary*' -mmin +60)" ] || printf '== index\ncurrent\n' ;;
 esac
 case $together in
-  failed*'no cache for'* | failed*'Unable to find a match'*) installs= ;;
-  failed*) ;;
+  failed*Problem*) ;;
+  failed*) installs= ;;
   *) echo "$together" | grep -q '^out ' || echo "$together" | packages_on in | grep -qxF "${held:-/}" || installs= ;;
 esac
 for spec in $installs; do printf '== install %s\n%s\n' "$spec" "$(try "$spec")"; done
