@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2016
 # Talks to the host's own server over its socket, as the account `postgres`. SQL travels on standard input only.
 unset PGHOST PGHOSTADDR PGPORT PGUSER PGDATABASE PGSERVICE PGOPTIONS PGCLUSTER
 export PGCLIENTENCODING=UTF8 PGCONNECT_TIMEOUT=20 PGAPPNAME=ordain LC_ALL=C
