@@ -10,6 +10,7 @@ import { type Action, type Systems, settingVariables } from '../../core/system.t
 import { RunFailure } from '../failure.ts';
 import type { HostState } from '../observe/state.ts';
 import { isVariableName } from '../shell/scripts.ts';
+import { Session } from '../shell/session.ts';
 
 const DEFAULT_TIME_LIMIT = 3600;
 
@@ -42,6 +43,7 @@ export function scriptOf(action: Action, body: Body, calls: readonly Call[], key
     args: script.args ?? (batch ? keys : []),
     env: { ...settingVariables(action.settings), ...variablesOf({ ...before, ...shared }), ...script.env },
     files: script.files,
+    perform: script.perform,
     user: script.user ?? bound(user),
     cwd: script.cwd ?? bound(cwd),
     timeout: script.timeout ?? parseDuration(timeout),
@@ -66,6 +68,8 @@ function variablesOf(fields: Fields): Record<string, string> {
 
 /** A fault in a system's own code fails the step, and never the engine. */
 export function guarded<T>(action: Action, work: () => T): T {
+  // Many calls in a row may take long, and the host must not take that for silence.
+  Session.pulse();
   try {
     return work();
   } catch (error) {

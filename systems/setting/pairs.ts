@@ -71,20 +71,38 @@ export function dialectOf({ format, path, separator, ignore_case }: Fields): Dia
 
 const parsed = once((_: readonly Line[]) => new Map<string, Section[]>());
 
+type MeaningOf = (line: Line) => { readonly section: string | undefined; readonly pair: Pair } | undefined;
+
+const meanings = new Map<string, MeaningOf>();
+
+/** Each edit makes a new list of mostly the same lines. */
+function meaningsIn(dialect: Dialect): MeaningOf {
+  return entry(meanings, dialect.id, () =>
+    once(({ text }: Line) =>
+      isBlank(text) || isComment(text)
+        ? undefined
+        : { section: dialect.sectionIn(text), pair: pairIn(text, 0, dialect) },
+    ),
+  );
+}
+
 export function sectionsIn(lines: readonly Line[], dialect: Dialect): readonly Section[] {
   return entry(parsed(lines), dialect.id, () => {
     let section: Section = { name: '', heading: -1, end: lines.length, pairs: [] };
     const sections = [section];
-    for (const [index, { text }] of lines.entries()) {
-      if (isBlank(text) || isComment(text)) continue;
-      const [name, open, pair] = [dialect.sectionIn(text), section.pairs.at(-1), pairIn(text, index, dialect)];
+    const meaningOf = meaningsIn(dialect);
+    for (const [index, line] of lines.entries()) {
+      const meaning = meaningOf(line);
+      if (!meaning) continue;
+      const [name, open] = [meaning.section, section.pairs.at(-1)];
+      const pair = { ...meaning.pair, first: index, last: index };
       if (name !== undefined) {
         section.end = index;
         section = { name: dialect.fold(name), heading: index, end: lines.length, pairs: [] };
         sections.push(section);
       } else if (open?.last === index - 1 && continues(open, pair, dialect)) {
         open.last = index;
-        open.value += `\n${text.trim()}`;
+        open.value += `\n${line.text.trim()}`;
       } else {
         section.pairs.push(pair);
       }

@@ -1,9 +1,9 @@
-import { filterEntries, groupBy } from '../../../core/collections.ts';
+import { entry, filterEntries, groupBy } from '../../../core/collections.ts';
 import type { ActionDefinition, Body, Call } from '../../../core/definition.ts';
 import type { Script } from '../../../core/script.ts';
 import { LIBRARY } from '../../file/scripts.ts';
 import { validatorOf } from '../../file/validator.ts';
-import { type Document, writeDocument } from './document.ts';
+import { type Document, once, writeDocument } from './document.ts';
 import editText from './edit.sh';
 import { applyEdits, isMet, memorize, type Part } from './editor.ts';
 import { aimOf, detailIn, type Kind, type Snapshot, sourceOf } from './kind.ts';
@@ -14,7 +14,8 @@ interface Write {
   readonly parts: readonly Part[];
 }
 
-const shown = (document: Document | undefined): string => (document ? writeDocument(document).toString() : '');
+const textOf = once((document: Document): string => writeDocument(document).toString());
+const shown = (document: Document | undefined): string => (document ? textOf(document) : '');
 
 /** The bodies of an action that sets or removes parts. The key is its parameter `name`. */
 export function bodiesOf(kind: Kind, removing: boolean): ActionDefinition {
@@ -37,13 +38,20 @@ export function bodiesOf(kind: Kind, removing: boolean): ActionDefinition {
     );
   };
 
+  // Saving, running and undoing all ask.
+  const results = once((_: Snapshot) => new Map<string, { document: Document | undefined }>());
+  const resultOf = ({ snapshot, parts }: Write): Document | undefined =>
+    entry(results(snapshot), JSON.stringify(parts), () => ({
+      document: applyEdits(kind.editor, snapshot.document, parts),
+    })).document;
+
   const body = (phase: keyof typeof LIBRARY, task: string, live = ''): Body => {
     const ending = kind.live && live ? `${kind.live.changing}\nshift "$taken"\n${live} "$@"\n` : '';
     const text = `${LIBRARY[phase]}\n${editText}\n${kind.sources?.changing ?? ''}\neach_text ${task} "$@"\n${ending}exit "$failures"`;
     return (...calls): Script => {
       const files: Record<string, Buffer> = {};
       const args = writesOf(calls).flatMap((write, number) => {
-        const edited = applyEdits(kind.editor, write.snapshot.document, write.parts);
+        const edited = resultOf(write);
         if (edited && phase === 'run') files[`edited_${number}`] = writeDocument(edited);
         return argumentsFor(write, edited !== undefined);
       });
