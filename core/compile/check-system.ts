@@ -77,11 +77,18 @@ function checkImplementation({ definition, place }: Draft, catalogue: Catalogue)
 
 /** The goals themselves are checked as a role's are, when a role uses the system. */
 function checkGoalGiving(definition: Draft['definition'], place: Place): void {
-  const fault = (key: string, message: string): void => place.at(key).key.fault('invalid_system', message, 'Leave it out.');
-  if (isObject(definition.state?.properties))
-    fault('state', `An implementation's "state" gives goals on other systems; the fields belong to ${definition.implements}.`);
+  const fault = (key: string, message: string): void =>
+    place.at(key).key.fault('invalid_system', message, 'Leave it out.');
+  const { state } = definition;
+  if (state && (Object.keys(state).length === 0 || isObject(state.properties)))
+    fault(
+      'state',
+      `An implementation's "state" gives goals on other systems; the schema of the fields belongs to ${definition.implements}.`,
+    );
   else if (givesGoals({ definition })) {
-    const others = (['observe', 'actions', 'needs', 'content', 'state'] as const).filter((key) => key !== 'state' || definition.compose);
+    const others = (['observe', 'actions', 'needs', 'content', 'state'] as const).filter(
+      (key) => key !== 'state' || definition.compose,
+    );
     for (const key of others.filter((each) => definition[each] !== undefined))
       fault(key, `It gives goals on other systems, and so has no use for "${key}".`);
   }
@@ -100,7 +107,9 @@ function checkOwnState(draft: Draft, catalogue: Catalogue): void {
   for (const [index, name] of (definition.precedes ?? []).entries())
     lookUp(catalogue, name, place.at('precedes', index));
   for (const key of (['checks', 'compose'] as const).filter((each) => definition[each] !== undefined))
-    place.at(key).key.fault('invalid_system', `"${key}" belongs to an implementation.`, 'Add "implements", or leave it out.');
+    place
+      .at(key)
+      .key.fault('invalid_system', `"${key}" belongs to an implementation.`, 'Add "implements", or leave it out.');
   if (definition.only_on !== undefined) checkJq(definition.only_on, { variables: [] }, place.at('only_on'));
   const part = definition.part_of;
   if (!part) return;

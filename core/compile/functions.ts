@@ -15,6 +15,7 @@ export function withGuardedFunctions(definition: SystemDefinition, place: Place)
   return overlaid(definition, {
     normalize: guard(normalize, EXPECTED.goal(definition), place.at('normalize')),
     unclaimed: guard(unclaimed, EXPECTED.fields, place.at('unclaimed')),
+    compose: guard(definition.compose, EXPECTED.parts, place.at('compose')),
     kindOf: guard(kindOf, EXPECTED.value, place.at('kindOf')),
     identify: guard(identify, EXPECTED.value, place.at('identify')),
     observe: typeof observe === 'object' ? guardedObserver(observe, place.at('observe')) : undefined,

@@ -1,5 +1,6 @@
 import { filterEntries, mapValues } from '../collections.ts';
 import type { ActionDefinition, Contract, SystemDefinition } from '../definition.ts';
+import { givesGoals } from '../system.ts';
 
 /** An abstract system as it is on the platform of one implementation. */
 export function implemented(abstract: SystemDefinition, implementation: SystemDefinition): SystemDefinition {
@@ -9,6 +10,8 @@ export function implemented(abstract: SystemDefinition, implementation: SystemDe
     ...abstract,
     observe,
     content,
+    ...(observe === undefined && givesGoals({ definition: implementation }) && { enumerable: false }),
+    runs_on: implementation.runs_on ?? abstract.runs_on,
     unclaimed: implementation.unclaimed ?? abstract.unclaimed,
     kindOf: implementation.kindOf ?? abstract.kindOf,
     identify: implementation.identify ?? abstract.identify,

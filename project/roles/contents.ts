@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import { type Contents, digestOf } from '../../core/contents.ts';
@@ -36,6 +36,13 @@ export class ContentStore {
     if (secret) this.secrets.add(digest);
     else this.unchecked.set(digest, bytes);
     return digest;
+  }
+
+  textOf(digest: string): string {
+    const content = this.contents.get(digest);
+    const text = content && Buffer.from('bytes' in content ? content.bytes : readFileSync(content.path)).toString();
+    if (text && this.secrets.has(digest)) this.secrets.addIncidental(text);
+    return text ?? '';
   }
 
   /** Marks the contents that spell out a secret. It is done last, when a host's secrets are all known. */

@@ -21,7 +21,13 @@ const RESERVED_NAMES = ['item', 'facts', 'hostvars', 'groups', 'query', 'omit'];
 const ANSIBLE_KEYS = ['tasks', 'handlers', 'hosts'];
 
 /** `folderName` is the name that the file's place gives it; without one it must name itself. */
-export function parseRole(written: Written, path: string, folderName: string | undefined, context: Context): Role {
+export function parseRole(
+  written: Written,
+  path: string,
+  folderName: string | undefined,
+  context: Context,
+  keyOf = (goals: Written): Written => goals.key(),
+): Role {
   if (!isDict(written.value)) {
     const hint = `Its keys are ${ROLE_KEYS.join(', ')}. Ansible's playbooks and task lists are not roles of Ordain.`;
     throw written.error(
@@ -66,7 +72,7 @@ export function parseRole(written: Written, path: string, folderName: string | u
       return [];
     }
     return entriesOf(resources, name, 'a map from each key to its goal', unread(name)).flatMap(([, goals]) =>
-      goals.items().map((goal) => parseGoal(system, goals.key(), goal, reader)),
+      goals.items().map((goal) => parseGoal(system, keyOf(goals), goal, reader)),
     );
   });
   const login = written.get('login');

@@ -4,6 +4,8 @@ import { unmetFields } from '../../core/conditions.ts';
 import type { ObserveRequest } from '../../core/definition.ts';
 import { messageOf } from '../../core/diagnostics.ts';
 import { equal } from '../../core/json.ts';
+import { isComposed } from '../../core/platform.ts';
+import type { Script } from '../../core/script.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import {
   ABSENT,
@@ -17,10 +19,19 @@ import {
   type View,
 } from '../../core/state.ts';
 import { isSetField, type System, type Systems, wholeOf } from '../../core/system.ts';
+import { perform, runsOnController } from '../perform.ts';
 import { ShellWriter } from '../shell/scripts.ts';
 import type { Section } from '../shell/sections.ts';
 import type { Session } from '../shell/session.ts';
-import { faultOfObserver, observerOf, observerScript, readReply, type Sighting } from './observer.ts';
+import {
+  faultOfObserver,
+  observerOf,
+  observerScript,
+  type Reply,
+  readReply,
+  replyIn,
+  type Sighting,
+} from './observer.ts';
 
 /** What an observer is told about a key: the fields and the inputs of its goal. */
 export interface Interest extends Address {
@@ -32,7 +43,8 @@ export interface Interest extends Address {
 export interface Observation {
   readonly text: string;
   conceal(section: Section): boolean;
-  absorb(sections: readonly Section[]): void;
+  /** It also runs the observers that are the controller's. */
+  absorb(sections: readonly Section[]): Promise<void>;
 }
 
 /** Hashing large files takes its time; an observer that hangs must still end. */
@@ -137,23 +149,33 @@ export class HostState implements View {
   async refresh(needs: readonly Need[]): Promise<void> {
     const observation = this.observation(needs);
     const { text, conceal } = observation;
-    observation.absorb(text && this.session ? await this.session.job(text, { conceal, limit: OBSERVING_LIMIT }) : []);
+    await observation.absorb(
+      text && this.session ? await this.session.job(text, { conceal, limit: OBSERVING_LIMIT }) : [],
+    );
   }
 
   observation(needs: readonly Need[]): Observation {
     const writer = new ShellWriter();
     const asked = new Map<string, ObserveRequest>();
+    const here = new Map<string, Script>();
     const prerequisites = [...new Set(needs.map((need) => need.system))].flatMap((name) => this.needsOf(name));
     for (const [name, wanted] of groupBy([...prerequisites, ...needs], (need) => need.system)) {
       const request = this.requestFor(name, wanted);
-      const obstacle = this.addObserver(writer, name, request);
-      if (obstacle) this.store(name, request, obstacle);
-      else asked.set(name, request);
+      const script = this.addObserver(writer, name, request);
+      if (script instanceof Unknown) this.store(name, request, script);
+      else {
+        asked.set(name, request);
+        if (runsOnController(this.observable(name))) here.set(name, script);
+      }
     }
     return {
-      text: asked.size > 0 ? writer.toString() : '',
+      text: asked.size > here.size ? writer.toString() : '',
       conceal: ({ tag, words: [name = ''] }) => tag === 'out' && this.mayShowSecrets(name, asked.get(name)),
-      absorb: (sections) => this.absorb(asked, sections),
+      absorb: async (sections) => {
+        const replies = new Map<string, Reply>();
+        for (const [name, script] of here) replies.set(name, await perform(script, script.timeout ?? OBSERVING_LIMIT));
+        this.absorb(asked, (name) => replies.get(name) ?? replyIn(sections, name));
+      },
     };
   }
 
@@ -191,29 +213,25 @@ export class HostState implements View {
     };
   }
 
-  private addObserver(writer: ShellWriter, name: string, request: ObserveRequest): Unknown | undefined {
+  private addObserver(writer: ShellWriter, name: string, request: ObserveRequest): Script | Unknown {
     const system = this.observable(name);
     if (!system) return new Unknown(`the system ${name} is not defined here`);
     if (!this.session) return new Unknown('the snapshot does not hold it', 'snapshot');
+    if (!system.definition.observe && isComposed(system))
+      return new Unknown(`${system.implementation} makes it of other systems' goals, and only those can be observed`);
     if (!system.definition.observe) return new Unknown(`no implementation of ${name} suits this host`, 'platform');
     try {
-      writer.script(observerScript(system, request), `ordain_look ${name}`);
-      return undefined;
+      const script = observerScript(system, request);
+      if (!runsOnController(system)) writer.script(script, `ordain_look ${name}`);
+      return script;
     } catch (error) {
       return faultOfObserver(error) ?? new Unknown(`${observerOf(system)} failed: ${messageOf(error)}`);
     }
   }
 
-  private absorb(asked: ReadonlyMap<string, ObserveRequest>, sections: readonly Section[]): void {
-    for (const [name, request] of asked) {
-      const [output, errors] = ['out', 'err'].map((tag) => sections.find((s) => s.tag === tag && s.words[0] === name));
-      const reply = {
-        output: output?.data ?? Buffer.alloc(0),
-        errors: `${errors?.data ?? ''}`,
-        status: errors?.words[1] ?? '?',
-      };
-      this.store(name, request, readReply(this.observable(name) as System, request, reply));
-    }
+  private absorb(asked: ReadonlyMap<string, ObserveRequest>, replyOf: (system: string) => Reply): void {
+    for (const [name, request] of asked)
+      this.store(name, request, readReply(this.observable(name) as System, request, replyOf(name)));
     for (const [name, request] of asked) {
       const unmet = this.needsOf(name).find((clause) => this.unmet(clause)?.length !== 0);
       if (unmet)

@@ -3,11 +3,12 @@ import { equal, type Json } from '../../core/json.ts';
 import { quote } from '../../core/script.ts';
 import { formatAddress } from '../../core/state.ts';
 import type { Connection } from '../connection.ts';
+import { implementationsOf, isRechosen, systemsOf } from '../implementations.ts';
 import type { Aim, Host } from '../intent.ts';
 import { carriedFor } from '../ledger/carried.ts';
 import { writeLedger } from '../ledger/file.ts';
 import { type Ledger, type RoleRecord, roleKey } from '../ledger/model.ts';
-import { concluded, contentsNeeded, sameEntry, withWrites } from '../ledger/record.ts';
+import { concluded, contentsNeeded, historyNeeded, sameEntry, withWrites } from '../ledger/record.ts';
 import { packSealed } from '../sealed.ts';
 import type { Stamp } from '../stamp.ts';
 import type { WatchRecords } from '../watches.ts';
@@ -42,6 +43,7 @@ export class LedgerChange {
     return (
       this.writes.length === 0 &&
       this.changedEntries.length === 0 &&
+      !isRechosen(this.host) &&
       this.roleChanges(this.aim.ledger.roles).length === 0
     );
   }
@@ -88,7 +90,7 @@ export class LedgerChange {
       'ordain_commit',
       `ordain_archive ${name} committed`,
       `ordain_sweep_contents ${quote([...stored, `secrets-${name}`].join(' '))}`,
-      `ordain_trim_history ${site.history.keep} ${site.history.days}`,
+      `ordain_trim_history ${site.history.keep} ${site.history.days} ${quote(historyNeeded(this.entries.values()).join(' '))}`,
     ];
     return { commit: commit.join('\n'), rescues };
   }
@@ -152,6 +154,11 @@ export class LedgerChange {
       entries: this.entries,
       roles,
       stored,
+      implementations: implementationsOf(
+        systemsOf(this.entries.values()),
+        host.state.systems,
+        host.ledger.implementations,
+      ),
       changed: { ...host.ledger.changed, [host.site.owner]: stamp },
     };
   }

@@ -2,11 +2,14 @@ import type { SystemDefinition } from '../../core/definition.ts';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Invocation, Step } from '../../core/plan.ts';
 import type { Address, Fields, Resource } from '../../core/state.ts';
+import type { Choices, System } from '../../core/system.ts';
+import { type Made, systemsOf } from '../implementations.ts';
 import type { Entry, RoleRecord } from '../ledger/model.ts';
 import { fieldsFrom, unitValue } from '../ledger/units.ts';
 import type { Interest } from '../observe/state.ts';
 import type { StepReport } from '../report.ts';
 import type { Stamp } from '../stamp.ts';
+import type { Errand } from './errands.ts';
 
 export const RECORD_FORMAT = 1;
 
@@ -33,10 +36,13 @@ export interface WaveRecord {
   readonly calls: readonly CallRecord[];
   /** With the first wave: every resource that has a goal. */
   readonly found?: readonly Found[];
+  /** The undos that only a controller can run, by name. */
+  readonly errands?: { readonly [name: string]: Errand };
 }
 
 /** One resource that one step has written. */
 export interface Write extends Address {
+  readonly transaction: string;
   readonly step: Step;
   readonly invocation: Invocation;
   readonly fields: readonly string[];
@@ -67,6 +73,8 @@ export interface TransactionRecord {
   readonly steps: readonly StepReport[];
   /** The users' systems that verifying or undoing it needs. */
   readonly systems?: readonly SystemDefinition[];
+  /** Through which its steps ran. */
+  readonly implementations?: Choices;
   readonly problems?: readonly Problem[];
   /** What it changed, as the entries of a ledger that knew nothing else; each with the resource as it was left. */
   readonly changes?: readonly Change[];
@@ -80,6 +88,21 @@ export interface TransactionRecord {
 export function changeAsClause({ system, key, inputs, written, after }: Change): Interest {
   const fields = after.exists ? fieldsFrom(written.map((unit) => [unit, unitValue(after, unit)])) : {};
   return { system, key, inputs, fields: { ...fields, exists: after.exists } };
+}
+
+/** A system with the input `salvage` can be told where the history has what an earlier step saved. */
+export function takesSalvage(system: System | undefined): boolean {
+  return system?.fields.get('salvage')?.input === true;
+}
+
+/** From the state folder, a path within a committed transaction's folder. */
+export function historyPath(name: string, path: string): string {
+  return `history/${name}/${path}`;
+}
+
+export function madeBy({ implementations = {}, changes = [], entries = [] }: TransactionRecord): Made {
+  const claimed = entries.flatMap(({ before, after }) => before ?? after ?? []);
+  return { systems: [...Object.keys(implementations), ...systemsOf([...changes, ...claimed])], implementations };
 }
 
 const NUMBER_WIDTH = 6;
