@@ -94,7 +94,12 @@ export class Links {
         ...goal,
         fields: this.withWatched(goal.fields, system),
         inputs: this.withWatched(goal.inputs, system),
-        requires: [...new Set([...requires.flatMap((pattern) => this.required(pattern, goal, findings)), ...this.requiredOfPart(inherited, goal, findings)])],
+        requires: [
+          ...new Set([
+            ...requires.flatMap((pattern) => this.required(pattern, goal, findings)),
+            ...this.requiredOfPart(inherited, goal, findings),
+          ]),
+        ],
       };
     });
   }
@@ -124,7 +129,9 @@ export class Links {
     if (found.length === 0) return [];
     const address = formatAddress(goal);
     const whole = goal.via?.address ?? '';
-    const isShared = this.drafts.some(({ goal: other }) => other.via?.address !== whole && formatAddress(other) === address);
+    const isShared = this.drafts.some(
+      ({ goal: other }) => other.via?.address !== whole && formatAddress(other) === address,
+    );
     const fellows = new Set(this.addresses().get(whole));
     return isShared ? [] : found.filter((required) => !fellows.has(required));
   }

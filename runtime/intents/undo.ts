@@ -13,7 +13,8 @@ import {
   type Change,
   changeAsClause,
   historyPath,
-  idOf, madeBy,
+  idOf,
+  madeBy,
   type TransactionRecord,
   takesSalvage,
 } from '../transaction/records.ts';

@@ -177,6 +177,7 @@ export interface ArchiveState {
   exists?: boolean;
   content?: string | null;
   unpacked?: string | null;
+  sha256?: string | null;
 }
 
 export interface GitState {

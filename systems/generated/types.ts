@@ -212,6 +212,8 @@ export type ArchiveState = {
   readonly content?: string | null;
   /** What was unpacked and how, in words. Ordain fills it in. */
   readonly unpacked?: string;
+  /** The digest of the archive that was unpacked. Ordain fills it in. */
+  readonly sha256?: string;
   /** The goals that bring `from`. */
   readonly archives?: string;
 };
@@ -828,6 +830,8 @@ export type ArchiveGoal = {
   readonly content?: string | null;
   /** What was unpacked and how, in words. Ordain fills it in. */
   readonly unpacked?: string;
+  /** The digest of the archive that was unpacked. Ordain fills it in. */
+  readonly sha256?: string;
 };
 
 export type GitGoal = {
@@ -1535,6 +1539,7 @@ export type ArchiveUnpackArgs = {
   readonly key: string;
   readonly unpacked: string;
   readonly archives?: string;
+  readonly sha256?: string;
 };
 
 export type ArchiveSendArgs = {
@@ -1564,6 +1569,7 @@ export type ArchiveSendArgs = {
   readonly key: string;
   readonly unpacked: string;
   readonly archives?: string;
+  readonly sha256?: string;
   readonly content: string;
 };
 
