@@ -118,7 +118,12 @@ export class Runner {
   }
 
   /** The host's journal hears first that it starts, and its end is told as a host would tell it. */
-  private async runOnController(id: string, errand: Errand, calls: ReadonlyMap<string, Call>, work: Work): Promise<void> {
+  private async runOnController(
+    id: string,
+    errand: Errand,
+    calls: ReadonlyMap<string, Call>,
+    work: Work,
+  ): Promise<void> {
     const { host } = this;
     const onSection = (section: Section): void => this.onSection(section, calls, work);
     throwIfFaulty(await host.session.job(`ordain_start ${id} marked`, { onSection }), host);
@@ -144,11 +149,17 @@ export class Runner {
       ),
     ]);
     for (const unit of units) this.memory.ask(unit.invocation);
+    const afterWave = watching ? this.firstWatchedWave(invocation.subject, work.watches) : undefined;
+    // Its undo waits for that wave's, and so must the undo of what watches it in turn.
+    if (afterWave !== undefined) {
+      const address = formatAddress(invocation.subject);
+      this.firstWritten.set(address, Math.min(afterWave, this.firstWritten.get(address) ?? afterWave));
+    }
     const record = {
       id,
       action: invocation.action.id,
       steps: units.map((unit) => work.reportOf(unit.step).id),
-      undos: script.add(id, units, watching ? this.firstWatchedWave(invocation.subject, work.watches) : undefined),
+      undos: script.add(id, units, afterWave),
       observable: !watching && !invocation.action.definition.save,
       disturbs: invocation.action.disturbs,
       touches,

@@ -83,6 +83,23 @@ describe('archive', PATIENT, () => {
     expect(bench.sh('ls -A')).toBe('');
   });
 
+  it('is back before a build that watches it is undone', () => {
+    const bench = new Workbench();
+    const [from, source] = [`${bench.root}/app.tar`, `${bench.root}/src`];
+    const state = (version: string): Record<string, object> => {
+      bench.folder.write({ 'files/app.tar': tarOf([['version', 'file', version]]) });
+      const build = { cwd: source, run: 'cp version ../built', undo: 'rm ../built', creates: `${bench.root}/built` };
+      return {
+        file: { [from]: { source: 'app.tar' } },
+        archive: { [source]: { from } },
+        command: { build: { ...build, watch: [`archive:${source}`] } },
+      };
+    };
+    exits(bench.run('apply', state('1')), 0);
+    expect(exits(bench.run('apply', state('2'), 'role', { checks: { never: 'false' } }), 4)).toContain('rerun');
+    expect(bench.sh('cat built')).toBe('1');
+  });
+
   it('lets no entry out of its folder', () => {
     const bench = new Workbench();
     bench.sh('mkdir app outside; echo safe >outside/file; ln -s ../outside app/planted');
