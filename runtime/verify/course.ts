@@ -3,11 +3,12 @@ import type { Example } from '../../core/definition.ts';
 import { InputError } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
 import { canonical, isObject, type Json } from '../../core/json.ts';
-import { type Fields, formatAddress } from '../../core/state.ts';
+import { ABSENT, type Fields, formatAddress } from '../../core/state.ts';
 import type { Action, System } from '../../core/system.ts';
 import type { Host, OpenTransaction } from '../intent.ts';
 import type { Declarer } from '../intents/declare.ts';
 import { isPresent } from '../observe/state.ts';
+import { Savepoint } from '../transaction/savepoint.ts';
 import { Bench, type Obstacle, WEIGHTS } from './bench.ts';
 import { Sweep } from './sweep.ts';
 import type { Tally } from './tally.ts';
@@ -128,9 +129,18 @@ export class Course {
       const obstacle = await bench.reach(goals);
       if (obstacle) return obstacle;
       for (const key of route.keys) await this.sweepOf(bench, key, [written, ...all]).tryTheRest();
+      if (hasUntried()) await this.tryRevoking(bench, await goals());
       if (!hasUntried()) break;
     }
     return undefined;
+  }
+
+  /** Some actions serve only revocation, whose goals no role could write. */
+  private async tryRevoking(bench: Bench, goals: readonly Goal[]): Promise<void> {
+    const made = goals.filter((goal) => goal.system === this.system.name && bench.lookout.isOurs(goal));
+    const savepoint = new Savepoint(bench.transaction);
+    await bench.reach(async () => made.map((goal) => ({ ...bench.goalOn(goal, ABSENT), inputs: goal.inputs })));
+    await savepoint.rollBack();
   }
 
   private sweepOf(bench: Bench, key: string, states: readonly Fields[]): Sweep {

@@ -74,16 +74,13 @@ export class Examiner {
     if (strays.length > 0) this.reportUnsteady(after.differencesTo(await lookout.look(wide)));
     if (!this.hasSeenPresent && after.resource(step.subject)?.exists) await this.reportWrites(step.subject.key);
     if (!failure) await this.reportWrongAnswers(step.args);
-
-    if (isIrreversible(step, host)) {
-      this.reportStrays(step, before, strays, strays);
-      return true;
-    }
-    const failedUndos = await savepoint.rollBack();
     const changedFar = before.differencesTo(after).some((change) => !lookout.isAlwaysWatched(change));
+    this.reportStrays(step, before, strays);
+
+    if (isIrreversible(step, host)) return true;
+    const failedUndos = await savepoint.rollBack();
     const left = before.differencesTo(await lookout.look(wide && changedFar));
     this.reportMisobservations(step.action);
-    this.reportStrays(step, before, strays, left);
     const isNews = (change: Difference): boolean => !strays.some((stray) => isSameField(stray, change));
     const isWatched = (change: Difference): boolean => lookout.isAlwaysWatched(change) || mayDisturb(step, change);
     this.reportUndo(step, left.filter(lookout.isSteady).filter(isNews).filter(isWatched), failure ? [] : failedUndos);
@@ -119,12 +116,12 @@ export class Examiner {
     this.report(kind, step, what, { address: formatAddress(step.subject) }, said);
   }
 
-  private reportStrays(step: Step, before: Picture, strays: readonly Difference[], left: readonly Difference[]): void {
+  private reportStrays(step: Step, before: Picture, strays: readonly Difference[]): void {
     const { lookout, tally } = this;
     for (const change of strays.filter(lookout.isSteady)) {
       const [address, how] = [formatAddress(change), differenceText(change)];
-      // Services start and stop by themselves. If the undo does not reverse it, nothing ties it to the step.
-      if (change.field.restore && !lookout.isAlwaysWatched(change) && left.some((each) => isSameField(each, change))) {
+      // Services start and stop by themselves.
+      if (change.field.restore && !lookout.isAlwaysWatched(change)) {
         tally.notes.push(`${address} changed while ${step.action.id} ran, perhaps by itself: ${how}.`);
         continue;
       }

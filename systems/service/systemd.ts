@@ -21,6 +21,11 @@ const linking = (run: string, contract?: ActionDefinition): ActionDefinition =>
   bodies({ save: 'save_links', run, undo: 'restore_links' }, contract);
 
 const MASK = 'systemctl mask --quiet -- "$unit"';
+/** The mask is a link, where the unit's own file would be. */
+const BY_LINK: ActionDefinition = {
+  ...insisting([], { mask_link: ({ name }) => `/etc/systemd/system/${unitOf(String(name))}` }),
+  disturbs: ['file:$mask_link'],
+};
 const REREAD = 'systemctl daemon-reload';
 
 export const systemd: SystemDefinition = defineSystem({
@@ -54,7 +59,7 @@ export const systemd: SystemDefinition = defineSystem({
     bar: linking(MASK, {
       description: 'Mask a unit that the host does not have.',
       params: { name: TEXT, masked: { ...FLAG, not: { const: false } } },
-      ...insisting(),
+      ...BY_LINK,
       pre: about({ exists: false }),
       post: about({ masked: '$masked', running: false, enabled: false }),
       declared_only: true,
@@ -62,7 +67,7 @@ export const systemd: SystemDefinition = defineSystem({
     unbar: linking('unmask_unit', {
       description: 'Unmask a unit that the host does not have.',
       params: { name: TEXT },
-      ...insisting(),
+      ...BY_LINK,
       pre: about({ masked: true, running: false, defined_in: null }),
       post: about({ exists: false }),
       declared_only: true,
