@@ -4,6 +4,7 @@ import { parentOf } from '../../file/path.ts';
 import { hint } from '../../file/state.ts';
 import { optional, TEXT } from '../contracts.ts';
 import { bodiesOf } from './bodies.ts';
+import { IN_FILE } from './goals.ts';
 import type { Kind } from './kind.ts';
 
 export type Properties = { readonly [name: string]: Schema };
@@ -53,7 +54,9 @@ function about({ system }: Kind, fields: Contract[string][string]): Contract {
 
 function parametersOf(properties: Properties): Properties {
   const inputs = Object.entries(properties).filter(([, schema]) => schema['x-input']);
-  return { name: TEXT, ...Object.fromEntries(inputs.map(([name, schema]) => [name, optional(typeOf(schema))])) };
+  const parameters = Object.fromEntries(inputs.map(([name, schema]) => [name, optional(typeOf(schema))]));
+  // Other systems have a usual file.
+  return { name: TEXT, ...parameters, ...(properties.path === IN_FILE.path && { path: TEXT }) };
 }
 
 function typeOf(schema: Schema | undefined): Schema {
