@@ -120,7 +120,10 @@ interface Lack {
 function judge(goal: Goal, systems: Systems, facts: Resource): { lack?: Lack; prerequisites: string[] } {
   const lacking = (system: System): Lack => ({ system, words: `${system.name} has no implementation` });
   const missing = lackedFor(goal.system, systems);
-  if (missing) return { lack: lacking(missing), prerequisites: [] };
+  if (missing) {
+    const isPartial = missing.name === goal.system && missing.implementation !== undefined;
+    return { lack: (isPartial && bodilessFor(goal, missing)) || lacking(missing), prerequisites: [] };
+  }
   const bare = bareHost(systems, facts);
   const seen = new Map<string, Need>();
   const look = <T>(need: Need, answer: T): T | Unknown => {
