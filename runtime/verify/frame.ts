@@ -1,6 +1,7 @@
 import { elementsOf } from '../../core/conditions.ts';
 import type { Invocation } from '../../core/plan.ts';
 import { type Address, formatAddress, parseAddress } from '../../core/state.ts';
+import type { System } from '../../core/system.ts';
 import { clausesOf } from '../../planner/call.ts';
 import { setAfter } from '../describe.ts';
 import type { HostState } from '../observe/state.ts';
@@ -17,6 +18,8 @@ export function isWithinContract(step: Invocation, change: Difference, state: Ho
   const leaders = elementsOf(field.schema['x-follows']).map(String);
   if (field.readOnly || own.some(({ fields }) => leaders.some((name) => name in fields))) return true;
 
+  if (change.system !== step.action.system && isTestOfOthers(state.systems.get(change.system))) return true;
+
   const whole = state.wholeOf(change);
   const isEdited = written.some((clause) => {
     const edited = state.wholeOf(clause);
@@ -26,6 +29,12 @@ export function isWithinContract(step: Invocation, change: Difference, state: Ho
     return isSame(whole, clause) || (isSame(whole, edited) && !isSame(clause, change));
   });
   return isEdited || mayDisturb(step, change) || (whole !== undefined && mayDisturb(step, whole));
+}
+
+/** Its resources have no state of their own, and exist when a script says so, as a command is done when its file is there. */
+function isTestOfOthers(system: System | undefined): boolean {
+  const fields = [...(system?.fields.values() ?? [])].filter(({ name }) => name !== 'exists');
+  return fields.some(({ script }) => script) && fields.every(({ input, watch }) => input || watch);
 }
 
 export function mayDisturb(step: Invocation, { system, key }: Address): boolean {
