@@ -19,7 +19,7 @@ import { parseYaml } from './yaml/index.ts';
 const YAML_FILE = /\.ya?ml$/;
 /** JSON counts only where a bridge knows it by its name. */
 const DATA_FILE = /\.(?:ya?ml|json)$/;
-const OURS = /from\s+['"]ordain['"]|^[{ ]*"?(?:system|dsc)"?:|\.dsc\.resource\./m;
+const OURS = /from\s+['"]ordain['"]|^[{ ]*"?(?:system|dsc|ansible_module)"?:|\.dsc\.(?:resource|manifests)\./m;
 
 /** The files in the `systems/` of each of `directories`. */
 export function systemFiles(directories: readonly string[]): string[] {

@@ -176,7 +176,9 @@ export class LedgerChange {
   private forHistory(roles: readonly RoleRecord[]): Partial<TransactionRecord> {
     const last = new Map(this.writes.map((write) => [formatAddress(write), write.after]));
     const salvages = new Map<string, string | undefined>();
-    for (const write of this.writes.filter(({ before }) => before.exists)) {
+    const isSalvaged = ({ system, before }: Write): boolean =>
+      before.exists || this.host.state.systems.get(system)?.fields.get('salvage')?.schema['x-on-create'] === true;
+    for (const write of this.writes.filter(isSalvaged)) {
       if (!write.after.exists || !salvages.has(formatAddress(write))) salvages.set(formatAddress(write), write.salvage);
     }
     const own = withWrites(new Map(), this.writes, this.host.state.systems, () => true);

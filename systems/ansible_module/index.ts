@@ -1,9 +1,17 @@
 import type { Bridge } from '../../core/bridge.ts';
-import { type ActionDefinition, type Body, type Contract, GoalError } from '../../core/definition.ts';
+import { type ActionDefinition, type Body, type Contract, GoalError, type Schema } from '../../core/definition.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { FLAG, optional, TEXT, tools } from '../shared/contracts.ts';
+import { checkSchema } from '../../core/schema/index.ts';
+import { FLAG, input, optional, TEXT, tools } from '../shared/contracts.ts';
+import { paramFor } from '../shared/foreign.ts';
 import { observerOf } from './observe.ts';
-import { fieldFor, Module, recordName, type Settings } from './program.ts';
+import { Module, recordName, type Settings } from './program.ts';
+
+const SALVAGE = {
+  ...input(TEXT, 'Where the history has the earlier options, for an undo.'),
+  readOnly: true,
+  'x-on-create': true,
+};
 
 /** An Ansible module that speaks JSON, as a system. Its options are inputs: a module tells no state, only "changed". */
 export const ansibleModule: Bridge = {
@@ -25,37 +33,41 @@ export const ansibleModule: Bridge = {
   build(given, files, system) {
     if (system === undefined) throw new GoalError('This system has no name.', { hint: 'Add a line "system: NAME".' });
     const module = new Module(system, files.bytes('path'), given as Settings);
-    const options = Object.entries(module.settings.options ?? {}).filter(([name]) => name !== module.settings.key);
-    const fields = options.map(([name, schema]) => [fieldFor(name), { ...schema, 'x-input': true }] as const);
+    const all = Object.entries(module.settings.options ?? {});
+    const [issue] = all.flatMap(([name, schema]) => checkSchema(schema, name));
+    if (issue) throw new GoalError(issue.message, { field: 'options', hint: issue.hint });
+    const options = all
+      .filter(([name]) => name !== module.settings.key)
+      .map(([name, schema]) => ({ ...module.naming(name), schema }));
+    const fields = options.map(({ field, schema, marks }) => [field, { ...schema, ...marks, 'x-input': true }]);
+    const params = options.map(({ field, schema }) => [field, paramFor(schema)]);
     const programs = module.interpreter.filter((word) => !word.startsWith('-') && !word.includes('='));
     return {
       enumerable: false,
-      needs: tools(...(module.isBinary ? ['base64'] : programs)),
-      state: { properties: Object.fromEntries(fields) },
+      needs: tools(...programs, ...(module.isEncoded ? ['base64'] : [])),
+      state: { properties: { ...Object.fromEntries(fields), ...(module.settings.inverse && { salvage: SALVAGE }) } },
       observe: observerOf(module),
-      actions: actionsOf(
-        module,
-        system,
-        fields.map(([field]) => field),
-      ),
+      actions: actionsOf(module, system, Object.fromEntries(params)),
     };
   },
 };
 
-function actionsOf(module: Module, system: string, inputs: readonly string[]): Record<string, ActionDefinition> {
-  const { inverse } = module.settings;
-  const is = (exists: boolean): Contract => ({ [system]: { $module_key: { exists } } });
+function actionsOf(module: Module, system: string, options: Record<string, Schema>): Record<string, ActionDefinition> {
+  const { inverse, key: keyOption } = module.settings;
+  const keyParam = keyOption ? module.naming(keyOption).field : 'module_key';
+  const keySchema = { ...TEXT, ...module.settings.options?.[keyOption ?? ''], type: 'string' };
+  const is = (exists: boolean): Contract => ({ [system]: { [`$${keyParam}`]: { exists } } });
   const body =
     (command: string, more?: JsonObject): Body =>
     ({ args }) => {
-      const key = String(args.module_key);
+      const key = String(args[keyParam]);
       return {
-        text: module.script(`find_record "$1"; ${command} "$2"`, command !== 'save_record'),
+        text: module.script(`find_record "$1" "\${salvage-}"; ${command} "$2"`, command !== 'save_record'),
         args: [recordName(key), module.argumentsFor(key, args, more)],
       };
     };
   const common = {
-    params: { module_key: TEXT, ...Object.fromEntries(inputs.map((name) => [name, optional({})])) },
+    params: { [keyParam]: keySchema, ...options, ...(inverse && { salvage: optional(TEXT) }) },
     declared_only: true,
   };
   const run = { ...common, description: 'Run the module.', pre: is(false), post: is(true), run: body('apply_module') };

@@ -47,8 +47,13 @@ run_module() {
   return 1
 }
 
-# Sets module_record to the file that holds the arguments with which the goal with the digest $1 last ran.
-find_record() { module_record=$ORDAIN_STATE/systems/$module_system/$1; }
+# Sets module_record to the file that holds the arguments with which the goal with the digest $1 last ran. Where a
+# transaction is being undone, $2 is what its step saved, and module_earlier the arguments that ran before it, if any.
+find_record() {
+  module_record=$ORDAIN_STATE/systems/$module_system/$1
+  module_earlier=''
+  [ -z "$2" ] || [ ! -f "$ORDAIN_STATE/$2/record" ] || IFS= read -r module_earlier <"$ORDAIN_STATE/$2/record"
+}
 
 save_record() { [ ! -f "$module_record" ] || cp "$module_record" "$ORDAIN_SAVED/record"; }
 
@@ -60,11 +65,15 @@ write_record() {
 apply_module() {
   [ ! -d "$ORDAIN_SAVED" ] || : >"$ORDAIN_SAVED/begun"
   unpack_module
-  run_module "$1"
-  write_record "$1"
+  run_module "${module_earlier:-$1}"
+  write_record "${module_earlier:-$1}"
 }
 
 revert_module() {
+  if [ -n "$module_earlier" ]; then
+    apply_module "$module_earlier"
+    return
+  fi
   : >"$ORDAIN_SAVED/begun"
   unpack_module
   run_module "$1"
@@ -84,15 +93,18 @@ undo_module() {
   fi
 }
 
-# Prints the record, ended by NUL.
+# Prints the earlier arguments and the record, each ended by NUL.
 show_record() {
   module_last=''
   [ ! -f "$module_record" ] || IFS= read -r module_last <"$module_record"
-  printf '%s\0' "$module_last"
+  printf '%s\0%s\0' "$module_earlier" "$module_last"
 }
 
-# Prints the answer and the end of what it said on stderr, each ended by NUL.
+# Asks about the earlier arguments, or else about $1. Prints the answer and the end of what it said on stderr,
+# each ended by NUL.
 show_answer() {
+  [ -z "$module_earlier" ] ||
+    set -- "$(printf '%s\n' "$module_earlier" | sed 's/\([{,]"_ansible_check_mode":\)false/\1true/')"
   ask_module "$1"
   printf '\0%s\0' "$(tail -n 3 "$module_folder/errors")"
 }

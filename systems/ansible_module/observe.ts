@@ -5,22 +5,33 @@ import { type Module, recordName } from './program.ts';
 
 const isWantedGone = (request: ObserveRequest, key: string): boolean => request.wanted(key)?.exists === false;
 
-/** A goal exists when it is done: by the module's own word in check mode, or else by the record of its last run. */
+/** The arguments of `find_record`. */
+const recordOf = (request: ObserveRequest, key: string): string[] => [
+  recordName(key),
+  String(request.inputs(key).salvage ?? ''),
+];
+
+/**
+ * A goal exists when it is done: by the module's own word in check mode, or else by the record of its last run. An
+ * undo has arrived, whichever way it goes, once the earlier arguments hold again.
+ */
 export function observerOf(module: Module): Observer {
   return module.settings.check_mode ? asking(module) : recalling(module);
 }
 
 function recalling(module: Module): Observer {
   return {
-    script: ({ keys }) => ({
-      text: module.script('for module_key do find_record "$module_key"; show_record; done', false),
-      args: keys.map(recordName),
+    script: (request) => ({
+      text: module.script('while [ $# -gt 0 ]; do find_record "$1" "$2"; show_record; shift 2; done', false),
+      args: request.keys.flatMap((key) => recordOf(request, key)),
     }),
     *parse(output, request) {
       const records = output.toString().split('\0');
       for (const [index, key] of request.keys.entries()) {
-        const isCurrent = records[index] === module.argumentsFor(key, request.inputs(key));
-        yield [key, { exists: isWantedGone(request, key) ? records[index] !== '' : isCurrent }];
+        const [earlier, last] = records.slice(2 * index, 2 * index + 2);
+        const isGone = isWantedGone(request, key);
+        const aim = earlier || (isGone ? '' : module.argumentsFor(key, request.inputs(key)));
+        yield [key, { exists: (last === aim) !== isGone }];
       }
     },
   };
@@ -32,13 +43,16 @@ function asking(module: Module): Observer {
   const isReversed = (request: ObserveRequest, key: string): boolean => Boolean(inverse) && isWantedGone(request, key);
   return {
     script: (request) => ({
-      text: module.script('unpack_module; for module_args do show_answer "$module_args"; done'),
-      args: request.keys.map((key) =>
+      text: module.script(
+        'unpack_module; while [ $# -gt 0 ]; do find_record "$1" "$2"; show_answer "$3"; shift 3; done',
+      ),
+      args: request.keys.flatMap((key) => [
+        ...recordOf(request, key),
         module.argumentsFor(key, request.inputs(key), {
           ...(isReversed(request, key) && inverse),
           _ansible_check_mode: true,
         }),
-      ),
+      ]),
     }),
     *parse(output, request) {
       const parts = output.toString().split('\0');

@@ -1,8 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { digestOf } from '../../core/contents.ts';
 import { GoalError } from '../../core/definition.ts';
 import { canonical, type JsonObject } from '../../core/json.ts';
 import { quote } from '../../core/script.ts';
 import type { Fields } from '../../core/state.ts';
+import { type Naming, namingOf } from '../shared/foreign.ts';
 import library from './module.sh';
 
 export interface Settings {
@@ -14,12 +16,16 @@ export interface Settings {
 }
 
 const LARGEST_MODULE = 16 * 2 ** 20;
+/** Names that the bridge has a use for. */
+const TAKEN = /^(?:salvage|module_\w+|ordain_\w+)$/;
 
 /** An Ansible module that reads its arguments from a JSON file, and the shell that carries it to a host. */
 export class Module {
   /** What runs it; nothing for a binary. */
   readonly interpreter: readonly string[];
-  readonly isBinary: boolean;
+  /** It is no plain text, and so travels in base64. */
+  readonly isEncoded: boolean;
+  readonly naming: (option: string) => Naming;
   private readonly writer: string;
 
   constructor(
@@ -30,16 +36,18 @@ export class Module {
     if (bytes.length > LARGEST_MODULE)
       throw refusal('This module is larger than 16 MiB.', 'Install it, and use "command".');
     const text = bytes.toString();
-    this.isBinary = bytes.includes(0);
-    if (!this.isBinary && /ansible\.module_utils|ansible_collections\./.test(text))
+    const isBinary = bytes.includes(0);
+    if (!isBinary && /ansible\.module_utils|ansible_collections\./.test(text))
       throw refusal("This module needs Ansible's Python library.", 'Only WANT_JSON and binary modules can be wrapped.');
-    if (!this.isBinary && !text.includes('WANT_JSON'))
+    if (!isBinary && !text.includes('WANT_JSON'))
       throw refusal('This module does not say WANT_JSON, so it does not take its arguments as JSON.');
     const line = settings.interpreter ?? /^\uFEFF?#!(.*)/.exec(text)?.[1];
-    if (!this.isBinary && !line?.trim())
-      throw refusal('This module has no #! line.', 'Add one, or give "interpreter".');
-    this.interpreter = this.isBinary ? [] : (line ?? '').trim().split(/\s+/);
-    this.writer = this.isBinary
+    if (!isBinary && !line?.trim()) throw refusal('This module has no #! line.', 'Add one, or give "interpreter".');
+    this.interpreter = isBinary ? [] : (line ?? '').trim().split(/\s+/);
+    this.isEncoded = isBinary || !isUtf8(bytes);
+    const { options = {}, key } = settings;
+    this.naming = namingOf(Object.keys({ ...options, ...(key && { [key]: {} }) }), TAKEN);
+    this.writer = this.isEncoded
       ? `printf %s ${quote(bytes.toString('base64'))} | base64 -d`
       : `printf %s ${quote(text)}`;
   }
@@ -54,17 +62,12 @@ export class Module {
   argumentsFor(key: string, inputs: Fields, more: JsonObject = {}): string {
     const { options = {}, key: keyOption } = this.settings;
     const given = Object.keys(options).flatMap((name) => {
-      const value = inputs[fieldFor(name)] ?? options[name]?.default;
+      const value = inputs[this.naming(name).field] ?? options[name]?.default;
       return value === undefined ? [] : [[name, value]];
     });
     const own = { _ansible_check_mode: false, _ansible_diff: false, _ansible_module_name: this.system };
     return canonical({ ...Object.fromEntries(given), ...(keyOption && { [keyOption]: key }), ...own, ...more });
   }
-}
-
-/** An option such as `priority` has the name of something that any goal may carry. */
-export function fieldFor(option: string): string {
-  return /^(?:exists|when|for_each|requires|priority|on_revoke|module_\w+)$/.test(option) ? `own_${option}` : option;
 }
 
 export function recordName(key: string): string {

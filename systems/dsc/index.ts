@@ -4,12 +4,13 @@ import { didYouMean } from '../../core/diagnostics.ts';
 import { canonical, type JsonObject } from '../../core/json.ts';
 import { FLAG, input, TEXT, TEXTS, tools } from '../shared/contracts.ts';
 import { actionsOf } from './actions.ts';
-import { MANIFEST, type Manifest, operationsOf, takesJsonArgument } from './manifest.ts';
+import { type Manifest, manifestIn, operationsOf, takesJsonArgument } from './manifest.ts';
 import { observerOf } from './observe.ts';
 import { definitionsIn, type Property, propertiesOf } from './properties.ts';
-import { DscResource, keyAsValue, valuesOf, variablesOf } from './resource.ts';
+import { checkKey, DscResource, valuesOf, variablesOf } from './resource.ts';
 
 interface Settings {
+  readonly type?: string;
   readonly schema?: string;
   readonly key?: string | readonly string[];
   readonly secret?: readonly string[];
@@ -20,13 +21,14 @@ interface Settings {
 /** A command-based resource of Microsoft DSC v3, as a system. */
 export const dsc: Bridge = {
   key: 'dsc',
-  standalone: { name: /\.dsc\.resource\.(?:json|ya?ml)$/i, setting: 'manifest' },
+  standalone: { name: /\.dsc\.(?:resource|manifests)\.(?:json|ya?ml)$/i, setting: 'manifest' },
   settings: {
     type: 'object',
     additionalProperties: false,
     required: ['manifest'],
     properties: {
       manifest: TEXT,
+      type: TEXT,
       schema: TEXT,
       key: { ...TEXTS, type: ['string', 'array'] },
       secret: TEXTS,
@@ -37,14 +39,15 @@ export const dsc: Bridge = {
 
   build(given, files, name) {
     const settings: Settings = given;
-    const manifest = files.data('manifest', MANIFEST) as unknown as Manifest;
+    const manifest = manifestIn(files, settings.type);
     const root = schemaOf(manifest, settings, files);
     const properties = propertiesOf(root);
     const identity =
       settings.key === undefined
         ? properties.filter(({ required }) => required)
         : named([settings.key].flat(), properties, 'key');
-    const resource = new DscResource(manifest, properties, identity, settings.directory?.replace(/(.)\/+$/, '$1'));
+    const directory = settings.directory?.replace(/(.)\/+$/, '$1');
+    const resource = new DscResource(manifest, properties, identity, directory, settings.key === undefined);
     const system = name ?? nameOf(manifest);
     return {
       system,
@@ -105,7 +108,7 @@ function fieldsOf(resource: DscResource, secrets: readonly Property[]): Record<s
     };
     return [
       property.field,
-      { ...property.schema, ...Object.fromEntries(Object.entries(marks).filter(([, is]) => is)) },
+      { ...property.schema, ...property.marks, ...Object.fromEntries(Object.entries(marks).filter(([, is]) => is)) },
     ];
   });
   return {
@@ -118,11 +121,11 @@ function fieldsOf(resource: DscResource, secrets: readonly Property[]): Record<s
 }
 
 function normalize(resource: DscResource, { key, fields }: Declared): Declared {
-  const { identity, properties, settable, manifest } = resource;
-  const [lone] = identity.length === 1 ? identity : [];
-  if (lone) keyAsValue(key, lone);
+  const { identity, lone, properties, settable, manifest } = resource;
+  if (lone) checkKey(key, lone);
+  // What is to be absent can have no fields.
   const isNeeded = (property: Property): boolean =>
-    property !== lone && !property.readOnly && (property.required || identity.includes(property));
+    property !== lone && (identity.includes(property) || (property.required && fields.exists !== false));
   const missing = properties.find((property) => isNeeded(property) && fields[property.field] === undefined);
   if (missing) throw new GoalError(`${manifest.type} requires "${missing.field}".`);
   if (operationsOf(manifest).some((operation) => operation.input === 'env')) variablesOf(valuesOf(properties, fields));

@@ -1,5 +1,6 @@
-import type { Schema } from '../../core/definition.ts';
-import type { JsonObject } from '../../core/json.ts';
+import type { BridgedFiles } from '../../core/bridge.ts';
+import { GoalError, type Schema } from '../../core/definition.ts';
+import { isList, isObject, type JsonObject } from '../../core/json.ts';
 import { FLAG, TEXT } from '../shared/contracts.ts';
 
 export type Argument = string | JsonObject;
@@ -53,14 +54,13 @@ const OPERATION = {
 };
 
 /** Open, as DSC adds keys from release to release. */
-export const MANIFEST: Schema = {
+const MANIFEST: Schema = {
   type: 'object',
   required: ['type', 'version', 'get'],
   properties: {
     type: { ...TEXT, pattern: '^\\w+(\\.\\w+)*/\\w+$' },
     version: TEXT,
     description: TEXT,
-    kind: { enum: ['resource'] },
     get: OPERATION,
     set: OPERATION,
     test: OPERATION,
@@ -69,6 +69,27 @@ export const MANIFEST: Schema = {
     schema: { type: 'object', properties: { embedded: { type: 'object' }, command: OPERATION } },
   },
 };
+
+/** The manifest in the file; or, where that lists several under `resources`, the one of this type. */
+export function manifestIn(files: BridgedFiles, type: string | undefined): Manifest {
+  const whole = files.data('manifest', { type: 'object' });
+  const all = isList(whole.resources) ? whole.resources : [whole];
+  const types = all.map((each) => (isObject(each) ? each.type : undefined));
+  const index = type === undefined && all.length === 1 ? 0 : types.indexOf(type ?? '');
+  const chosen = all[index];
+  if (!isObject(chosen)) {
+    const message = type === undefined ? `This file has ${all.length} resources.` : `The file has no resource ${type}.`;
+    const hint = `Name one in a system's file, as "dsc: {manifest: FILE, type: TYPE}". It has: ${types.join(', ')}.`;
+    throw new GoalError(message, { field: type === undefined ? 'manifest' : 'type', hint });
+  }
+  if ((chosen.kind ?? 'resource') !== 'resource' || chosen.adapter) {
+    const message = `${chosen.type} is of the kind "${chosen.kind ?? 'adapter'}", which only dsc itself can run.`;
+    throw new GoalError(message, { field: 'manifest', hint: 'Only command-based resources become systems.' });
+  }
+  const resources = { prefixItems: [...all.slice(0, index).map(() => ({})), MANIFEST] };
+  files.data('manifest', chosen === whole ? MANIFEST : { properties: { resources } });
+  return chosen as unknown as Manifest;
+}
 
 export function operationsOf({ get, set, test, delete: remove }: Manifest): Operation[] {
   return [get, set, test, remove].filter((operation) => operation !== undefined);

@@ -35,7 +35,7 @@ export function observerOf(resource: DscResource): Observer {
       for (const key of request.keys) {
         const [got, tested] = [answer(), test && isTested(request, key) ? answer() : undefined];
         try {
-          yield [key, stateOf(resource, valuesOf(resource.settable, request.wanted(key) ?? {}), got, tested)];
+          yield [key, stateOf(resource, request, key, got, tested)];
         } catch (error) {
           yield [key, new Unknown(messageOf(error))];
         }
@@ -45,9 +45,11 @@ export function observerOf(resource: DscResource): Observer {
 }
 
 /** A field that DSC takes to be as desired shows the desired value, since Ordain compares exactly. */
-function stateOf(resource: DscResource, desired: JsonObject, got: Answer, tested: Answer | undefined): Observed {
+function stateOf(resource: DscResource, request: ObserveRequest, key: string, got: Answer, tested?: Answer): Observed {
+  const desired = valuesOf(resource.settable, request.wanted(key) ?? {});
   const [actual] = documentsIn(resource, 'get', got);
-  if (actual._exist === false) return { exists: false };
+  if (!existenceIn(resource, actual)) return { exists: false };
+  checkIdentity(resource, resource.instance(key, request.inputs(key)), actual);
   const passes = tested && passesTest(resource, desired, actual, tested);
   const fields = resource.observed.map(({ name, field, schema }) => {
     const [wanted, found] = [desired[name], actual[name] ?? schema.default];
@@ -55,6 +57,25 @@ function stateOf(resource: DscResource, desired: JsonObject, got: Answer, tested
   });
   const earlier = resource.settable.flatMap(({ name }) => (actual[name] == null ? [] : [[name, actual[name]]]));
   return { ...Object.fromEntries(fields), ...(passes && { tested: true }), $detail: Object.fromEntries(earlier) };
+}
+
+/** Resources that are shell scripts print it as text, too. */
+function existenceIn({ manifest }: DscResource, actual: JsonObject): boolean {
+  const said = actual._exist ?? true;
+  if (said === true || said === 'true') return true;
+  if (said === false || said === 'false') return false;
+  throw new Error(`get of ${manifest.type} gave an "_exist" that is neither true nor false`);
+}
+
+/** A required property that is really state would never be compared, and so never be set. */
+function checkIdentity(resource: DscResource, asked: JsonObject, actual: JsonObject): void {
+  if (!resource.isGuessed || resource.lone) return;
+  const other = resource.identity.find(
+    ({ name }) => actual[name] != null && !satisfies(actual[name], asked[name] ?? actual[name]),
+  );
+  if (!other) return;
+  const remedy = `name those that do in a system's file, as "dsc: {manifest: FILE, key: [PROPERTY]}"`;
+  throw new Error(`get gave another "${other.name}", so not all required properties tell instances apart: ${remedy}`);
 }
 
 function passesTest(resource: DscResource, desired: JsonObject, got: JsonObject, answer: Answer): boolean {

@@ -1,12 +1,13 @@
 import { filterEntries, mapValues } from '../../core/collections.ts';
+import { standalone } from '../../core/compile/draft.ts';
 import type { Schema } from '../../core/definition.ts';
 import { isList, isObject, type Json, type JsonObject } from '../../core/json.ts';
 import valueSchema from '../../schemas/value.schema.json' with { type: 'json' };
+import { type Naming, namingOf } from '../shared/foreign.ts';
 
 /** A property of a resource, and the field that stands for it. */
-export interface Property {
+export interface Property extends Naming {
   readonly name: string;
-  readonly field: string;
   readonly schema: Schema;
   /** DSC never reads it back. */
   readonly writeOnly: boolean;
@@ -16,28 +17,27 @@ export interface Property {
 
 /** What DSC itself speaks through. */
 const PROTOCOL = ['_exist', '_inDesiredState', '_metadata', '_restartRequired', '$schema'];
-/** Names that a goal, or the bridge, has a use for. */
-const TAKEN = /^(?:exists|when|for_each|requires|priority|on_revoke|tested|dsc_\w+|to_\w+)$/;
+/** Names that the bridge has a use for. */
+const TAKEN = /^(?:tested|obstacle|salvage|dsc_\w+|ordain_\w+)$/;
 const MAPS_OF_SCHEMAS = ['properties', 'patternProperties', '$defs', 'definitions'];
 const DATA = ['default', 'examples', 'const', 'enum', 'required', 'type', 'dependentRequired'];
 
 export function propertiesOf(root: JsonObject): Property[] {
   const required = isList(root.required) ? root.required : [];
-  return Object.entries(isObject(root.properties) ? root.properties : {})
-    .filter(([name]) => !PROTOCOL.includes(name))
-    .map(([name, written]) => {
-      const schema = isObject(written) ? { ...referredBy(written, root), ...written } : {};
-      const plain = name.replace(/\W/g, '_').replace(/^[^A-Za-z]+/, '');
-      return {
-        name,
-        field: TAKEN.test(plain) ? `own_${plain}` : plain,
-        schema: understood(schema) as Schema,
-        // Those that begin with `_`, such as `_purge`, say how to set and not what is.
-        writeOnly: schema.writeOnly === true || (name.startsWith('_') && schema.readOnly !== true),
-        readOnly: schema.readOnly === true,
-        required: required.includes(name),
-      };
-    });
+  const own = filterEntries(isObject(root.properties) ? root.properties : {}, (name) => !PROTOCOL.includes(name));
+  const naming = namingOf(Object.keys(own), TAKEN);
+  return Object.entries(own).map(([name, written]) => {
+    const schema = isObject(written) ? { ...referredBy(written, root), ...written } : {};
+    return {
+      name,
+      ...naming(name),
+      schema: standalone(understood(schema) as Schema, definitionsIn(root)),
+      // Those that begin with `_`, such as `_purge`, say how to set and not what is.
+      writeOnly: schema.writeOnly === true || (name.startsWith('_') && schema.readOnly !== true),
+      readOnly: schema.readOnly === true,
+      required: required.includes(name) && schema.readOnly !== true,
+    };
+  });
 }
 
 export function definitionsIn(root: JsonObject): Schema {

@@ -1,6 +1,7 @@
 import { filterEntries } from '../../core/collections.ts';
 import { GoalError } from '../../core/definition.ts';
 import { isList, isObject, type Json, type JsonObject } from '../../core/json.ts';
+import { validate } from '../../core/schema/index.ts';
 import { quote } from '../../core/script.ts';
 import type { Fields } from '../../core/state.ts';
 import type { Argument, Manifest, Operation } from './manifest.ts';
@@ -12,6 +13,8 @@ export class DscResource {
   readonly settable: readonly Property[];
   readonly inputs: readonly Property[];
   readonly observed: readonly Property[];
+  /** The property that is the goal's key. */
+  readonly lone: Property | undefined;
 
   constructor(
     readonly manifest: Manifest,
@@ -19,7 +22,10 @@ export class DscResource {
     /** The properties that tell one instance from another. A lone one is the goal's key; several are inputs. */
     readonly identity: readonly Property[],
     readonly directory: string | undefined,
+    /** Nobody has named `identity`: it is the required properties. */
+    readonly isGuessed: boolean,
   ) {
+    this.lone = identity.length === 1 ? identity[0] : undefined;
     const others = properties.filter((property) => !identity.includes(property));
     this.observed = others.filter(({ writeOnly }) => !writeOnly);
     this.settable = this.observed.filter(({ readOnly }) => !readOnly);
@@ -28,7 +34,7 @@ export class DscResource {
 
   /** What every call about one instance is told. `dsc_required` has the other properties without which none is valid. */
   instance(key: string, inputs: Fields): JsonObject {
-    const [lone] = this.identity.length === 1 ? this.identity : [];
+    const { lone } = this;
     return {
       ...(isObject(inputs.dsc_required) && inputs.dsc_required),
       ...valuesOf(this.inputs, inputs),
@@ -43,6 +49,8 @@ export class DscResource {
     const variables = Object.entries(operation.input === 'env' ? variablesOf(input) : {});
     return [
       `(cd -- ${quote(this.directory ?? '/')} &&`,
+      // A step's parameters are variables too, and an undo must not pass them on.
+      `unset -v dsc_required ${this.properties.map(({ field }) => field).join(' ')} &&`,
       ...variables.map(([name, value]) => `export ${name}=${quote(value)} &&`),
       operation.input === 'stdin' ? `printf '%s\\n' ${quote(json)} |` : '',
       `invoke ${words.map(quote).join(' ')})`,
@@ -73,17 +81,22 @@ export class DscResource {
 }
 
 /** The plain values that `fields` has for these properties, under the resource's names. */
-export function valuesOf(properties: readonly Property[], fields: Fields, prefix = ''): JsonObject {
-  const values = Object.fromEntries(properties.map(({ name, field }) => [name, fields[prefix + field] ?? null]));
+export function valuesOf(properties: readonly Property[], fields: Fields): JsonObject {
+  const values = Object.fromEntries(properties.map(({ name, field }) => [name, fields[field] ?? null]));
   const isCondition = (value: Json): boolean => isObject(value) && Object.keys(value).some((key) => key[0] === '$');
   return filterEntries(values, (_, value) => value !== null && !isCondition(value));
 }
 
-export function keyAsValue(key: string, { name, schema }: Property): Json {
+function keyAsValue(key: string, { schema }: Property): Json {
   const types = [schema.type ?? 'string'].flat();
-  if (types.includes('string')) return key;
-  if (/^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false)$/.test(key)) return JSON.parse(key);
-  throw new GoalError(`The key is the resource's "${name}", which must be of the type ${types.join(' or ')}.`);
+  const isScalar = !types.includes('string') && /^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false)$/.test(key);
+  return isScalar ? JSON.parse(key) : key;
+}
+
+export function checkKey(key: string, property: Property): void {
+  const [issue] = validate(property.schema, keyAsValue(key, property), property.name);
+  if (issue)
+    throw new GoalError(`The key is the resource's "${property.name}". ${issue.message}`, { hint: issue.hint });
 }
 
 /** As DSC passes an instance in the environment. */

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { localHost } from '../support/local-host.ts';
@@ -50,6 +50,42 @@ test.each([true, false])('with an inverse it is rolled back and revoked (check m
   expect([code, text]).toEqual([4, expect.stringContaining('a bad value')]);
   expect([host.run('apply', 'two', FAILING).code, host.read('a')]).toEqual([4, `it's "$one"`]);
   expect([host.change('revoke', 'pairs').kept, host.read('a')]).toEqual([[], undefined]);
+});
+
+test.each([true, false])('undo runs it with the options that it had before (check mode: %s)', (check_mode) => {
+  const host = pairHost({ ...INVERSE, check_mode });
+  const undo = (...id: string[]) => {
+    const report = host.json(['undo', ...id, '--yes'], { env: { HOME: host.folder.dir } });
+    expect(report.code, report.text).toBe(0);
+    return host.read('a');
+  };
+  host.run('apply', 'one');
+  host.run('apply', 'two');
+  expect([undo(), host.run('check', 'one').code, undo('3')]).toEqual(['one', 0, 'two']);
+  const removal = host.change('run', 'pair.revert', `path=${host.folder.path('a')}`);
+  expect([removal.code, host.read('a'), undo()], removal.text).toEqual([0, undefined, 'two']);
+});
+
+test('its options keep their names and types, in a role and in a direct call', () => {
+  const options = { 'max-age': { type: 'integer' }, URL: { type: 'string' }, priority: { type: 'integer' } };
+  const host = pairHost({ path: '../module', options });
+  const module = `#!/bin/sh\n# WANT_JSON, in Latin-1\ncp "$1" ${host.folder.path('copy')}; echo '{}'\necho \xe9 >${host.folder.path('byte')}\n`;
+  writeFileSync(host.folder.path('module'), module, 'latin1');
+  host.write({ 'role.yaml': { name: 'r', state: { pair: { a: { 'max-age': 1, URL: 'u', own_priority: 2 } } } } });
+  const report = host.change('apply', 'role.yaml');
+  expect(report.code, report.text).toBe(0);
+  expect(JSON.parse(host.read('copy'))).toMatchObject({ path: 'a', 'max-age': 1, URL: 'u', priority: 2 });
+  expect(readFileSync(host.folder.path('byte'), 'latin1')).toBe('\xe9\n');
+  expect(host.change('run', 'pair.run', 'path=b', 'max_age=7').code).toBe(0);
+  expect(JSON.parse(host.read('copy'))).toMatchObject({ path: 'b', 'max-age': 7 });
+});
+
+test('verify finds that this one writes in check mode, as it keeps a log', () => {
+  const host = pairHost({ ...INVERSE, check_mode: true });
+  const examples = [{ key: '@/a', states: [{ value: 'one' }] }];
+  host.write({ 'systems/more.yaml': { system: 'more', extends: 'pair', examples } });
+  const report = host.json(['verify', 'pair', '--action', 'run', '--yes'], { env: { HOME: host.folder.dir } });
+  expect([report.code, report.findings, host.exists('a')]).toMatchObject([4, [{ kind: 'observation_changes' }], false]);
 });
 
 test.skipIf(spawnSync('cc', ['--version']).error)('a binary module is carried to the host (it needs cc)', () => {

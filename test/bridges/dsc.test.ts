@@ -118,12 +118,79 @@ test('several properties can be the key', () => {
   expect(host.notes()[1]).toEqual({ name: 'new', text: 'x' });
 });
 
+/** A resource in sh, whose instance is the file `dial`. It says that there is none as text. */
+function dialHost(required = ['name'], settings?: object) {
+  const call = (script: string) => ({ executable: 'sh', input: 'env', args: ['-c', script] });
+  const properties = {
+    name: { type: 'string', pattern: '^[a-z0-9]+$' },
+    level: { type: 'integer', maximum: 10 },
+    ID: { type: 'string', writeOnly: true },
+    _name: { type: 'string', readOnly: true },
+  };
+  const manifest = {
+    type: 'Test.Ordain/Dial',
+    version: '1.0.0',
+    get: call(`cat "@/dial-$name" 2>/dev/null || echo '{"_exist": "false"}'`),
+    set: call(`echo "{\\"_name\\": \\"$ID\\", \\"level\\": $(printenv level || echo null)}" >"@/dial-$name"`),
+    delete: call('rm "@/dial-$name"'),
+    schema: { embedded: { required, properties } },
+  };
+  const list = { resources: [{ type: 'Test.Ordain/Other', kind: 'adapter' }, manifest] };
+  const host = localHost(
+    settings
+      ? {
+          'systems/all.dsc.manifests.json': list,
+          'systems/dial.yaml': { dsc: { manifest: 'all.dsc.manifests.json', ...settings } },
+        }
+      : { 'systems/dial.dsc.resource.json': manifest },
+  );
+  const apply = (dial: object, rest = {}) => {
+    host.write({ 'role.yaml': { name: 'dials', state: { dial }, ...rest } });
+    return host.change('apply', 'role.yaml');
+  };
+  return { ...host, apply, dial: () => JSON.parse(host.read('dial-a') ?? 'null') };
+}
+
+test('its actions take its properties, with their types, so that run, undo and verify work', () => {
+  const host = dialHost();
+  const made = host.apply({ a: { ID: 'x' } });
+  expect([made.code, host.dial()], made.text).toEqual([0, { _name: 'x', level: null }]);
+  expect([host.apply({ a: { ID: 'x', level: 3 } }, FAILING).code, host.dial().level]).toEqual([4, null]);
+  host.write({ 'dial-a': { level: 1 } });
+  expect([host.change('run', 'dial.set', 'name=a', 'level=7').code, host.dial().level]).toEqual([0, 7]);
+  expect([host.change('undo').code, host.dial().level]).toEqual([0, 1]);
+  expect(host.apply({ 'a/b': 'present' })).toMatchObject({ code: 1, text: expect.stringContaining('The key is') });
+  const report = host.change('verify', 'dial', '--strict');
+  expect(report.code, report.text).toBe(0);
+});
+
+test('a required property that is state is not taken for a part of the key', () => {
+  const guessing = dialHost(['name', 'level']);
+  guessing.write({ 'dial-a': { level: 1 } });
+  const { code, text } = guessing.apply({ mine: { name: 'a', level: 2 } });
+  expect([code, text]).toEqual([3, expect.stringContaining('key: [PROPERTY]')]);
+  const told = dialHost(['name', 'level'], { type: 'Test.Ordain/Dial', key: 'name' });
+  expect([told.apply({ a: { level: 2 } }).code, told.dial().level]).toEqual([0, 2]);
+  expect([told.apply({ a: 'absent' }).code, told.dial()]).toEqual([0, null]);
+});
+
+test('a list of manifests asks which is meant', () => {
+  const { code, text } = dialHost(['name'], {}).apply({});
+  expect([code, text]).toEqual([1, expect.stringContaining('It has: Test.Ordain/Other, Test.Ordain/Dial')]);
+});
+
+test('one whose name is taken gets one error', () => {
+  expect(noteHost('stdin', { type: 'Test.Ordain/Service' }).run('plan', {}).problems).toMatchObject([
+    { kind: 'duplicate_system' },
+  ]);
+});
+
 describe('is turned down, with the place', () => {
   const wrapped = (settings: object) => ({ dsc: { manifest: 'note.dsc.resource.json', ...settings } });
   test.each([
     ['a value that the schema refuses', {}, undefined, { text: 'x'.repeat(41) }, /text.*40.*role\.yaml:\d/s],
     ['a manifest without get', { get: undefined }, undefined, {}, /"get".*note\.dsc\.resource\.json:1/s],
-    ['an adapter', { kind: 'adapter' }, undefined, {}, /kind.*note\.dsc\.resource\.json:\d/s],
+    ['an adapter', { kind: 'adapter' }, undefined, {}, /kind "adapter".*note\.dsc\.resource\.json:\d/s],
     [
       'a schema by command',
       { schema: { command: { executable: 'note', args: ['schema'] } } },
