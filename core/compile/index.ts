@@ -21,7 +21,10 @@ export async function compileSystems(inputs: readonly SystemInput[]): Promise<Sy
   const problems: Problem[] = [];
   const drafts = withExtensions(inputs.flatMap((input) => draftOf(input, problems) ?? []));
   const catalogue = catalogueOf(drafts);
-  for (const draft of drafts) if (!draft.isChecked) checkSystem(draft, catalogue);
+  // One whose name is taken would be held against the other's fields.
+  const isListed = (draft: Draft): boolean =>
+    draft.definition.implements !== undefined || catalogue.get(draft.definition.system)?.draft === draft;
+  for (const draft of drafts) if (!draft.isChecked && isListed(draft)) checkSystem(draft, catalogue);
   checkStepCycles(drafts);
   if (problems.length > 0) throw new InputError(problems.sort(bySource));
   return new Map([...catalogue].map(([name, entry]) => [name, buildSystem(entry, drafts, catalogue)]));
