@@ -19,7 +19,7 @@ async function flagsProject() {
   const percent = async (name) => (await (await fetch(`${api}/flags/${name}`, { headers })).json()).percent;
   const flags = async () => [await percent('checkout'), await percent('search')];
   const extend = (text) => host.write({ 'roles/launch/role.yaml': host.read('roles/launch/role.yaml') + text });
-  return { ...host, service, flags, extend };
+  return { ...host, service, api, flags, extend };
 }
 
 describe('the example of an HTTP service', () => {
@@ -30,6 +30,18 @@ describe('the example of an HTTP service', () => {
     host.write({ 'hosts.yml': host.read('hosts.yml').replace('launch: {}', '') });
     expect(host.change('revoke', 'launch')).toMatchObject({ code: 0, kept: [] });
     expect(await host.flags()).toEqual([5, undefined]);
+  });
+
+  test('passes verify, and a direct call is undone', async () => {
+    const host = await flagsProject();
+    const report = host.change('verify', 'systems/flag.ts', '--strict');
+    expect(report.code, report.text).toBe(0);
+    expect(host.change('run', 'flag.set', 'name=checkout', `api=${host.api}`, 'percent=9').code).toBe(0);
+    expect([await host.flags(), host.change('undo').code, await host.flags()]).toEqual([
+      [9, undefined],
+      0,
+      [5, undefined],
+    ]);
   });
 
   test('is rolled back with the host', async () => {

@@ -1,5 +1,7 @@
 import { defineSystem } from 'ordain';
 
+const API = '{{ flags_api }}';
+
 async function request(method: string, api: string, name: string, signal: AbortSignal, body?: object) {
   const url = `${api}/flags/${encodeURIComponent(name)}`;
   const response = await fetch(url, { method, signal, body: body && JSON.stringify(body) });
@@ -32,4 +34,14 @@ export default defineSystem({
       run: ({ args: { api, name }, signal }) => request('DELETE', api, name, signal),
     },
   },
+  examples: [
+    {
+      key: 'ordain-example',
+      states: [
+        { api: API, percent: 1 },
+        { api: API, percent: 2 },
+        { api: API, exists: false },
+      ],
+    },
+  ],
 });
