@@ -30,7 +30,8 @@ const app = {
   observe: 'true',
   queries: { count: '[.app[]] | length' },
 };
-const systems = await compileSystems([{ definition: host }, { definition: app }]);
+// Templates read only the facts; the actions that change them need other systems.
+const systems = await compileSystems([{ definition: { ...host, actions: {} } }, { definition: app }]);
 
 type Seen = Record<string, Resource | Unknown | undefined>;
 
