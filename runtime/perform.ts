@@ -31,8 +31,13 @@ export async function perform(script: Script, seconds: number): Promise<Reply> {
   }
 }
 
+/** What a timer of the work throws, or a promise that it does not await, fails the work, and must not end the process. */
 async function call(work: NonNullable<Script['perform']>, signal: AbortSignal): Promise<Reply> {
-  return { output: Buffer.from(JSON.stringify(await work(signal)) ?? ''), errors: '', status: '0' };
+  const domain = (await import('node:domain')).create();
+  const result = await new Promise((resolve, reject) => {
+    domain.on('error', reject).run(() => work(signal).then(resolve, reject));
+  });
+  return { output: Buffer.from(JSON.stringify(result) ?? ''), errors: '', status: '0' };
 }
 
 /** The text and its values go in on stdin, so no argument list shows them. Ctrl-C waits for the step, as on a host. */

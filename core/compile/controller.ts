@@ -29,12 +29,19 @@ function performing(work: Work, given: object): Script {
 }
 
 function bodyOf(body: Body): Body {
-  return typeof body === 'string' ? body : (call) => performing(body as Work, call);
+  if (typeof body === 'string') return body;
+  // What it returns is dropped: a client's response may have no JSON form.
+  return (call) => performing(async (given) => void (await (body as Work)(given)), call);
 }
 
 function observerOf(observe: Work): Observer {
+  // As JSON, a Map would say that nothing exists.
+  const plainly: Work = async (request) => {
+    const found = await observe(request);
+    return found instanceof Map ? Object.fromEntries(found) : found;
+  };
   return {
-    script: (request) => performing(observe, request),
+    script: (request) => performing(plainly, request),
     parse(output) {
       const found: unknown = output.length > 0 ? JSON.parse(`${output}`) : undefined;
       if (!isObject(found) || !Object.values(found).every((state) => state === null || isObject(state)))

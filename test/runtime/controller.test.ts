@@ -133,6 +133,12 @@ describe('scripts on the controller', () => {
 
 test.each([
   ['throws', "throw new Error('no licence')", /switch\.flip.*no licence/s],
+  [
+    'throws in a timer',
+    "await new Promise(() => setTimeout(() => { throw new Error('stray'); }))",
+    /switch\.flip.*stray/s,
+  ],
+  ['forgets to await', "Promise.reject(new Error('stray'))", /switch\.flip/],
   ['hangs', 'await new Promise(() => {})', /switch\.flip.*time limit/s],
 ])('a function that %s fails its step', (_, body, said) => {
   const host = localHost({
@@ -143,4 +149,16 @@ test.each([
   });
   const { code, text } = host.change('apply', 'role.yaml');
   expect([code, text]).toEqual([4, expect.stringMatching(said)]);
+});
+
+test('an observer may give a Map, and a body may return anything', () => {
+  const host = localHost({
+    'role.yaml': { name: 'one', state: { switch: { main: 'present' } } },
+    'systems/switch.ts': `const found = new Map();
+      export default { system: 'switch', runs_on: 'controller', state: {}, observe: () => found,
+        actions: { flip: { params: { name: { type: 'string' } }, post: { switch: { $name: { exists: true } } },
+          run() { found.set('main', {}); return globalThis; } } } };`,
+  });
+  const { code, text } = host.change('apply', 'role.yaml');
+  expect(code, text).toBe(0);
 });
