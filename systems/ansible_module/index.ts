@@ -1,9 +1,8 @@
 import type { Bridge } from '../../core/bridge.ts';
 import { type ActionDefinition, type Body, type Contract, GoalError, type Schema } from '../../core/definition.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { checkSchema } from '../../core/schema/index.ts';
 import { FLAG, input, optional, TEXT, tools } from '../shared/contracts.ts';
-import { paramFor } from '../shared/foreign.ts';
+import { checkSchemas, paramFor } from '../shared/foreign.ts';
 import { observerOf } from './observe.ts';
 import { Module, recordName, type Settings } from './program.ts';
 
@@ -34,8 +33,7 @@ export const ansibleModule: Bridge = {
     if (system === undefined) throw new GoalError('This system has no name.', { hint: 'Add a line "system: NAME".' });
     const module = new Module(system, files.bytes('path'), given as Settings);
     const all = Object.entries(module.settings.options ?? {});
-    const [issue] = all.flatMap(([name, schema]) => checkSchema(schema, name));
-    if (issue) throw new GoalError(issue.message, { field: 'options', hint: issue.hint });
+    checkSchemas(all, 'options');
     const options = all
       .filter(([name]) => name !== module.settings.key)
       .map(([name, schema]) => ({ ...module.naming(name), schema }));

@@ -3,6 +3,7 @@ import { type Declared, GoalError, type Schema } from '../../core/definition.ts'
 import { didYouMean } from '../../core/diagnostics.ts';
 import { canonical, type JsonObject } from '../../core/json.ts';
 import { FLAG, input, TEXT, TEXTS, tools } from '../shared/contracts.ts';
+import { checkSchemas } from '../shared/foreign.ts';
 import { actionsOf } from './actions.ts';
 import { type Manifest, manifestIn, operationsOf, takesJsonArgument } from './manifest.ts';
 import { observerOf } from './observe.ts';
@@ -42,6 +43,10 @@ export const dsc: Bridge = {
     const manifest = manifestIn(files, settings.type);
     const root = schemaOf(manifest, settings, files);
     const properties = propertiesOf(root);
+    checkSchemas(
+      properties.map(({ name, schema }) => [name, schema]),
+      settings.schema ? 'schema' : 'manifest',
+    );
     const identity =
       settings.key === undefined
         ? properties.filter(({ required }) => required)

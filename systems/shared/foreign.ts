@@ -1,5 +1,6 @@
 import { filterEntries } from '../../core/collections.ts';
-import type { Schema } from '../../core/definition.ts';
+import { GoalError, type Schema } from '../../core/definition.ts';
+import { checkSchema } from '../../core/schema/index.ts';
 import { optional } from './contracts.ts';
 
 const GOAL_KEY = /^(?:exists|when|for_each|requires|priority|on_revoke)$/;
@@ -27,6 +28,14 @@ export function namingOf(names: readonly string[], taken: RegExp): (name: string
     const isAlias = !GOAL_KEY.test(name) && !taken.test(name) && ![...fields.values()].includes(name);
     return { field, marks: isAlias ? { 'x-aliases': [name] } : {} };
   };
+}
+
+/** Once, and not for each action that has them as parameters. `setting` is where they come from. */
+export function checkSchemas(schemas: readonly (readonly [name: string, schema: Schema])[], setting: string): void {
+  const issues = schemas.flatMap(([name, schema]) =>
+    checkSchema(schema, name).map(({ message }) => `In the schema of "${name}": ${message}`),
+  );
+  if (issues.length > 0) throw new GoalError(issues.join(' '), { field: setting });
 }
 
 /** The parameter for a field. With a default it would be bound where no goal mentions the field. */

@@ -198,6 +198,13 @@ describe('is turned down, with the place', () => {
       {},
       /"note schema"/,
     ],
+    [
+      'a faulty schema',
+      { schema: { embedded: { properties: { text: { maxLength: '4' } } } } },
+      undefined,
+      {},
+      /schema of "text".*maxLength/,
+    ],
     ['an unknown key property', {}, wrapped({ key: 'nam' }), {}, /no property "nam".*note\.yaml:4.*name/s],
     [
       'a secret in an argument',
