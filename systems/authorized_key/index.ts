@@ -1,4 +1,5 @@
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
+import accountText from '../shared/account.sh';
 import { FLAG, input, TEXT } from '../shared/contracts.ts';
 import { FOLDER_IS_THERE, MEMORY, PART_OF_FILE_OR_USER, removing, setting } from '../shared/edits/contracts.ts';
 import { textIn } from '../shared/edits/goals.ts';
@@ -6,7 +7,7 @@ import type { Kind } from '../shared/edits/kind.ts';
 import { observerOf } from '../shared/edits/observe.ts';
 import { editor } from './edit.ts';
 import { normalize } from './normalize.ts';
-import observing from './observe.sh';
+import observeText from './observe.sh';
 
 export const kind: Kind = {
   system: 'authorized_key',
@@ -14,7 +15,7 @@ export const kind: Kind = {
   fields: ['key', 'options', 'comment'],
   remedy: 'list the key in the exclusive goal, or drop `exclusive`',
   sourceOf: ({ inputs: { user, path } }) => (typeof user === 'string' ? `${user}:${textIn(path)}` : undefined),
-  sources: { observing },
+  sources: { observing: `${accountText}\n${observeText}` },
 };
 
 // Of all zeros: nobody has its private key.

@@ -10,18 +10,11 @@ show_source() {
   fi
   if [ -z "$file" ]; then
     [ -n "$account" ] || exit 0
-    home=${account%:*}
-    home=${home##*:}
+    home=$(home_in "$account")
     case $home in /*) ;; *) fail "${1%%:*} has no home" ;; esac
     file=${home%/}/.ssh/authorized_keys
     is_there "${file%/*}" || record lacks_folder "$1"
   fi
   record path "$1" "$file"
   show_file "$file"
-}
-
-# A line of passwd, or on macOS of master.passwd. In both the home is last but one.
-account_of() {
-  ! command -v getent >/dev/null || exec getent passwd "$1"
-  id -P "$1" || wanted=$1 awk -F: '$1 == ENVIRON["wanted"] { print; exit }' /etc/passwd
 }

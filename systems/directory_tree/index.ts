@@ -1,19 +1,21 @@
-import { elementsOf } from '../../core/conditions.ts';
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
-import { type Fields, parseAddress } from '../../core/state.ts';
+import type { Fields } from '../../core/state.ts';
 import { ACCOUNTS, FOLDER } from '../file/actions.ts';
 import { hint } from '../file/state.ts';
+import accountText from '../shared/account.sh';
 import { FLAG, input, optional, TEXT, TEXTS } from '../shared/contracts.ts';
 import { ACCOUNTS_EXIST, after, attributes, HIDDEN, parameters, withdrawing } from '../tree/contracts.ts';
 import { stencilOf } from '../tree/modes.ts';
 import { treeObserver } from '../tree/observe.ts';
 import { expressionOf, patterns } from '../tree/patterns.ts';
 import { changing, treeBodies } from '../tree/scripts.ts';
+import { sparedBy } from './neighbours.ts';
 import { expand, normalize } from './normalize.ts';
 import straysText from './strays.sh';
 import sweepText from './sweep.sh';
 
 const system = 'directory_tree';
+const STRAYS = `${accountText}\n${straysText}`;
 
 const INPUTS = {
   exact: input(FLAG, 'Remove whatever else is in the folder, but for what is excluded or declared by another goal.'),
@@ -26,7 +28,8 @@ const INPUTS = {
 };
 
 /** The arguments of `settle_on` in strays.sh. */
-function settings({ exact, recurse, owner, group, mode, directory_mode, exclude, path, declared }: Fields): string[] {
+function settings(inputs: Fields): string[] {
+  const { exact, recurse, owner, group, mode, directory_mode, exclude } = inputs;
   const octal = (given: Fields[string] | undefined): string | undefined =>
     given === 'preserve' || given === undefined ? undefined : String(given);
   const stencils = [
@@ -34,17 +37,8 @@ function settings({ exact, recurse, owner, group, mode, directory_mode, exclude,
     stencilOf(octal(mode), true),
     stencilOf(octal(mode), false),
   ];
-  const spared = elementsOf(declared).flatMap((address) => {
-    const { system: kind, key = '' } = parseAddress(String(address)) ?? {};
-    // An archive's key may end in its name.
-    const inner = (kind === 'archive' ? key.replace(/\/\/.*/s, '') : key).slice(String(path).length);
-    if (!`${key}/`.startsWith(`${String(path)}/`) || /\p{Cc}/u.test(inner)) return [];
-    if (kind === 'file' || kind === 'download') return inner === '' ? [] : `.${inner}`;
-    // What fills this very folder may be given an owner or a mode, and is never a stray.
-    return inner === '' && !exact ? [] : `.${inner}/`;
-  });
   const words = [exact, recurse, owner, group].map((value) => String(value ?? ''));
-  return [...words, stencils.join(':'), expressionOf(exclude), spared.join('\n')];
+  return [...words, stencils.join(':'), expressionOf(exclude), sparedBy(inputs).join('\n')];
 }
 
 const EXAMPLE = '/tmp/ordain-example-tree';
@@ -66,7 +60,7 @@ export const directoryTree: SystemDefinition = defineSystem({
   expand,
   observe: treeObserver({
     system,
-    text: `${straysText}\ndifferences() { settle_on "$@" && found=$(strays) && printf %s "$found" | cut -f 5; }`,
+    text: `${STRAYS}\ndifferences() { settle_on "$@" && found=$(strays) && printf %s "$found" | cut -f 5; }`,
     settings,
     describe: (swept) => ({ swept }),
   }),
@@ -78,7 +72,7 @@ export const directoryTree: SystemDefinition = defineSystem({
       pre: { file: { $path: FOLDER }, ...ACCOUNTS_EXIST },
       post: { [system]: { $key: { swept: '$swept', files: '$files' } } },
       declared_only: true,
-      ...treeBodies(system, ({ args }) => ({ text: changing(`${straysText}\n${sweepText}`), args: settings(args) })),
+      ...treeBodies(system, ({ args }) => ({ text: changing(`${STRAYS}\n${sweepText}`), args: settings(args) })),
     },
     withdraw: {
       ...withdrawing(system, 'Bring back what was removed from a folder, and the owners and modes that were there.'),

@@ -4,12 +4,10 @@ import type { Fields } from '../../core/state.ts';
 import { canonicalAttributes, folderPath, inWords } from '../tree/contracts.ts';
 import { applyMode } from '../tree/modes.ts';
 import { checkPatterns, expressionOf } from '../tree/patterns.ts';
+import { neighboursOf } from './neighbours.ts';
 
 type Entries = Readonly<Record<string, FolderEntry>>;
 type Member = Declared & { readonly system: string };
-
-/** The systems whose keys are paths, and whose goals a tree leaves to them. */
-const NEIGHBOURS = ['file', 'download', 'archive', 'git', 'directory_tree'];
 
 export function normalize({ key, fields }: Declared): Declared {
   const path = folderPath(key);
@@ -58,9 +56,8 @@ export function expand({ key, fields }: Declared): Member[] {
     })),
   ];
   if (own.swept === undefined) return members;
-  const inside = { files: [`file:${key}/*`], declared: NEIGHBOURS.map((system) => `${system}:${key}/*`) };
-  const declared = [...NEIGHBOURS.map((system) => `${system}:${key}`), ...inside.declared];
-  return [...members, { system: 'directory_tree', key, fields: { ...own, ...inside, declared } }];
+  const inside = { files: [`file:${key}/*`], declared: neighboursOf(key, own.exact === true) };
+  return [...members, { system: 'directory_tree', key, fields: { ...own, ...inside } }];
 }
 
 function essenceOf({ type, content = '', target = '' }: FolderEntry): Fields {

@@ -1,12 +1,14 @@
 # shellcheck shell=sh disable=SC2154,SC2016
 # What in the current folder is not as a tree's goal says. $spared has a line for each path that another goal looks
-# after: "./PATH", or "./PATH/" for all beneath it too. $stencils has one for folders, programs and other files.
+# after: "./PATH", or "./PATH/" for all beneath it too; or "home:USER" or "keys:USER", which only the host can place.
+# $stencils has one for folders, programs and other files.
 
 # Prints what each stray should be, as a listing. Sets nothing, and fails with its reason.
 strays() {
   case $newline$spared$newline in
     *"$newline./$newline"*) fail "$PWD cannot be exact, as an archive or a checkout fills that very folder" ;;
   esac
+  spared=$(place_spared && mount_points)
   odd=$(odd_names)
   [ -z "$odd" ] || fail "${PWD%/}${odd#.} has a control character in its name: rename it, or exclude its folder"
   new_uid=$(uid_of "$owner") new_gid=$(gid_of "$group")
@@ -51,6 +53,26 @@ strays() {
         if (mode owner != now[2] now[3]) print now[1], mode, owner, "?", now[5]
       }
     }'
+}
+
+place_spared() {
+  printf '%s\n' "$spared" | while IFS= read -r entry; do
+    case $entry in ./*) printf '%s\n' "$entry" && continue ;; '') continue ;; esac
+    home=$(home_in "$(account_of "${entry#*:}" 2>/dev/null)")
+    case $home in /*) home=$(cd -P "$home" 2>/dev/null && printf %s "${PWD%/}") || continue ;; *) continue ;; esac
+    case $entry in home:*) place=$home/ ;; *) place=$home/.ssh/authorized_keys ;; esac
+    case $place in "${PWD%/}"/?*) printf '.%s\n' "${place#"${PWD%/}"}" ;; esac
+  done
+}
+
+# find -xdev lists a mount point, and enters a bind mount of the same file system.
+mount_points() {
+  [ -r /proc/self/mounts ] || return 0
+  top=${PWD%/}/ awk '{
+    count = split($2, pieces, /\\134/)
+    for (i = 1; i <= count; i++) { gsub(/\\040/, " ", pieces[i]); point = (i == 1 ? "" : point "\\") pieces[i] }
+    if (index(point, ENVIRON["top"]) == 1) print "./" substr(point, length(ENVIRON["top"]) + 1) "/"
+  }' /proc/self/mounts
 }
 
 # One that is excluded, or another goal's, is not in the way.

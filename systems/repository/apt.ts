@@ -5,6 +5,7 @@ import dpkgLockText from '../package/apt/lock.sh';
 import lockText from '../package/lock.sh';
 import aptText from './apt.sh';
 import { implementationOf } from './manager.ts';
+import { APT_PATHS } from './paths.ts';
 
 const EXAMPLE = { url: 'file:/tmp/ordain-example', suites: ['./'], trusted: true, enabled: false };
 
@@ -13,11 +14,7 @@ export const aptRepository: SystemDefinition = defineSystem({
   implements: 'repository',
   platform: '.pkg_mgr == "apt"',
   ...implementationOf({
-    paths: {
-      definition: '/etc/apt/sources.list.d/*.sources',
-      list: '/etc/apt/sources.list.d/*.list',
-      key: '/etc/apt/keyrings/ordain-*.asc',
-    },
+    paths: APT_PATHS,
     trials: 'apt_trial',
     text: [lockText, dpkgLockText, aptText].join('\n'),
     render,

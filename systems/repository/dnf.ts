@@ -4,6 +4,7 @@ import dnfLockText from '../package/dnf/lock.sh';
 import lockText from '../package/lock.sh';
 import dnfText from './dnf.sh';
 import { implementationOf } from './manager.ts';
+import { DNF_PATHS } from './paths.ts';
 
 const EXAMPLE = { url: 'file:///tmp/ordain-example', enabled: false };
 
@@ -12,7 +13,7 @@ export const dnfRepository: SystemDefinition = defineSystem({
   implements: 'repository',
   platform: '.pkg_mgr == "dnf"',
   ...implementationOf({
-    paths: { definition: '/etc/yum.repos.d/*.repo', key: '/etc/pki/rpm-gpg/ordain-*.asc' },
+    paths: DNF_PATHS,
     trials: 'dnf_trial',
     text: [lockText, dnfLockText, dnfText].join('\n'),
     render,

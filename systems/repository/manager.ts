@@ -17,9 +17,7 @@ import changeText from './change.sh';
 import keysText from './keys.sh';
 import observeText from './observe.sh';
 import { dearmor, fingerprintsOf } from './openpgp.ts';
-
-/** Where a repository's files are, with * for its name. */
-type Paths = { readonly definition: string; readonly key: string; readonly list?: string };
+import { type Paths, pathOf } from './paths.ts';
 
 /** What differs between package managers. */
 export interface Manager {
@@ -70,10 +68,6 @@ export function implementationOf(manager: Manager): Pick<SystemDefinition, 'norm
       remove: { ...common, run: calling('remove_all') },
     },
   };
-}
-
-function pathOf(pattern: string, name: unknown): string {
-  return pattern.replace('*', String(name));
 }
 
 function withDefinition({ key: name, fields }: Declared, { paths, render }: Manager): Declared {
