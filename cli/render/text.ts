@@ -22,7 +22,8 @@ export function indent(lines: readonly string[], columns = 2): string[] {
 }
 
 export function count(n: number, noun: string, plural = `${noun}s`): string {
-  return `${n.toLocaleString('en')} ${n === 1 ? noun : plural}`;
+  // `toLocaleString` would load ICU's data, which takes longer than most plans.
+  return `${String(n).replace(/\B(?=(\d{3})+$)/g, ',')} ${n === 1 ? noun : plural}`;
 }
 
 /** Blocks of lines with a blank line between them; empty blocks leave no gap. */

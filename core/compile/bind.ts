@@ -65,7 +65,7 @@ function following(
 }
 
 function bound(abstract: System, { implementation, settings }: Selection): System {
-  const system = (implementation && boundSystems.get(implementation)) ?? abstract;
+  const system = (implementation && boundSystems.get(implementation)?.()) ?? abstract;
   if (Object.keys(settings).length === 0) return system;
   const actions = new Map([...system.actions].map(([name, action]) => [name, { ...action, settings }]));
   return { ...system, settings, actions };

@@ -11,8 +11,8 @@ import { fieldsOf, holdsDigest } from './fields.ts';
 import { implemented, mergeContracts } from './merge.ts';
 import { jqOf } from './shortcuts.ts';
 
-/** The system that each implementation makes of its abstract one. */
-export const boundSystems = new WeakMap<Implementation, System>();
+/** The system that each implementation makes of its abstract one. It is built when a host first needs it. */
+export const boundSystems = new WeakMap<Implementation, () => System>();
 
 /** For a definition that has passed its checks. */
 export function buildSystem(
@@ -54,15 +54,21 @@ export function buildSystem(
   };
   for (const implementer of drafts.filter((each) => each.definition.implements === name)) {
     const implementation = buildImplementation(implementer);
-    const merged = implemented(definition, implementer.definition);
-    const actions = actionsOf(merged, implementer);
+    const build = (): System => {
+      const merged = implemented(definition, implementer.definition);
+      return {
+        ...system,
+        enumerable: merged.enumerable ?? true,
+        definition: merged,
+        actions: actionsOf(merged, implementer),
+        implementation: implementation.name,
+      };
+    };
+    let bound: System | undefined;
     implementations.push(implementation);
-    boundSystems.set(implementation, {
-      ...system,
-      enumerable: merged.enumerable ?? true,
-      definition: merged,
-      actions,
-      implementation: implementation.name,
+    boundSystems.set(implementation, () => {
+      bound ??= build();
+      return bound;
     });
   }
   return system;

@@ -45,12 +45,15 @@ export interface Writer extends Mention {
   readonly before: Json | undefined;
 }
 
-/** The actions of a host, indexed by what their postconditions set. */
+/** By field and literal key; a variable key is filed under undefined. */
+type Index = Map<string, Map<string | undefined, Writer[]>>;
+
+/** The actions of a host, indexed by what their postconditions set. Most runs ask about few systems, so each waits. */
 export class Catalogue {
   private static readonly made = new WeakMap<Systems, Catalogue>();
+  private readonly actions: ReadonlyMap<string, { readonly action: Action; readonly rank: number }>;
   private readonly shapes = new Map<string, Shape>();
-  /** By system, field and literal key; a variable key is filed under undefined. */
-  private readonly index = new Map<string, Map<string, Map<string | undefined, Writer[]>>>();
+  private readonly indexes = new Map<string, Index>();
 
   static of(systems: Systems): Catalogue {
     const catalogue = Catalogue.made.get(systems) ?? new Catalogue(systems);
@@ -59,33 +62,34 @@ export class Catalogue {
   }
 
   private constructor(systems: Systems) {
-    for (const system of systems.values()) {
-      for (const action of system.actions.values()) {
-        const shape = shapeOf(action, this.shapes.size);
-        this.shapes.set(action.id, shape);
-        for (const mention of shape.post) {
-          const { system, key, field, term } = mention;
-          const before = shape.pre.find((other) => isSameField(other, mention))?.term;
-          this.file({ system, key, field, term, shape, before });
-        }
-      }
-    }
+    const actions = [...systems.values()].flatMap((system) => [...system.actions.values()]);
+    this.actions = new Map(actions.map((action, rank) => [action.id, { action, rank }]));
   }
 
   shape(id: string): Shape | undefined {
-    return this.shapes.get(id);
+    const found = this.actions.get(id);
+    return found && entry(this.shapes, id, () => shapeOf(found.action, found.rank));
   }
 
   writers(system: string, key: string, field: string): readonly Writer[] {
-    const byKey = this.index.get(system)?.get(field);
+    const byKey = entry(this.indexes, system, () => this.indexOf(system)).get(field);
     const [literal, variable] = [byKey?.get(key), byKey?.get(undefined)];
     return literal && variable ? [...literal, ...variable] : (literal ?? variable ?? []);
   }
 
-  private file(writer: Writer): void {
-    const byField = entry(this.index, writer.system, () => new Map<string, Map<string | undefined, Writer[]>>());
-    const byKey = entry(byField, writer.field, () => new Map<string | undefined, Writer[]>());
-    entry(byKey, keysOf(writer.key, {})[0], () => []).push(writer);
+  private indexOf(written: string): Index {
+    const index: Index = new Map();
+    for (const [id, { action }] of this.actions) {
+      const shape = Object.hasOwn(action.post, written) && this.shape(id);
+      if (!shape) continue;
+      for (const mention of shape.post.filter(({ system }) => system === written)) {
+        const { system, key, field, term } = mention;
+        const before = shape.pre.find((other) => isSameField(other, mention))?.term;
+        const byKey = entry(index, field, () => new Map<string | undefined, Writer[]>());
+        entry(byKey, keysOf(key, {})[0], () => []).push({ system, key, field, term, shape, before });
+      }
+    }
+    return index;
   }
 }
 
