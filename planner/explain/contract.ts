@@ -18,13 +18,18 @@ export function declarationText({ system, key }: Address, fields: Fields): strin
 export function missingAction(fact: Fact): Lack & Required<Pick<Lack, 'action'>> {
   const { slot, condition } = fact;
   const { field, thing, column } = slot;
-  const keyParam = field === 'name' ? 'key' : 'name';
+  const inputs = inputParams(thing.table.system);
+  const keyParam = field === 'name' || 'name' in inputs ? 'key' : 'name';
   const valueParam = /^[a-z_][a-z0-9_]*$/.test(field) ? field : 'value';
   const about = (fields: Fields): Fields => ({ [thing.system]: { [`$${keyParam}`]: fields } });
   const lack = (name: string, own: Fields, pre: Fields, post: Fields): ReturnType<typeof missingAction> => {
     let action = name;
     while (thing.table.system?.actions.has(action)) action = `${action}_too`;
-    const contract = { params: { [keyParam]: { type: 'string' }, ...own }, pre: about(pre), post: about(post) };
+    const contract = {
+      params: { [keyParam]: { type: 'string' }, ...own, ...inputs },
+      pre: about(pre),
+      post: about(post),
+    };
     return { part: 'action', system: thing.system, key: thing.key, action, contract };
   };
   if (field === 'exists')
@@ -40,6 +45,16 @@ export function missingAction(fact: Fact): Lack & Required<Pick<Lack, 'action'>>
     ...lack(`${verb}_${valueParam}`, params, { exists: true }, { [field]: value }),
     ...(wanted !== undefined && wanted !== null && { wanted: { [valueParam]: wanted } }),
   };
+}
+
+/** A body needs what the observer does, such as a service's address. The inputs of built-in systems serve their own. */
+function inputParams(system: System | undefined): Fields {
+  const inputs = [...(system?.source ? system.fields.values() : [])].filter(
+    ({ name, schema, readOnly }) => schema['x-input'] && !readOnly && /^[a-z]/.test(name),
+  );
+  return Object.fromEntries(
+    inputs.map(({ name, schema: { type } }) => [name, { ...(type !== undefined && { type }), 'x-optional': true }]),
+  );
 }
 
 /** To paste under a system's `actions`. */

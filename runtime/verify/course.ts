@@ -1,3 +1,4 @@
+import { filterEntries } from '../../core/collections.ts';
 import { elementsOf } from '../../core/conditions.ts';
 import type { Example } from '../../core/definition.ts';
 import { InputError } from '../../core/diagnostics.ts';
@@ -36,6 +37,7 @@ export class Course {
   /** Nobody has said what to try it on. */
   private readonly improvises: boolean;
   private readonly examined = new Set<string>();
+  private readonly inputs = new Map<string, Fields>();
 
   constructor(
     private readonly host: Host,
@@ -77,6 +79,7 @@ export class Course {
 
   async run(transaction: OpenTransaction, tally: Tally, borrowed: readonly string[]): Promise<void> {
     const { system, actions, options } = this;
+    await this.findInputs();
     const onBench = async (route: Route, borrows: boolean, work: (bench: Bench) => Promise<Obstacle | undefined>) => {
       const rules = { system, actions, irreversible: options.irreversible ?? false, borrows };
       const bench = new Bench(transaction, rules, tally, this.examined);
@@ -102,12 +105,31 @@ export class Course {
     if (borrowed.length > 0 && hasUntried()) await onBench(rest, true, (bench) => this.buildUp(bench, rest));
   }
 
+  /** A resource that the user names is the one that a role declares or has claimed, as at the same service's address. */
+  private async findInputs(): Promise<void> {
+    const { host, system, options } = this;
+    const isPlain = (name: string): boolean => {
+      const field = system.fields.get(name);
+      return field?.schema['x-input'] === true && !field.readOnly;
+    };
+    if (!system.source || !options.keys?.length || ![...system.fields.keys()].some(isPlain)) return;
+    const { goals } = await this.declarer.declare(host);
+    for (const known of [...host.ledger.entries.values(), ...goals]) {
+      if (known.system === system.name && options.keys.includes(known.key))
+        this.inputs.set(known.key, filterEntries(known.inputs, isPlain));
+    }
+  }
+
   private async setUp(bench: Bench, route: Route): Promise<Obstacle | undefined> {
     const { state } = this.host;
     const goals = await goalsAlong(route);
     const own = goals.filter(({ system }) => system === this.system.name);
     const named = route.states.length > 0 ? [] : route.keys.map((key) => ({ system: this.system.name, key }));
     state.takeInterest(goals.toReversed().map((goal) => ({ ...goal, fields: {} })));
+    for (const address of named) {
+      const inputs = this.inputs.get(address.key);
+      if (inputs) state.takeInterest([{ ...address, fields: {}, inputs }]);
+    }
     bench.lookout.note([...goals, ...named]);
     await bench.lookout.look();
     for (const given of route.given) {
@@ -148,7 +170,11 @@ export class Course {
     const held = [...state.addresses()].filter(({ system }) => system === this.system.name);
     const examples = elementsOf(this.system.definition.state?.examples).filter(isObject);
     const seen = [...examples, ...held.map((address) => state.resource(address)).filter(isPresent)];
-    return new Sweep(bench, this.declarer, key, { states, seen });
+    return new Sweep(bench, this.declarer, key, {
+      states,
+      seen,
+      inputs: states.length > 0 ? undefined : this.inputs.get(key),
+    });
   }
 
   private routeOf({ key, given: written = [], states = [] }: Example): Route {

@@ -13,6 +13,8 @@ export interface Pool {
   readonly states: readonly Fields[];
   /** What the host's other resources hold. */
   readonly seen: readonly Fields[];
+  /** Without which a resource that the user has named could not be found. */
+  readonly inputs?: Fields | undefined;
 }
 
 const MOST_CANDIDATES = 16;
@@ -78,6 +80,7 @@ export function candidates(action: Action, key: string, pool: Pool, systems: Sys
         const value = values[Math.min(index(name), values.length - 1)];
         return value === undefined ? [] : [[name, value]];
       }),
+      ...Object.entries(pool.inputs ?? {}),
     ]);
   const most = Math.max(1, ...choices.map(([, values]) => values.length));
   const together = Array.from({ length: most }, (_, at) => pick(() => at));

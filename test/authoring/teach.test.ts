@@ -71,6 +71,18 @@ test('a file that cannot take the action gets an extension, which goes again if 
   expect(folder.read('desk')).toBe('40\n');
 });
 
+test("an action is given the goal's inputs, and is verified with them", () => {
+  const state = { properties: { ...LAMP_STATE.properties, room: { type: 'string', 'x-input': true } } };
+  const observe = `case $ORDAIN_INPUTS in *hall*) ;; *) exit 1 ;; esac; ${OBSERVE_LAMPS}`;
+  const folder = lamp({ system: 'lamp', state, enumerable: false, observe });
+  folder.write({
+    'role.yaml': { name: 'light', state: { lamp: { [folder.path('desk')]: { watts: 60, room: 'hall' } } } },
+  });
+  const { text } = expectRun(folder, [...TEACH, '--run', `[ "$room" = hall ]; ${WRITE_WATTS}`, '--yes'], 0);
+  expect(text).toContain('lamp.set_watts is verified');
+  expectApplied(folder);
+});
+
 test("a removal is not tried on the goal's own resource", () => {
   const folder = lamp();
   folder.write({ 'role.yaml': { name: 'dark', state: { lamp: { [folder.path('desk')]: 'absent' } } } });
