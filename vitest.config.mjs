@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const shellAsText = {
@@ -8,5 +9,11 @@ const shellAsText = {
 
 export default defineConfig({
   plugins: [shellAsText],
-  test: { include: ['test/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 180_000 },
+  test: {
+    include: ['test/**/*.test.ts'],
+    maxWorkers: Math.max(2, availableParallelism() - 1),
+    // These only end a test that hangs. On a busy machine, installing a package takes minutes.
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+  },
 });

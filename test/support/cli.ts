@@ -69,7 +69,7 @@ export class Scratch {
     rmSync(this.dir, { recursive: true, force: true });
   }
 
-  private command(args: readonly string[], { env, prefix = [], timeout = 110_000 }: RunOptions) {
+  private command(args: readonly string[], { env, prefix = [], timeout = 590_000 }: RunOptions) {
     const [file = process.execPath, ...rest] = [...prefix, process.execPath, ORDAIN, ...args];
     const variables = { ...process.env, ORDAIN_STATE_DIR: this.stateDir, NO_COLOR: '1', ...env };
     return { file, rest, settings: { cwd: this.dir, env: variables, timeout } };
