@@ -19,6 +19,8 @@ export interface Call {
   readonly before: Resource;
   /** What the observer returned as that resource's `$detail`. */
   readonly detail: unknown;
+  /** Why that resource is unknown, if an earlier step has made it so. */
+  readonly obstacle?: string;
   /** The implementation's, where it has any. */
   readonly settings?: Fields | undefined;
 }

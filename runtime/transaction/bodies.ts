@@ -5,7 +5,7 @@ import { formatSource, messageOf } from '../../core/diagnostics.ts';
 import { equal, type Json } from '../../core/json.ts';
 import type { Invocation } from '../../core/plan.ts';
 import { parseDuration, type Script } from '../../core/script.ts';
-import { ABSENT, type Fields, type Resource } from '../../core/state.ts';
+import { ABSENT, type Fields, type Resource, Unknown } from '../../core/state.ts';
 import { type Action, type Systems, settingVariables } from '../../core/system.ts';
 import { RunFailure } from '../failure.ts';
 import type { HostState } from '../observe/state.ts';
@@ -16,10 +16,12 @@ const DEFAULT_TIME_LIMIT = 3600;
 
 export function callOf(invocation: Invocation, state: HostState, before?: Resource): Call {
   const { args, derived, subject } = invocation;
+  const seen = state.get(subject.system, subject.key);
   return {
     args: { ...args, ...derived },
     before: before ?? state.resource(subject) ?? ABSENT,
     detail: state.detail(subject),
+    ...(seen instanceof Unknown && { obstacle: seen.reason }),
     settings: invocation.action.settings,
   };
 }

@@ -93,6 +93,12 @@ function insert(lines: readonly Line[], { value }: Fields, part: Part): Insertio
   const place = new Place(lines, part);
   const { dialect, name, heading = '' } = place;
   const section = place.sections.at(-1);
+  // Below the block, the key would pass to the section above as soon as the block went.
+  if (section && section.heading >= 0 && outsideBlocks(lines, section.heading) !== section.heading) {
+    throw new Error(
+      `its section opens inside a marked block, at line ${section.heading + 1}; put the key in that block`,
+    );
+  }
   const at = section ? place.insertionIn(section) : lines.length;
   const neighbour = section?.pairs.find(({ first }) => first >= at) ?? section?.pairs.at(-1);
   const all = sectionsIn(lines, dialect).flatMap(({ pairs }) => pairs);

@@ -141,7 +141,7 @@ test('the plan shows a diff', () => {
 });
 
 test.each<[string | undefined, object[], number, RegExp]>([
-  ['', [{ line: 'a\nb' }], 1, /more than one line/],
+  ['', [{ line: 'a\nb' }], 1, /more than one line.*block/s],
   ['', [{ line: 'a', match: '[[:space:]]' }], 1, /POSIX/],
   ['', [{ line: 'a', before: 'x', after: 'y' }], 1, /not both/],
   ['', [{ match: 'a' }], 1, /needs its text/],

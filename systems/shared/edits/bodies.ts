@@ -29,7 +29,8 @@ export function bodiesOf(kind: Kind, removing: boolean): ActionDefinition {
   const writesOf = (calls: readonly Call[]): Write[] => {
     const edits = calls.flatMap((call) => {
       const [part, { snapshot }] = [partOf(call), detailIn(call)];
-      if (!snapshot && sourceOf(kind, part) !== undefined) throw new Error(`${part.key} can no longer be observed`);
+      if (!snapshot && sourceOf(kind, part) !== undefined)
+        throw new Error(`${part.key}: ${call.obstacle ?? 'it can no longer be observed'}`);
       const isDue = snapshot && !isMet(kind.editor.read(snapshot.document?.lines ?? [], part), part.aim);
       return isDue ? [{ snapshot, part }] : [];
     });

@@ -73,6 +73,22 @@ test('what cannot be edited is refused at planning, all at once', () => {
   for (const message of [/do not pair up/, /plain value/, /undo each other/]) expect(text).toMatch(message);
 });
 
+test('a key for a section that a block of the same run opens is rolled back, with the reason', () => {
+  const { bench, path } = editing('a.ini', '[a]\n');
+  const state = {
+    block: { b: { path, block: '[b]' } },
+    setting: { k: { path, section: 'b', value: 1, requires: ['block:*'] } },
+  };
+  expect(exits(bench.run('apply', state), 4)).toContain('opens inside a marked block');
+  expect(bench.sh('cat a.ini')).toBe('[a]\n');
+});
+
+test('two jobs of one name are a conflict', () => {
+  const { bench, path } = editing('jobs');
+  const backup = ['one', 'other'].map((job) => ({ path, schedule: '@daily', job }));
+  expect(exits(bench.run('plan', { cron: { backup } }), 3)).toMatch(/one.*other/s);
+});
+
 test('neither a secret value nor the one it replaces is shown, and the ledger holds neither', () => {
   const [old, fresh] = ['Old-Secret-4711', "New'Secret-0815"];
   const { bench, path } = editing('a.yml', `password: ${old}\nuser: a\n`);

@@ -141,6 +141,7 @@ const EDITS: Record<string, Row[]> = {
       [key({ key: `${KEY} new` })],
       `from="a,b",command="x \\"ssh-rsa AAAA\\"" ${KEY} new\n\t${OTHER}  \n`,
     ],
+    ['a key is not glued to a last line that has no ending', OTHER, [key({ key: KEY })], `${OTHER}\n${KEY}\n`],
     [
       'a second copy gets the options too',
       `no-pty ${KEY}\n${KEY}\n`,
@@ -239,6 +240,7 @@ test.each<[string, Wish, RegExp]>([
   ['a: [1, 2]\n', yaml('a.0', ABSENT), /whole list a/],
   ['a: &x 1\nb: *x\n', yaml('a', ABSENT), /anchor/],
   ['a:\n- b: 1\n  c: 2\n', yaml('a.0.b', ABSENT), /something else/],
+  [marked('b', '[s]\nx=1\n'), ini('k', { section: 's', value: 1 }), /opens inside a marked block, at line 2/],
   ['', mount('/d', { options: 'ro' }), /needs a `source`/],
 ])('%j cannot take the edit', (text, wish, message) => {
   expect(() => new Claims(text).claim(wish)).toThrow(message);
