@@ -3,6 +3,7 @@ import type { Goal } from '../core/goal.ts';
 import { type Address, formatAddress } from '../core/state.ts';
 import type { Systems } from '../core/system.ts';
 import type { Ledger } from './ledger/model.ts';
+import { upheavalOf } from './upheaval.ts';
 
 // When another implementation takes a resource over, the old one's parts go and the new one's come in one plan. No
 // contract says that two servers want the same port, so the order between them is given here.
@@ -21,8 +22,7 @@ export function successionOrders(goals: readonly Goal[], before: Ledger, after: 
   const { old, fresh } = successionOf(before, after);
   if (old.size === 0) return [];
   const present = new Set(goals.map(formatAddress));
-  const isSlow = ({ system }: Address): boolean =>
-    [...(systems.get(system)?.actions.values() ?? [])].some(({ disturbs }) => disturbs.length > 0);
+  const isSlow = ({ system }: Address): boolean => upheavalOf(system, systems).length > 0;
   const those = (parts: Succession['old'], slow: boolean): Address[] =>
     [...parts].flatMap(([address, part]) => (present.has(address) && isSlow(part) === slow ? [part] : []));
   const swap = [those(old, false), those(fresh, false)];

@@ -6,6 +6,7 @@ import { ABSENT, type Address, type Fields, formatAddress } from '../../core/sta
 import { isSetField } from '../../core/system.ts';
 import type { Restoration } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
+import { upheavalOf } from '../upheaval.ts';
 import { type Entry, type Ledger, wantAbsent, wasCreated } from './model.ts';
 import type { Release } from './release.ts';
 
@@ -150,7 +151,7 @@ export function holdingData(release: Release, releases: readonly Release[], stat
 
 /** With the systems that need those: a database goes out of reach with its server. */
 function disturbedBy(system: string, state: HostState): Set<string> {
-  const disturbed = new Set([...(state.systems.get(system)?.actions.values() ?? [])].flatMap((each) => each.disturbs));
+  const disturbed = new Set(upheavalOf(system, state.systems));
   for (const needed of disturbed) {
     for (const { name, definition } of state.systems.values()) if (definition.needs?.[needed]) disturbed.add(name);
   }
