@@ -73,6 +73,7 @@ list_made() {
     esac
     printf '%s\t%s\n' "$what" "$makers" >&3
     maker=$(printf '%s\n' $makers | grep -m 1 -xF "$(printf '%s\n' $1)") || continue
+    [ "${makers% }" = "$maker" ] || maker="$maker, or with a package that was installed along with it"
     printf '%s\n' "$2" | grep -qxF "${what#file:}" || printf 'ordain-kept: %s\tit came with %s\n' "$what" "$maker"
   done 3>"$RECORDS/made.new"
   mv "$RECORDS/made.new" "$RECORDS/made"
