@@ -56,6 +56,8 @@ export class Stages {
   /** Restorations that cannot hold together with the declared goals, but may before them. */
   private readonly early = new Set<string>();
   private readonly failures = new Map<string, string[]>();
+  /** Restorations for which an earlier stage carried out a lesser attempt. */
+  private readonly madeDo = new Set<string>();
   private readonly progress: Progress = { needed: this.needed, restored: this.restored, found: new Map() };
 
   constructor(
@@ -83,7 +85,7 @@ export class Stages {
     const { steps, deferred } = planOf(stage);
     const later = new Set(deferred.map(({ goal }) => formatAddress(goal)));
     for (const { address } of stage.aim.restorations)
-      if (!later.has(address) && !this.failures.has(address)) this.restored.add(address);
+      if (!later.has(address)) (this.failures.has(address) ? this.madeDo : this.restored).add(address);
     const written = new Set(
       steps.flatMap((step) => step.post.flatMap((c) => Object.keys(c.fields).map((f) => `${f} ${formatAddress(c)}`))),
     );
@@ -217,7 +219,8 @@ export class Stages {
     for (const { address, attempts } of earlier.size > 0 ? restorations : []) {
       const [goal] = attempts;
       const [reasons, seen] = [earlier.get(address), goal && this.host.state.get(goal.system, goal.key)];
-      if (reasons && seen instanceof Unknown && seen.cause === 'needs') this.failures.set(address, reasons);
+      if (!reasons || !(seen instanceof Unknown) || seen.cause !== 'needs') continue;
+      this.failures.set(address, this.madeDo.has(address) ? attempts.map((_, at) => reasons[at] ?? '') : reasons);
     }
   }
 

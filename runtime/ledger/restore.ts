@@ -139,11 +139,11 @@ class Draft {
     const now = this.state.resource(entry);
     const ordered = ordersOf(this.release).findLast((order) => typeof order === 'object');
     const priors = this.priors(units);
-    const withPriors = Object.keys(priors).length > 0 ? [{ ...priors, exists: true }] : [];
     if (ordered && whole) return [ordered.exists === false ? ordered : { ...priors, ...ordered }];
     if (this.comesBackWhole) return [{ ...this.priors(entry.written), exists: true }];
     if (wasCreated(entry) && this.wasReplaced(now)) return [];
-    if (whole && wasCreated(entry)) return this.holdsForeignData(now) ? withPriors : [{ exists: false }, ...withPriors];
+    if (whole && wasCreated(entry))
+      return [...(this.holdsForeignData(now) ? [] : [{ exists: false }]), ...this.ifKept()];
     if (whole && wasRemoved(entry)) return [{ ...priors, exists: true }];
     // What someone else removed is not brought back for a field's sake.
     if (now?.exists === false && (!wantAbsent(entry.claims) || wasCreated(entry))) return [];
@@ -152,6 +152,13 @@ class Draft {
       wasCreated(entry) && now ? { ...filterEntries(this.unclaimed(now), released), ...this.withoutElements(now) } : {};
     const fields = { ...priors, ...fresh, ...filterEntries(ordered ?? {}, released) };
     return Object.keys(fields).length > 0 ? [{ ...fields, exists: true }] : [];
+  }
+
+  /** What Ordain made had no values before but an earlier goal's, and a replaced password or mode must not come back. */
+  private ifKept(): Fields[] {
+    const { entry, units } = this.release;
+    const added = this.priors(units.filter((unit) => parseUnit(unit).element !== undefined && !entry.prior[unit]));
+    return Object.keys(added).length > 0 ? [{ ...added, exists: true }] : [];
   }
 
   private priors(units: readonly string[]): Fields {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ORDAIN } from '../support/cli.ts';
@@ -195,6 +195,17 @@ describe('revoking', () => {
       'same',
       undefined,
     ]);
+  });
+
+  test('gives what it made and keeps no value that an earlier goal had', () => {
+    const host = applied({ '@/data': { type: 'directory', mode: '0777' } });
+    host.write({
+      'data/upload.jpg': 'precious',
+      'tight.yaml': role('demo', { '@/data': { type: 'directory', mode: '0700' } }),
+    });
+    expect(host.change('apply', 'tight.yaml').code).toBe(0);
+    expect(keptOf(host.change('revoke', 'demo'))).toEqual(['data']);
+    expect(statSync(host.folder.path('data')).mode & 0o777).toBe(0o700);
   });
 
   test('shows a field that was changed since, and saves its content first', () => {
