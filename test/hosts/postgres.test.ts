@@ -20,14 +20,22 @@ describeLab('PostgreSQL on a bare host', {}, (lab) => {
     expect([site.plan(state).did, changes()]).toEqual([['package.install postgresql'], []]);
     expect(site.rollBack(state).left.filter((change) => change.includes('/postgresql/'))).toEqual([]);
 
-    expect(site.converge(state).did.slice(1)).toEqual([
+    const earlier = { ...state, postgres_role: { shop: { password: 'since replaced' } } };
+    expect(site.converge(earlier).did.slice(1)).toEqual([
       'service.start postgresql',
       'postgres_role.create shop',
       'postgres_database.create shop',
     ]);
+    // The user makes the revocation plan again once the server has stopped.
+    const postgres_role = { shop: { password: PASSWORD, member_of: ['pg_monitor'] } };
+    site.converge({ ...state, postgres_role, user: { clerk: 'present' } });
     asShop('CREATE TABLE orders AS SELECT 42');
     const { kept, did } = site.revoke('trial', '--purge');
-    expect(did).toEqual(['service.stop postgresql', 'package.remove postgresql']);
+    expect(did.filter((step) => !step.startsWith('user.'))).toEqual([
+      expect.stringMatching(/^postgres_role\.(?!set_password)/),
+      'service.stop postgresql',
+      'package.remove postgresql',
+    ]);
     expect(Object.fromEntries(kept.map(({ what, why }) => [what, why]))).toMatchObject({
       'package:postgresql': expect.stringContaining('not purged'),
       'postgres_database:shop': expect.stringContaining('loses data'),
