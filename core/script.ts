@@ -11,6 +11,8 @@ export interface Script {
   readonly cwd?: string;
   /** Seconds. */
   readonly timeout?: number;
+  /** In place of `text`, for a system that runs on the controller. */
+  readonly perform?: (signal: AbortSignal) => Promise<unknown>;
 }
 
 /** One word of shell that stands for `text`, whatever it holds. */

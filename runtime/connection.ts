@@ -100,7 +100,7 @@ export class Connection {
     const observation = state.observation(facts ? [facts] : []);
     const conceal = ({ tag }: Section): boolean => tag === 'secrets' || tag === 'ledger';
     const sections = await session.job(`ordain_describe\n${observation.text}`, { conceal, limit: GREETING_LIMIT });
-    observation.absorb(sections);
+    await observation.absorb(sections);
     if (textOf(sections, 'ledger') !== textOf(this.described?.sections ?? [], 'ledger')) this.parsed = undefined;
     this.described = storeOf(sections);
     const observed = facts && state.get(facts.system, facts.key);

@@ -29,5 +29,6 @@ export function byLines(onLines: (text: string) => void): (chunk: Buffer) => voi
 }
 
 export function describeStatus(status: string | undefined): string {
+  if (status === 'thrown') return 'failed';
   return status === 'late' ? 'did not end within its time limit, and was stopped' : `failed with status ${status}`;
 }
