@@ -1199,7 +1199,7 @@ export type FileRemoveTreeArgs = {
 
 export type LineSetArgs = {
   readonly name: string;
-  readonly path?: string;
+  readonly path: string;
   readonly create?: boolean;
   readonly validate?: string;
   readonly env?: { readonly [key: string]: Json };
@@ -1212,7 +1212,7 @@ export type LineSetArgs = {
 
 export type LineRemoveArgs = {
   readonly name: string;
-  readonly path?: string;
+  readonly path: string;
   readonly create?: boolean;
   readonly validate?: string;
   readonly env?: { readonly [key: string]: Json };
@@ -1262,7 +1262,7 @@ export type CommandRevertArgs = {
 
 export type BlockSetArgs = {
   readonly name: string;
-  readonly path?: string;
+  readonly path: string;
   readonly create?: boolean;
   readonly validate?: string;
   readonly env?: { readonly [key: string]: Json };
@@ -1280,7 +1280,7 @@ export type BlockSetArgs = {
 
 export type BlockRemoveArgs = {
   readonly name: string;
-  readonly path?: string;
+  readonly path: string;
   readonly create?: boolean;
   readonly validate?: string;
   readonly env?: { readonly [key: string]: Json };
@@ -1296,7 +1296,7 @@ export type BlockRemoveArgs = {
 
 export type SettingSetArgs = {
   readonly name: string;
-  readonly path?: string;
+  readonly path: string;
   readonly create?: boolean;
   readonly validate?: string;
   readonly env?: { readonly [key: string]: Json };
@@ -1314,7 +1314,7 @@ export type SettingSetArgs = {
 
 export type SettingRemoveArgs = {
   readonly name: string;
-  readonly path?: string;
+  readonly path: string;
   readonly create?: boolean;
   readonly validate?: string;
   readonly env?: { readonly [key: string]: Json };
