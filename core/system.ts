@@ -124,7 +124,7 @@ export function factsAddress(systems: Systems): Address | undefined {
 /** Whether it is one of the facts that no action changes. */
 export function isFixedFact(system: System | undefined, field: string | undefined): boolean {
   const fact = system?.definition.facts && field !== undefined ? system.fields.get(field) : undefined;
-  return fact !== undefined && fact.readOnly && !('x-follows' in fact.schema);
+  return fact?.readOnly === true && !('x-follows' in fact.schema);
 }
 
 export function isSetField(system: System | undefined): (field: string) => boolean {
