@@ -112,6 +112,7 @@ export class Stages {
     if (this.early.size > 0) await this.setAside(aim);
     if (this.restoringGoals(firsts).length === 0) return this.planAim(aim);
     const others = aim.restorations.filter((restoration) => !isFirst(restoration));
+    if (aim.goals.length + this.restoringGoals(others).length === 0) return this.planAim(aim);
     const rest = { ...(await this.planAim({ ...aim, restorations: others })), aim };
     // What needs a thing that is yet to come back cannot be judged before it has.
     const returning = this.restoringGoals(firsts).some((goal) => this.host.state.resource(goal)?.exists === false);

@@ -153,6 +153,8 @@ async function reverse(host: Host, { name, record }: Chosen): Promise<Aim> {
     ...restored,
     restorations: restored.restorations.map((restoration) => ({
       ...restoration,
+      // The transaction's own order is reversed as a whole, so nothing needs a stage before the rest.
+      first: false,
       attempts: restoration.attempts.map((goal) => ({
         ...goal,
         label: labels.get(restoration.address),

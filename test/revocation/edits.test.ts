@@ -104,6 +104,15 @@ describe('a folder that was removed with all that it held', () => {
     expect([host.read('old/data'), host.read('old/more')]).toEqual(['x', 'y']);
   });
 
+  test('is noticed by what another role has watch it', () => {
+    const host = editedHost({ 'old/data': 'x' });
+    const b = { command: { notice: { run: 'echo seen >>@/log', watch: ['file:@/old'] } } };
+    host.apply({ a: absent, b });
+    const log = host.read('log');
+    host.revoke('a', { b });
+    expect(host.read('log')).toBe(`${log}seen\n`);
+  });
+
   test('comes back in the place of a file', () => {
     const host = editedHost({ 'old/data': 'x' });
     host.apply({ a: absent });
