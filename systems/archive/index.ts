@@ -112,7 +112,11 @@ export const archive: SystemDefinition = defineSystem({
       ...INPUTS,
       content: { type: ['string', 'null'], description: 'Ordain fills it in, from `source`.', 'x-content': true },
       unpacked: { ...TEXT, description: 'What was unpacked and how, in words. Ordain fills it in.' },
-      sha256: { ...TEXT, description: 'The digest of the archive that was unpacked. Ordain fills it in.' },
+      sha256: {
+        ...TEXT,
+        description: 'The digest of the archive that was unpacked. Ordain fills it in.',
+        'x-follows': ['unpacked', 'content'],
+      },
       archives: { ...TEXTS, description: 'The goals that bring `from`.', readOnly: true, 'x-watch': true },
       ...KEYS,
     },
