@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { prepareBinding } from '../core/compile/index.ts';
 import type { SystemDefinition } from '../core/definition.ts';
 import { quote } from '../core/script.ts';
 import type { Site } from '../core/site.ts';
@@ -99,7 +100,10 @@ export class Connection {
     state.forgetAll();
     const observation = state.observation(facts ? [facts] : []);
     const conceal = ({ tag }: Section): boolean => tag === 'secrets' || tag === 'ledger';
-    const sections = await session.job(`ordain_describe\n${observation.text}`, { conceal, limit: GREETING_LIMIT });
+    const reply = session.job(`ordain_describe\n${observation.text}`, { conceal, limit: GREETING_LIMIT });
+    // A login over SSH leaves the controller idle for longer than this takes.
+    if (!this.described && this.target.channel === 'ssh') prepareBinding(site.systems);
+    const sections = await reply;
     await observation.absorb(sections);
     if (textOf(sections, 'ledger') !== textOf(this.described?.sections ?? [], 'ledger')) this.parsed = undefined;
     this.described = storeOf(sections);

@@ -32,6 +32,14 @@ export function bindSystems(systems: Systems, facts: Fields, choices: Choices = 
   return entry(cache, identity, () => new Map(picks.map(([system, pick]) => [system.name, boundOf(system, pick)])));
 }
 
+/** Does ahead of time the part of `bindSystems` that needs no facts. */
+export function prepareBinding(systems: Systems): void {
+  for (const implementation of [...systems.values()].flatMap((system) => system.implementations)) {
+    boundSystems.get(implementation)?.();
+    if (implementation.platform) passes(implementation.platform, {});
+  }
+}
+
 /** The `default` of each of a schema's properties that has one. */
 export function defaultsOf({ properties }: Schema = {}): Fields {
   return Object.fromEntries(

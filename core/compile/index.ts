@@ -8,7 +8,7 @@ import { type Draft, draftOf, type SystemInput } from './draft.ts';
 import { withExtensions } from './extensions.ts';
 import { fieldsOf } from './fields.ts';
 
-export { bindSystems, defaultsOf, passes } from './bind.ts';
+export { bindSystems, defaultsOf, passes, prepareBinding } from './bind.ts';
 export { checkQuery, type QueryContext, type QueryFault } from './check-query.ts';
 export type { SystemInput } from './draft.ts';
 export { stateSchema } from './fields.ts';

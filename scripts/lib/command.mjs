@@ -17,10 +17,15 @@ export async function buildCommand() {
     footer: { js: '})' },
     define: { 'import.meta.url': 'bundleUrl' },
     supported: { 'dynamic-import': false },
+    minifyWhitespace: true,
+    lineLimit: 160,
+    legalComments: 'none',
     metafile: true,
     write: false,
   });
-  const program = outputFiles[0].text;
+  // As ASCII it is read without decoding, and takes half the memory. esbuild leaves the rest in regular expressions.
+  const escaped = (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const program = outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped);
   // V8 matches bytecode to its source by length alone, so the name ties the two together.
   const name = `program-${createHash('sha256').update(program).digest('hex').slice(0, 12)}.cjs`;
   const files = [

@@ -8,6 +8,10 @@ const { Script } = load('node:vm');
 const filename = load.resolve(PROGRAM_FILE);
 const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
 const program = {};
-new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()(load, program, import.meta.url);
+new Script(readFileSync(filename, 'latin1'), { filename, cachedData }).runInThisContext()(
+  load,
+  program,
+  import.meta.url,
+);
 
 export const { main } = program.exports;
