@@ -34,6 +34,11 @@ export interface Step extends Invocation {
   readonly serves: readonly Address[];
 }
 
+/** One of a step's reasons, for a plan that comes after `offset` other steps. */
+export function renumbered(reason: string, offset: number): string {
+  return reason.replace(/\bstep (\d+)/g, (_, id) => `step ${Number(id) + offset}`);
+}
+
 /** A goal that is planned only once some step has run, and the host has been observed again. */
 export interface Deferred {
   readonly goal: Goal;

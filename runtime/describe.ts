@@ -3,7 +3,7 @@ import { elementsOf, operatorsOf } from '../core/conditions.ts';
 import type { Lack, Problem } from '../core/diagnostics.ts';
 import type { Goal } from '../core/goal.ts';
 import { equal, type Json } from '../core/json.ts';
-import type { Step } from '../core/plan.ts';
+import { renumbered, type Step } from '../core/plan.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { type Address, type Fields, formatAddress, Unknown } from '../core/state.ts';
 import type { Host } from './intent.ts';
@@ -56,8 +56,6 @@ export class StageDescription {
 
   private describe(step: Step): StepReport {
     const { secrets } = this.host.site;
-    const shift = (text: string): string =>
-      text.replace(/\bstep (\d+)/g, (_, id) => `step ${Number(id) + this.offset}`);
     const acts = step.post.some(({ system, fields }) =>
       Object.keys(fields).some((name) => this.field(system, name)?.watch),
     );
@@ -70,7 +68,9 @@ export class StageDescription {
       action: step.action.id,
       args: mapValues(step.args, (value) => secrets.maskJson(value)),
       address: this.nameOf(step.subject),
-      because: [...step.because.map(shift), ...watching].map((text) => secrets.mask(text)),
+      because: [...step.because.map((text) => renumbered(text, this.offset)), ...watching].map((text) =>
+        secrets.mask(text),
+      ),
       after: step.after.map((id) => id + this.offset),
       changes: this.changesOf(step),
       ...(diff && { diff }),

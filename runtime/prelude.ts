@@ -1,4 +1,4 @@
-import type { Deferred, Plan, Step } from '../core/plan.ts';
+import { type Deferred, type Plan, renumbered, type Step } from '../core/plan.ts';
 import { formatAddress } from '../core/state.ts';
 import type { Stage } from './stages.ts';
 
@@ -14,7 +14,7 @@ export function asPrelude(first: Stage, { steps }: Plan, rest: Stage, later: Pla
       id: shift(step.id),
       after: step.after.map(shift),
       needs: step.needs.map(shift),
-      because: step.because.map((text) => text.replace(/\bstep (\d+)/g, (_, id) => `step ${shift(Number(id))}`)),
+      because: step.because.map((text) => renumbered(text, steps.length)),
     }),
   );
   const risky = new Set(later.deferred.flatMap(({ goal, irreversible }) => (irreversible ? formatAddress(goal) : [])));
