@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import { MASK } from '../../core/secrets.ts';
 import { TemplateError } from './errors.ts';
+import { type HeapSizes, heapFits, heapSizes } from './heap.ts';
 
 const MEBIBYTE = 2 ** 20;
 
@@ -23,9 +23,6 @@ export const LIMITS = {
 
 const WORK_BETWEEN_CHECKS = 50_000;
 const SCAN_BYTES_PER_CHARACTER = 128;
-
-/** Loaded by the first check. */
-let v8: typeof import('node:v8') | undefined;
 
 /** The time and the chance that a render sees, fixed so that it can be repeated. */
 export interface Occasion {
@@ -74,14 +71,8 @@ export function timeLimitError(what = 'The template'): TemplateError {
   return limitError(`${what} runs past the limit of ${LIMITS.seconds} seconds.`);
 }
 
-function memoryError(): TemplateError {
-  return limitError('The template takes more memory than the limit allows.');
-}
-
-function heapSizes(): { heap: number; heapLimit: number } {
-  v8 ??= createRequire(import.meta.url)('node:v8') as typeof import('node:v8');
-  const { used_heap_size: heap, heap_size_limit: heapLimit } = v8.getHeapStatistics();
-  return { heap, heapLimit };
+function allowHeap(fits: (sizes: HeapSizes) => boolean): void {
+  if (!heapFits(fits)) throw limitError('The template takes more memory than the limit allows.');
 }
 
 function processorSeconds(): number {
@@ -104,19 +95,18 @@ export function spend(work = 1): void {
   meter.work += work;
   if (meter.work < WORK_BETWEEN_CHECKS) return;
   meter.work = 0;
-  const { heap, heapLimit } = heapSizes();
   const seconds = processorSeconds() - meter.hashingSeconds;
-  meter.start ??= { seconds, heap };
-  if (seconds - meter.start.seconds > LIMITS.seconds) throw timeLimitError();
-  if (heap - meter.start.heap > Math.min(LIMITS.bytes, (heapLimit - meter.start.heap) / 2)) throw memoryError();
+  meter.start ??= { seconds, heap: heapSizes().used };
+  const { start } = meter;
+  if (seconds - start.seconds > LIMITS.seconds) throw timeLimitError();
+  allowHeap(({ used, limit }) => used - start.heap <= Math.min(LIMITS.bytes, (limit - start.heap) / 2));
 }
 
 /** Call it before going through a text character by character, which V8 does in one step that nothing can stop. */
 export function allowScan(text: string): void {
   allowText(text.length);
   if (text.length < WORK_BETWEEN_CHECKS) return;
-  const { heap, heapLimit } = heapSizes();
-  if (text.length * SCAN_BYTES_PER_CHARACTER > heapLimit - heap) throw memoryError();
+  allowHeap(({ used, limit }) => text.length * SCAN_BYTES_PER_CHARACTER <= limit - used);
 }
 
 /** Call it before making a text of this length. */

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { heapFits, heapSizes } from '../../project/jinja/heap.ts';
 import { scratch } from '../support/cli.ts';
 import { CASES, FIXTURES } from './cases.ts';
 import { Generator } from './generate.ts';
@@ -55,6 +56,15 @@ test.each([
   const folder = scratch({ 'role.yaml': role, 'templates/big.j2': template });
   const run = folder.run(['render', 'role.yaml'], { env: { NODE_OPTIONS: '--max-old-space-size=128' } });
   expect(run).toMatchObject({ code: 1, stderr: expect.stringMatching(/more memory[\s\S]*big\.j2:1/) });
+});
+
+test('what is held counts as memory, and garbage does not', () => {
+  const held = [new Array(2 ** 24).fill(0)];
+  heapFits(() => false);
+  const room = heapSizes().used - 2 ** 25;
+  expect(heapFits(({ used }) => used < room)).toBe(false);
+  held.pop();
+  expect(heapFits(({ used }) => used < room)).toBe(true);
 });
 
 test('a result is held to the limits as a whole', () => {
