@@ -63,6 +63,11 @@ export class Project {
     return this.site.warnings;
   }
 
+  /** The names of the hosts that were chosen. */
+  get hosts(): readonly string[] {
+    return this.site.hosts;
+  }
+
   /** With `out`, and a plan for every host, the plans are saved in that file. */
   async plan(options: RunOptions & ApplyOptions & FromSnapshot & { readonly out?: string } = {}): Promise<Report> {
     const { out, prune, purge, state } = options;

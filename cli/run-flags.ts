@@ -4,6 +4,7 @@ import { addInventoryFlags, type InventoryFlags } from './flags.ts';
 export interface HostFlags extends InventoryFlags {
   readonly user?: string;
   readonly privateKey?: string;
+  readonly loginTimeout?: number;
   readonly become?: boolean;
   readonly becomeUser?: string;
   readonly askBecomePass?: boolean;
@@ -39,11 +40,27 @@ export const PREVIEW = ['-C, --check', 'show the plan, and change nothing'] as c
 
 export const STATE = ['--state <file>', "read the hosts' state from a snapshot, and contact none"] as const;
 
+const LONGEST_TIMEOUT = 65_535;
+
+/** Ansible's `-T`. It has another long name on a command whose `--timeout` means something else. */
+class LoginTimeout extends Option {
+  constructor({ options }: Command) {
+    const long = options.some((option) => option.long === '--timeout') ? '--login-timeout' : '--timeout';
+    super(`-T, ${long} <seconds>`, 'report a host as unreachable if it takes longer to answer; 30 by default');
+    this.argParser(wholeNumber(1, LONGEST_TIMEOUT));
+  }
+
+  override attributeName(): string {
+    return 'loginTimeout';
+  }
+}
+
 /** For every command that contacts hosts. */
 export function addHostFlags(command: Command): Command {
   const connection = [
     new Option('-u, --user <name>', 'log in as this user'),
     new Option('--private-key <file>', 'log in with this key'),
+    new LoginTimeout(command),
     new Option('-b, --become', 'act as root, through sudo'),
     new Option('--become-user <name>', 'with -b, act as this user instead'),
     new Option('-K, --ask-become-pass', "ask for sudo's password"),
@@ -83,10 +100,12 @@ export function addChangeFlags(command: Command): Command {
   return addPlanFlags(addConsentFlags(command));
 }
 
-function wholeNumber(least: number): (text: string) => number {
+function wholeNumber(least: number, most = Number.POSITIVE_INFINITY): (text: string) => number {
   return (text) => {
     const value = /^\d{1,15}$/.test(text) ? Number(text) : Number.NaN;
-    if (value >= least) return value;
-    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(
+      `Give a whole number, ${least} ${Number.isFinite(most) ? `to ${most}` : 'or more'}.`,
+    );
   };
 }

@@ -17,7 +17,7 @@ export type Work<T> = (project: Project, options: RunOptions, display: Display) 
 export async function withProject<T>(flags: ChangeFlags, subject: Subject, work: Work<T>): Promise<T> {
   const { inventory, limit, extraVars, user, privateKey, become, becomeUser, forks, budget, lockWait } = flags;
   const becomePassword = flags.askBecomePass ? await askPassword('BECOME password: ') : undefined;
-  const connection = { user, privateKey, become, becomeUser, becomePassword };
+  const connection = { user, privateKey, become, becomeUser, becomePassword, loginTimeout: flags.loginTimeout };
   const vault = await vaultOptions(flags);
   const project = await openProject({ ...subject, inventory, limit, extraVars, ...connection, ...vault, secrets });
   printWarnings(project.warnings);

@@ -18,6 +18,8 @@ export interface Target {
   readonly user?: string;
   readonly privateKey?: string;
   readonly password?: string;
+  /** `ansible_timeout`: the seconds that the host may take to answer a login, on any channel. */
+  readonly timeout?: number;
   /** Further arguments for `ssh`, already split into words. */
   readonly sshArgs: readonly string[];
   readonly sshExecutable?: string;

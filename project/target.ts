@@ -12,6 +12,8 @@ import { toJson } from './values.ts';
 export interface ConnectionFlags {
   readonly user?: string | undefined;
   readonly privateKey?: string | undefined;
+  /** The seconds that a host may take to answer a login. */
+  readonly loginTimeout?: number | undefined;
   readonly become?: boolean | undefined;
   readonly becomeUser?: string | undefined;
   readonly becomePassword?: string | undefined;
@@ -83,6 +85,7 @@ export function targetOf(
     channel,
     own: own.get(channel)?.(),
     ...(channel === 'ssh' ? sshOf(read, host.name, flags, password) : { address: host.name, sshArgs: [] }),
+    timeout: read('ansible_timeout', wholeNumber, flags.loginTimeout?.toString()),
     become: becomeOf(read, flags, password),
     stateDir: read('ordain_state_dir', absolutePath) ?? ownState,
   });
@@ -109,7 +112,6 @@ function sshOf(
   read('ansible_private_key', (_, variable) => {
     throw new Fault(`${variable} is not supported.`, 'Use ssh-agent, or ansible_private_key_file.', 'connection');
   });
-  const timeout = read('ansible_timeout', wholeNumber);
   return {
     address: read('ansible_host', plainName) ?? hostAsAddress(name),
     port: read('ansible_port', wholeNumber),
@@ -122,7 +124,6 @@ function sshOf(
       ...(read('ansible_host_key_checking', yesOrNo) === false ? ['-o', 'StrictHostKeyChecking=no'] : []),
       ...(read('ansible_ssh_common_args', sshWords) ?? []),
       ...(read('ansible_ssh_extra_args', sshWords) ?? []),
-      ...(timeout === undefined ? [] : ['-o', `ConnectTimeout=${timeout}`]),
     ],
   };
 }

@@ -112,6 +112,8 @@ export type Progress = { readonly host: string } & (
   | { readonly type: 'check'; readonly name: string; readonly passed: boolean }
   | { readonly type: 'waiting'; readonly holder: string }
   | { readonly type: 'trace'; readonly direction: 'sent' | 'received'; readonly text: string }
+  /** It has a plan to run, and waits for its turn. */
+  | { readonly type: 'planned' }
   | { readonly type: 'finished'; readonly report: HostReport }
 );
 

@@ -44,6 +44,7 @@ function eventLines(event: Progress, style: Style, verbose: boolean): string[] {
       const [title, arrow] = event.direction === 'sent' ? ['request', '>'] : ['reply', '<'];
       return [style.bold(title), ...printableLines(event.text).map((line) => style.dim(`${arrow} ${line}`))];
     }
+    case 'planned':
     case 'finished':
       return [];
   }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { makePrivateFolder } from '../../core/private-folder.ts';
 import { quote } from '../../core/script.ts';
 import type { OwnChannel, Target } from '../../core/target.ts';
+import { connectTimeoutArgs } from './login-clock.ts';
 import { concealed } from './ssh-config.ts';
 
 /** The process to start on the controller so that a command runs on the target. */
@@ -23,7 +24,6 @@ export interface LaunchOptions {
 }
 
 export const SUDO_PROMPT = '[ordain: sudo password]';
-const CONNECT_SECONDS = 15;
 
 export function launchOf(target: Target, script: string, options: LaunchOptions): Launch {
   const command = [...sudo(target), 'sh', '-c', script];
@@ -49,7 +49,7 @@ function overSsh(target: Target, command: readonly string[], { fresh }: LaunchOp
     ...(target.user === undefined ? [] : ['-l', target.user]),
     ...(target.privateKey === undefined ? [] : ['-i', target.privateKey]),
     ...target.sshArgs,
-    ...['-T', '-o', `ConnectTimeout=${CONNECT_SECONDS}`, '-o', 'RemoteCommand=none'],
+    ...['-T', ...connectTimeoutArgs(target), '-o', 'RemoteCommand=none'],
   ];
   const { args, destination, folder } = argumentsFor(target, options);
   const ssh = [

@@ -5,6 +5,7 @@ import type { Writable } from 'node:stream';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Target } from '../../core/target.ts';
 import { type LaunchOptions, launchOf, SUDO_PROMPT } from '../channels/launch.ts';
+import { LoginClock, loginSeconds, noAnswer } from '../channels/login-clock.ts';
 import { LinkLost, lastLines } from '../failure.ts';
 import guardian from './guardian.sh';
 import journal from './journal.sh';
@@ -70,12 +71,15 @@ export class Session {
   private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
   private readonly privateFolder: string | undefined;
   private readonly exited: Promise<void>;
+  private readonly loginClock: LoginClock;
+  private readonly detached: boolean;
   /** Frames that wait until sudo can no longer take them for the password. */
   private held: (string | Uint8Array)[] | undefined;
   private untraced: string[] = [];
   /** What came before the greeting: a login script's words, or why there is no shell. */
   private preamble = Buffer.alloc(0);
   private ready = false;
+  private hasReplied = false;
   private prompts = 0;
   private unanswered = 0;
   private current: Job | undefined;
@@ -92,6 +96,8 @@ export class Session {
     this.child = spawn(argv[0] ?? '', argv.slice(1), { stdio, detached, env: env && { ...process.env, ...env } });
     if (password !== undefined) (this.child.stdio[3] as Writable).on('error', () => {}).end(`${password}\n`);
     this.held = target.become?.password === undefined ? undefined : [];
+    this.loginClock = new LoginClock(target, this.child.pid);
+    this.detached = detached;
     this.exited = this.listen();
     const library = `${LIBRARY}\n#${this.mark}`;
     this.write(`${Buffer.byteLength(library)} ${this.mark}\n${library}`);
@@ -229,6 +235,7 @@ export class Session {
     job.sections.push(section);
     job.onSection?.(section);
     if (section.tag !== 'done') return;
+    this.hasReplied = true;
     this.current = undefined;
     this.followed = undefined;
     this.options.trace?.('received', describeSections(job.sections, job.conceal));
@@ -245,15 +252,25 @@ export class Session {
 
   /** Beats are counted, not timed: a controller that was busy has not been waiting. */
   private beat(): void {
-    // Before the greeting, ssh may be asking a person for a passphrase.
-    const limit = this.ready ? silenceLimit() : process.stdin.isTTY ? 300 : 60;
-    if (++this.unanswered > limit) this.lose({ kind: 'silent', message: `The host was silent for ${limit} seconds.` });
+    const overdue = this.ready ? this.silence() : this.loginClock.tick();
+    if (overdue) this.lose(this.ready ? overdue : { ...overdue, details: lastLines(this.saidSoFar()) });
     else if (this.ready) this.write(this.followed ? `ping ${this.followed.call} ${this.followed.offset}\n` : 'ping\n');
   }
 
+  /** A shell that greets and then says nothing has not finished logging in. */
+  private silence(): Omit<Problem, 'sources'> | undefined {
+    const [limit, login] = [silenceLimit(), loginSeconds(this.target)];
+    if (++this.unanswered > limit) return { kind: 'silent', message: `The host was silent for ${limit} seconds.` };
+    return !this.hasReplied && this.unanswered > login ? noAnswer(login) : undefined;
+  }
+
+  private saidSoFar(): string {
+    return `${this.ready ? '' : this.preamble}\n${this.errors.rest().replaceAll(SUDO_PROMPT, '')}`;
+  }
+
   private explainEnd(failure: string): Omit<Problem, 'sources'> {
-    const said = `${this.errors.rest().replaceAll(SUDO_PROMPT, '')}\n${failure}`;
-    const details = lastLines(this.ready ? said : `${this.preamble}\n${said}`);
+    const said = `${this.saidSoFar()}\n${failure}`;
+    const details = lastLines(said);
     if (this.ready) return { kind: 'connection_lost', message: 'The connection to the host was lost.', details };
     if (/^sudo: |sudoers|sudo: (command )?not found|spawn sudo/m.test(said)) {
       const hint = /password is required/.test(said) ? 'Pass -K, or set ansible_become_password.' : undefined;
@@ -271,9 +288,19 @@ export class Session {
     Session.live.delete(this);
     clearInterval(this.heartbeat);
     for (const stream of this.child.stdio) stream?.destroy();
-    if (this.target.channel !== 'local') this.child.kill();
+    if (problem.kind === 'timeout' && !this.ready && this.detached) killGroup(this.child.pid);
+    else if (this.target.channel !== 'local') this.child.kill();
     this.child.unref();
     this.current?.reject(this.lost);
     this.current = undefined;
+  }
+}
+
+/** Whatever hangs in a login may be a child of the program that was started. */
+function killGroup(leader: number | undefined): void {
+  try {
+    if (leader) process.kill(-leader);
+  } catch {
+    // It has ended by itself.
   }
 }

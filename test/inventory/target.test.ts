@@ -41,7 +41,8 @@ test('connection and become variables arrive, and their passwords become secrets
     port: 2222,
     privateKey: '/k',
     password: 'hunter2',
-    sshArgs: ['-o', 'ProxyCommand=ssh -W %h:%p jump', '-4', '-o', 'ConnectTimeout=5'],
+    sshArgs: ['-o', 'ProxyCommand=ssh -W %h:%p jump', '-4'],
+    timeout: 5,
     become: { user: 'app', password: '123456', flags: ['-H'] },
     stateDir: '/state',
   });
