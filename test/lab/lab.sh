@@ -13,6 +13,7 @@
 # ORDAIN_LAB names the lab, so that several run side by side. ORDAIN_LAB_CACHE holds the tree.
 # ORDAIN_LAB_DISK, such as 64m, gives each host a disk of that size in memory, which a test can fill.
 # ORDAIN_LAB_PACKAGES, such as "git make", are installed on every host from the start, in a cached layer.
+# ORDAIN_LAB_LAYERS, folders with colons between them, are laid over the tree, the first on top.
 set -eu
 self=$(realpath "$0")
 here=${self%/*}
@@ -47,7 +48,7 @@ build() {
   ) 9>"$cache/lock" >&2
   layers=$layer/upper:$base
   if [ "${1:-}" = busybox ]; then strip_to_busybox; elif [ -n "${ORDAIN_LAB_PACKAGES:-}" ]; then preinstall; fi
-  echo "$layers"
+  echo "${ORDAIN_LAB_LAYERS:+$ORDAIN_LAB_LAYERS:}$layers"
 }
 
 # One more layer for each set of packages, with a lock of its own so that other labs do not wait for it.
@@ -187,5 +188,5 @@ case ${1:-} in
   check | build | up | enter | crash | boot | replace | link | down) "$@" ;;
   ctl) shift && exec nsenter --net="/run/netns/$lab" "$@" ;;
   ssh) shift && ctl ssh -F "$run/ssh_config" "$@" ;;
-  *) sed -n '2,15s/^# //p' "$self" >&2 && exit 2 ;;
+  *) sed -n '2,16s/^# //p' "$self" >&2 && exit 2 ;;
 esac
