@@ -39,7 +39,16 @@ interface FromSnapshot {
 }
 
 /** The options that a saved plan carries, so that it needs no flags but those for passwords. */
-const SAVED_OPTIONS = new Set(['roleFile', 'inventory', 'limit', 'extraVars', 'user', 'become', 'becomeUser']);
+const SAVED_OPTIONS = new Set([
+  'roleFile',
+  'inventory',
+  'limit',
+  'extraVars',
+  'connection',
+  'user',
+  'become',
+  'becomeUser',
+]);
 
 /** A project or a role file, with the hosts that were chosen. Each method throws `InputError` for bad input. */
 export class Project {

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { addInventoryFlags, type InventoryFlags } from './flags.ts';
 
 export interface HostFlags extends InventoryFlags {
+  readonly connection?: string;
   readonly user?: string;
   readonly privateKey?: string;
   readonly loginTimeout?: number;
@@ -16,6 +17,10 @@ export interface HostFlags extends InventoryFlags {
 export interface PlanFlags extends HostFlags {
   readonly budget?: number;
   readonly diff?: boolean;
+  readonly report?: readonly string[];
+  readonly markdown?: boolean;
+  /** The command's name, where it can write a report. */
+  readonly command?: string;
 }
 
 export interface ChangeFlags extends PlanFlags {
@@ -58,6 +63,7 @@ class LoginTimeout extends Option {
 /** For every command that contacts hosts. */
 export function addHostFlags(command: Command): Command {
   const connection = [
+    new Option('-c, --connection <name>', 'ssh, local, chroot, docker, podman, or a channel of the project'),
     new Option('-u, --user <name>', 'log in as this user'),
     new Option('--private-key <file>', 'log in with this key'),
     new LoginTimeout(command),

@@ -17,12 +17,20 @@ export type Work<T> = (project: Project, options: RunOptions, display: Display) 
 export async function withProject<T>(flags: ChangeFlags, subject: Subject, work: Work<T>): Promise<T> {
   const { inventory, limit, extraVars, user, privateKey, become, becomeUser, forks, budget, lockWait } = flags;
   const becomePassword = flags.askBecomePass ? await askPassword('BECOME password: ') : undefined;
-  const connection = { user, privateKey, become, becomeUser, becomePassword, loginTimeout: flags.loginTimeout };
+  const connection = {
+    connection: flags.connection,
+    user,
+    privateKey,
+    become,
+    becomeUser,
+    becomePassword,
+    loginTimeout: flags.loginTimeout,
+  };
   const vault = await vaultOptions(flags);
   const project = await openProject({ ...subject, inventory, limit, extraVars, ...connection, ...vault, secrets });
   printWarnings(project.warnings);
   const verbosity = flags.verbose ?? 0;
-  const display = new Display(verbosity > 0);
+  const display = new Display(verbosity > 0, project.hosts.length);
   const options: RunOptions = {
     forks,
     budget,

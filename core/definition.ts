@@ -99,6 +99,16 @@ export interface Declared {
   readonly fields: Fields;
 }
 
+/** What an image can hold of a goal. */
+export interface InImage {
+  /** The fields and inputs that stand. Without them, the whole goal is left out. */
+  readonly fields?: Fields;
+  /** For the plan, after the goal's address: "is not started". */
+  readonly omitted?: string;
+  /** A program stays down that its role's checks may ask for, so they are not run. */
+  readonly idle?: boolean;
+}
+
 /** One thing in a folder of the role. An `x-folder` input holds these, by relative path. */
 export type FolderEntry = {
   readonly type: 'file' | 'directory' | 'link';
@@ -173,6 +183,8 @@ export interface SystemDefinition {
   readonly normalize?: (goal: Declared) => Declared;
   /** The goals that a normalised one stands for, on any system. It stays a goal itself only if it is among them. */
   readonly expand?: (goal: Declared) => readonly (Declared & { readonly system: string })[];
+  /** Takes from a normalised goal what only a host that has booted can hold. */
+  readonly inImage?: (goal: Declared) => InImage;
   /** A script that prints the bytes of a resource's content field, for diffs. It gets the key as `$1`. */
   readonly content?: string;
   /** What a resource that Ordain made goes back to, in a field that no role claims any more. Else the schema's defaults. */

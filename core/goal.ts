@@ -68,6 +68,22 @@ export interface RoleInstance {
   readonly assignedAt: readonly Source[];
   /** The instances that include it. */
   readonly includedBy: readonly string[];
+  /** By delegate, a digest of the lasting goals that it has there. Empty where it has only others. */
+  readonly editions?: { readonly [host: string]: string };
+}
+
+/** Goals that one host's roles hand to another host. */
+export type Consignment = Pick<Declaration, 'goals' | 'checks' | 'composed'>;
+
+/** What one host's roles declare on another, its delegate. */
+export interface Delegation {
+  readonly host: string;
+  readonly source: Source;
+  readonly lasting: Consignment;
+  /** They hold only while the declaring host changes. */
+  readonly whileChanging: Consignment;
+  /** Why the delegate's facts, which these goals need, are unknown. */
+  readonly unseen?: string;
 }
 
 /** Everything that is declared for one host. */
@@ -78,6 +94,9 @@ export interface Declaration {
   readonly checks: readonly Check[];
   /** The addresses of the declared resources whose parts stand for them in `goals`. */
   readonly composed?: readonly string[];
+  readonly delegations?: readonly Delegation[];
+  /** What was left out, because the host is an image. */
+  readonly omitted?: readonly Problem[];
   /** Where to log in once the run is done, if a role moves sshd's port or user. */
   readonly login?: { readonly port?: number; readonly user?: string };
 }

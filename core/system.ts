@@ -116,6 +116,9 @@ export type Systems = ReadonlyMap<string, System>;
 /** The key of the one resource of the system that holds the facts. */
 export const FACTS_KEY = 'self';
 
+/** The fact that is true where nothing is to be started. */
+export const IMAGE_FACT = 'is_image';
+
 export function factsAddress(systems: Systems): Address | undefined {
   for (const system of systems.values()) if (system.definition.facts) return { system: system.name, key: FACTS_KEY };
   return undefined;

@@ -9,9 +9,13 @@ export interface OwnChannel {
 /** How to reach a host, and as whom to act there. */
 export interface Target {
   readonly name: string;
-  /** A channel's name, as in `ansible_connection`: `local`, `ssh`, or one of the project's. */
+  /** A channel's name, as in `ansible_connection`: `local`, `ssh`, `chroot`, `docker`, `podman`, or one of the project's. */
   readonly channel: string;
+  /** For a container too. */
   readonly own?: OwnChannel;
+  readonly chrootExecutable?: string;
+  /** When it is built as an image, in which nothing is started. */
+  readonly image?: 'always' | 'without_init';
   /** `ansible_host`, else the name. */
   readonly address: string;
   readonly port?: number;

@@ -3,6 +3,7 @@ import { didYouMean, InputError, type Source } from '../core/diagnostics.ts';
 import type { Json } from '../core/json.ts';
 import type { Secrets } from '../core/secrets.ts';
 import type { OwnChannel, Target } from '../core/target.ts';
+import { type Container, environmentIn, execChannel } from './containers.ts';
 import { expandPath } from './inventory/config.ts';
 import { Fault, Problems } from './inventory/faults.ts';
 import type { Host, Inventory } from './inventory/model.ts';
@@ -10,6 +11,7 @@ import { splitWords } from './inventory/words.ts';
 import { toJson } from './values.ts';
 
 export interface ConnectionFlags {
+  readonly connection?: string | undefined;
   readonly user?: string | undefined;
   readonly privateKey?: string | undefined;
   /** The seconds that a host may take to answer a login. */
@@ -41,6 +43,13 @@ const CHANNELS = new Map([
   ['smart', 'ssh'],
   ['paramiko', 'ssh'],
   ['paramiko_ssh', 'ssh'],
+  ['chroot', 'chroot'],
+  ['community.general.chroot', 'chroot'],
+  ['docker', 'docker'],
+  ['community.docker.docker', 'docker'],
+  ['community.general.docker', 'docker'],
+  ['podman', 'podman'],
+  ['containers.podman.podman', 'podman'],
 ]);
 
 /** Reads one setting, and has `parse` check it. A host's variable outranks the flag, and the flag `ansible.cfg`. */
@@ -72,19 +81,33 @@ export function targetOf(
     if (!found || found.value === '') return undefined;
     return problems.attempt(() => parse(textOf(found.value, found.name), found.name), found.locate);
   };
+  const readOpenly: Read = (name, parse, flag) =>
+    read(name, (text, variable) => parse(notSecret(text, variable, secrets), variable), flag);
   const password = (text: string): string => {
     secrets.add(text);
     return text;
   };
 
-  const channel = read('ansible_connection', (text) => channelOf(text, [...own.keys()])) ?? 'ssh';
+  const channel = read('ansible_connection', (text) => channelOf(text, [...own.keys()]), flags.connection) ?? 'ssh';
+  const isImage = read('ordain_image', yesOrNo);
+  const builtIn = (): Omit<Target, 'name' | 'channel'> | undefined => {
+    if (channel === 'ssh') return sshOf(read, host.name, flags, password);
+    if (channel === 'chroot') return chrootOf(readOpenly, host.name);
+    if (channel !== 'docker' && channel !== 'podman') return undefined;
+    const extra = lookUp(`ansible_${channel}_extra_env`);
+    const env = (extra && problems.attempt(() => environmentIn(extra.value, extra.name), extra.locate)) ?? {};
+    const container = { ...containerOf(channel, readOpenly, host.name, flags), env };
+    const image = isImage === false ? undefined : 'without_init';
+    return { address: container.name, sshArgs: [], own: execChannel(container), image };
+  };
   const local = channel === 'local';
   const ownState = local && process.env.ORDAIN_STATE_DIR ? resolve(process.env.ORDAIN_STATE_DIR) : undefined;
   const target = withoutUndefined({
     name: host.name,
     channel,
     own: own.get(channel)?.(),
-    ...(channel === 'ssh' ? sshOf(read, host.name, flags, password) : { address: host.name, sshArgs: [] }),
+    ...((own.has(channel) ? undefined : builtIn()) ?? { address: host.name, sshArgs: [] }),
+    ...(isImage && { image: 'always' as const }),
     timeout: read('ansible_timeout', wholeNumber, flags.loginTimeout?.toString()),
     become: becomeOf(read, flags, password),
     stateDir: read('ordain_state_dir', absolutePath) ?? ownState,
@@ -128,6 +151,25 @@ function sshOf(
   };
 }
 
+function chrootOf(read: Read, name: string): Omit<Target, 'name' | 'channel'> {
+  return {
+    address: resolve(expandPath(read('ansible_host', String) ?? name)),
+    sshArgs: [],
+    chrootExecutable: read('ansible_chroot_exe', programAt),
+    image: 'always',
+  };
+}
+
+function containerOf(engine: string, read: Read, name: string, flags: ConnectionFlags): Omit<Container, 'env'> {
+  return {
+    program: read(`ansible_${engine}_executable`, programAt) ?? engine,
+    extraArgs: read(`ansible_${engine}_extra_args`, (text) => splitWords(text)) ?? [],
+    name: read(`ansible_${engine}_host`, plainName) ?? read('ansible_host', plainName) ?? hostAsAddress(name),
+    user: read(`ansible_${engine}_user`, plainName) ?? read('ansible_user', plainName, flags.user),
+    isPrivileged: read(`ansible_${engine}_privileged`, yesOrNo) ?? false,
+  };
+}
+
 function becomeOf(read: Read, flags: ConnectionFlags, password: (text: string) => string): Target['become'] {
   if (!read('ansible_become', yesOrNo, flags.become ? 'yes' : undefined)) return undefined;
   read('ansible_become_method', onlySudo);
@@ -141,6 +183,15 @@ function becomeOf(read: Read, flags: ConnectionFlags, password: (text: string) =
     password: read('ansible_become_password', password, flags.becomePassword),
     flags: sudoFlags,
   });
+}
+
+function programAt(path: string): string {
+  return path.includes('/') ? resolve(expandPath(path)) : path;
+}
+
+function notSecret(text: string, name: string, secrets: Secrets): string {
+  if (!secrets.has(text)) return text;
+  throw new Fault(`${name} holds a secret, which would show among a program's arguments.`, undefined, 'connection');
 }
 
 function withoutUndefined<T extends object>(record: T): T {
@@ -157,11 +208,11 @@ function pluginName(text: string): string {
 }
 
 function channelOf(text: string, own: readonly string[]): string {
-  const channel = CHANNELS.get(pluginName(text)) ?? own.find((name) => name === text);
+  const channel = own.find((name) => name === text) ?? CHANNELS.get(pluginName(text));
   if (channel) return channel;
   const hint =
     didYouMean(text, [...CHANNELS.keys(), ...own]) ??
-    'Use "ssh" or "local", add it to "channels" in ordain.yaml, or leave the host out with -l.';
+    'Use ssh, local, chroot, docker or podman, add it to "channels" in ordain.yaml, or leave the host out with -l.';
   throw new Fault(`The connection "${text}" is not supported.`, hint, 'connection');
 }
 

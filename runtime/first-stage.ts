@@ -29,7 +29,7 @@ export async function planHost(
     status:
       verdict.status !== 'planned' ? verdict.status : steps.length + released.length > 0 ? 'planned' : 'unchanged',
     problems: verdict.status === 'planned' ? [] : verdict.problems,
-    warnings: [...aim.warnings, ...warnings, ...reminders],
+    warnings: [...aim.warnings, ...(aim.omitted ?? []), ...warnings, ...reminders],
     ...(reboot && { reboot }),
     steps: [...description.steps.values()],
     deferred: description.deferred,

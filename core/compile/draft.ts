@@ -46,6 +46,7 @@ const FUNCTION_STAND_INS: Tree = {
   irreversible: undefined,
   expand: undefined,
   identify: undefined,
+  inImage: undefined,
   kindOf: undefined,
   normalize: '',
   preview: undefined,

@@ -16,6 +16,7 @@ export function withGuardedFunctions(definition: SystemDefinition, place: Place)
     normalize: guard(normalize, EXPECTED.goal(definition), place.at('normalize')),
     unclaimed: guard(unclaimed, EXPECTED.fields, place.at('unclaimed')),
     compose: guard(definition.compose, EXPECTED.parts, place.at('compose')),
+    inImage: guard(definition.inImage, EXPECTED.fields, place.at('inImage')),
     kindOf: guard(kindOf, EXPECTED.value, place.at('kindOf')),
     identify: guard(identify, EXPECTED.value, place.at('identify')),
     observe: typeof observe === 'object' ? guardedObserver(observe, place.at('observe')) : undefined,

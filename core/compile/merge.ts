@@ -13,6 +13,7 @@ export function implemented(abstract: SystemDefinition, implementation: SystemDe
     ...(observe === undefined && givesGoals({ definition: implementation }) && { enumerable: false }),
     runs_on: implementation.runs_on ?? abstract.runs_on,
     unclaimed: implementation.unclaimed ?? abstract.unclaimed,
+    inImage: implementation.inImage ?? abstract.inImage,
     kindOf: implementation.kindOf ?? abstract.kindOf,
     identify: implementation.identify ?? abstract.identify,
     normalize: general && normalize ? (goal) => normalize(general(goal)) : (normalize ?? general),

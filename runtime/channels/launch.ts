@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { makePrivateFolder } from '../../core/private-folder.ts';
 import { quote } from '../../core/script.ts';
 import type { OwnChannel, Target } from '../../core/target.ts';
+import { inChroot, markedAsImage } from './images.ts';
 import { connectTimeoutArgs } from './login-clock.ts';
 import { concealed } from './ssh-config.ts';
 
@@ -13,7 +14,8 @@ export interface Launch {
   readonly detached: boolean;
   /** To write to descriptor 3. */
   readonly password?: string;
-  readonly env?: OwnChannel['env'];
+  /** Laid over the controller's environment. */
+  readonly env?: NodeJS.ProcessEnv;
   /** It holds secrets, and is to be removed once the login has succeeded or failed. */
   readonly folder?: string;
 }
@@ -26,8 +28,9 @@ export interface LaunchOptions {
 export const SUDO_PROMPT = '[ordain: sudo password]';
 
 export function launchOf(target: Target, script: string, options: LaunchOptions): Launch {
-  const command = [...sudo(target), 'sh', '-c', script];
+  const command = [...sudo(target), 'sh', '-c', markedAsImage(target, script)];
   if (target.own) return overOwn(target.own, command);
+  if (target.channel === 'chroot') return inChroot(target, command);
   return target.channel === 'local' ? { argv: command, detached: true } : overSsh(target, command, options);
 }
 

@@ -2,12 +2,13 @@ import { entry } from '../../core/collections.ts';
 import type { Declaration } from '../../core/goal.ts';
 import type { Site } from '../../core/site.ts';
 import { formatAddress, type Resource, Unknown, Unobserved, type View } from '../../core/state.ts';
-import { factsAddress } from '../../core/system.ts';
+import { factsAddress, IMAGE_FACT } from '../../core/system.ts';
 import { Connection } from '../connection.ts';
 import { HostFailure } from '../failure.ts';
 import type { Aim, Host } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
 import { Slots } from '../slots.ts';
+import { forImage } from './image.ts';
 
 const FACT_LOGINS = 20;
 
@@ -36,7 +37,10 @@ export class Declarer {
       },
     };
     const outlook = { view, systems: state.systems, factsOf: this.factsOf };
-    return { ...(await this.observing(state, () => site.declare(name, outlook))), read };
+    const declaration = await this.observing(state, () => site.declare(name, outlook));
+    const facts = factsIn(state);
+    const isImage = !(facts instanceof Unknown) && facts[IMAGE_FACT] === true;
+    return { ...(isImage ? forImage(declaration, state.systems) : declaration), read };
   };
 
   /** Calls `read` until it has seen all that it asks for. */

@@ -42,7 +42,8 @@ export async function withCarried(systems: Systems, carried: readonly SystemDefi
 }
 
 /** Without the functions that only declaring and showing need, so that more systems in TypeScript are plain data. */
-function forRevoking({ normalize: _, queries: __, actions = {}, ...rest }: WrittenSystem): SystemDefinition {
+function forRevoking(written: WrittenSystem): SystemDefinition {
+  const { normalize: _, queries: __, inImage: ___, actions = {}, ...rest } = written;
   return { ...rest, actions: mapValues(actions, ({ preview: _, ...action }) => action) };
 }
 

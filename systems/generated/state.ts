@@ -39,6 +39,7 @@ export interface HostState {
   processor_cores?: number | null;
   processor_nproc?: number | null;
   fips?: boolean | null;
+  is_image?: boolean | null;
   all_ipv4_addresses?: string[] | null;
   all_ipv6_addresses?: string[] | null;
   default_ipv4?: {
@@ -105,6 +106,15 @@ export interface LineState {
 
 export interface CommandState {
   exists?: boolean;
+}
+
+export interface OutputState {
+  exists?: boolean;
+  rc?: number | null;
+  stdout?: string | null;
+  stderr?: string | null;
+  stdout_lines?: string[] | null;
+  stderr_lines?: string[] | null;
 }
 
 export interface BlockState {

@@ -47,6 +47,7 @@ export type HostState = {
   readonly processor_cores?: number;
   readonly processor_nproc?: number;
   readonly fips?: boolean;
+  readonly is_image?: boolean;
   readonly all_ipv4_addresses?: readonly string[];
   readonly all_ipv6_addresses?: readonly string[];
   readonly default_ipv4?: { readonly [key: string]: Json };
@@ -106,6 +107,20 @@ export type CommandState = {
   readonly exists?: boolean;
   /** Addresses, with globs. The command runs after them, whenever they change. */
   readonly watch?: string;
+};
+
+export type OutputState = {
+  readonly exists?: boolean;
+  /** Its exit status. */
+  readonly rc?: number;
+  /** What it printed, without the final line endings. */
+  readonly stdout?: string;
+  /** The same of its errors. */
+  readonly stderr?: string;
+  /** `stdout`, line by line. */
+  readonly stdout_lines?: readonly string[];
+  /** `stderr`, line by line. */
+  readonly stderr_lines?: readonly string[];
 };
 
 export type BlockState = {
@@ -554,6 +569,10 @@ export type CommandGoal = {
   readonly timeout?: string | number;
   /** Addresses, with globs. The command runs after them, whenever they change. */
   readonly watch?: readonly string[];
+};
+
+export type OutputGoal = {
+  readonly exists?: boolean;
 };
 
 export type BlockGoal = {
@@ -1914,6 +1933,7 @@ declare global {
       file: FileState;
       line: LineState;
       command: CommandState;
+      output: OutputState;
       block: BlockState;
       setting: SettingState;
       authorized_key: AuthorizedKeyState;
@@ -1947,6 +1967,7 @@ declare global {
       file: FileGoal;
       line: LineGoal;
       command: CommandGoal;
+      output: OutputGoal;
       block: BlockGoal;
       setting: SettingGoal;
       authorized_key: AuthorizedKeyGoal;

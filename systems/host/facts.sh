@@ -35,8 +35,22 @@ if [ -n "${list_locales-}" ]; then
   echo '== locales'
   locale -a 2>/dev/null || echo C
 fi
-echo '== init'
-if [ -d /run/systemd/system ]; then
+printf '== image\n%s\n== init\n' "${ORDAIN_IMAGE-}"
+if [ -n "${ORDAIN_IMAGE-}" ]; then
+  # The one that the image will boot with.
+  case $(readlink /sbin/init || true) in
+    *systemd) echo systemd ;;
+    *)
+      if [ -x /sbin/openrc ]; then
+        echo openrc
+      elif [ -x /lib/systemd/systemd ] && [ ! -e /sbin/init ]; then
+        echo systemd
+      elif [ -d /etc/init.d ]; then
+        echo sysvinit
+      fi
+      ;;
+  esac
+elif [ -d /run/systemd/system ]; then
   echo systemd
 elif [ -e /run/openrc/softlevel ]; then
   echo openrc

@@ -1,6 +1,6 @@
 import { defineSystem, type Schema, type SystemDefinition } from '../../core/definition.ts';
 import type { Fields } from '../../core/state.ts';
-import { FACTS_KEY } from '../../core/system.ts';
+import { FACTS_KEY, IMAGE_FACT } from '../../core/system.ts';
 import { FLAG, TEXT, TEXTS } from '../shared/contracts.ts';
 import { sectionsOf, settingsOf, wordsOf } from '../shared/output.ts';
 import { actions } from './actions.ts';
@@ -9,7 +9,7 @@ import { distributionFacts } from './distribution.ts';
 import factsText from './facts.sh';
 import { memoryFacts, mountsOf, processorFacts } from './hardware.ts';
 import { networkFacts } from './network.ts';
-import { normalize, SETTINGS, settingsFrom } from './settings.ts';
+import { inImage, normalize, SETTINGS, settingsFrom } from './settings.ts';
 import { virtualizationFacts } from './virtualization.ts';
 
 const facts = (schema: Schema, names: string): [string, Schema][] =>
@@ -31,7 +31,7 @@ export const host: SystemDefinition = defineSystem({
       ...facts(TEXT, 'user_id user_group user_dir user_shell machine_id virtualization_type virtualization_role'),
       ...facts({ type: 'integer' }, 'user_uid user_gid memtotal_mb swaptotal_mb'),
       ...facts({ type: 'integer' }, 'processor_vcpus processor_count processor_cores processor_nproc'),
-      ...facts(FLAG, 'fips'),
+      ...facts(FLAG, `fips ${IMAGE_FACT}`),
       ...facts(TEXTS, 'all_ipv4_addresses all_ipv6_addresses'),
       ...facts({ type: 'object' }, 'default_ipv4 dns selinux env lsb'),
       ...facts(volatile({ type: 'integer' }), 'memfree_mb swapfree_mb'),
@@ -42,6 +42,7 @@ export const host: SystemDefinition = defineSystem({
     ]),
   },
   normalize,
+  inImage,
   observe: {
     script: ({ wanted }) => ({ text: factsText, env: { list_locales: wanted(FACTS_KEY)?.locale_ready ? '1' : '' } }),
     parse: (output) => [[FACTS_KEY, factsFrom(output)]],
@@ -69,6 +70,7 @@ export function factsFrom(output: Buffer): Fields {
     machine,
     architecture: machine.replace(/^i[3-6]86$/, 'i386'),
     service_mgr: section('init')[0] ?? (system === 'Darwin' ? 'launchd' : 'service'),
+    [IMAGE_FACT]: section('image')[0] === 'yes',
     user_mgr: section('accounts')[0] ?? 'unknown',
     kernel_version: section('/proc/sys/kernel/version')[0] ?? '',
     fips: section('/proc/sys/crypto/fips_enabled')[0] === '1',

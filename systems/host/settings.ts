@@ -1,4 +1,4 @@
-import { type Declared, GoalError, type Schema } from '../../core/definition.ts';
+import { type Declared, GoalError, type InImage, type Schema } from '../../core/definition.ts';
 import type { Fields } from '../../core/state.ts';
 import { FACTS_KEY } from '../../core/system.ts';
 import { canonicalLocale, isBuiltIn, localeKey } from '../locale/names.ts';
@@ -50,6 +50,10 @@ export function normalize({ key, fields }: Declared): Declared {
     ...(locale && { locale: localeKey(String(locale), 'locale'), locale_ready: true }),
   };
   return { key, fields: { ...fields, ...settings } };
+}
+
+export function inImage({ fields: { nodename, hostname: _, ...fields } }: Declared): InImage {
+  return { fields, ...(nodename && { omitted: 'gets its name when it boots' }) };
 }
 
 function expectText(fields: Fields, field: string, pattern: RegExp, what: string, hint: string): void {

@@ -13,7 +13,7 @@ import { textIn } from '../shared/edits/goals.ts';
 import type { Kind } from '../shared/edits/kind.ts';
 import { observerOf } from '../shared/edits/observe.ts';
 import { editor } from './fstab.ts';
-import { ENTRY_FIELDS, normalize } from './normalize.ts';
+import { ENTRY_FIELDS, inImage, normalize } from './normalize.ts';
 import { runningIn } from './operations.ts';
 import { isBind, SWITCH_FIELDS } from './options.ts';
 import { running } from './running.ts';
@@ -79,6 +79,7 @@ export const mount: SystemDefinition = defineSystem({
   part_of: PART_OF_FILE,
   state: { properties },
   normalize,
+  inImage,
   observe: observerOf(kind),
   actions: {
     set: {

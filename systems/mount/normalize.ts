@@ -1,5 +1,5 @@
 import { filterEntries } from '../../core/collections.ts';
-import { type Declared, GoalError } from '../../core/definition.ts';
+import { type Declared, GoalError, type InImage } from '../../core/definition.ts';
 import type { Fields } from '../../core/state.ts';
 import { canonicalPath } from '../file/path.ts';
 import { oneLine, textIn } from '../shared/edits/goals.ts';
@@ -33,6 +33,13 @@ export function normalize(goal: Declared): Declared {
   if (persist) return { key, fields: { ...inputs, ...entry, ...running } };
   if (!entry.source || !entry.type) throw new GoalError('Without fstab, a mount needs its `source` and its `type`.');
   return { key, fields: { ...inputs, ...running, transient: entry } };
+}
+
+export function inImage({ fields }: Declared): InImage {
+  if (fields.transient) return { omitted: 'is not mounted: it has `persist: false`' };
+  if (fields.nominal) return {};
+  const written = filterEntries(fields, (field) => field !== 'mounted' && !SWITCH_FIELDS.includes(field));
+  return { fields: { ...written, live: false }, ...(fields.mounted && { omitted: 'is in fstab, and not mounted' }) };
 }
 
 function entryOf({ key, fields }: Declared): Fields {

@@ -3,6 +3,7 @@ import type {
   Body,
   Call,
   Contract,
+  InImage,
   Observed,
   ObserveRequest,
   Observer,
@@ -11,6 +12,8 @@ import serverText from './server.sh';
 import { literal } from './sql.ts';
 
 export const SERVER_RUNS: Contract = { service: { postgresql: { running: true } } };
+
+export const inImage = (): InImage => ({ omitted: 'is left out: its server does not run', idle: true });
 
 /** The role that Ordain connects as, and the database that it connects to. */
 export const ADMINISTRATOR = 'postgres';

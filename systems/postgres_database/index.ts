@@ -1,7 +1,7 @@
 import { type Contract, type Declared, defineSystem, GoalError, type SystemDefinition } from '../../core/definition.ts';
 import type { Json } from '../../core/json.ts';
 import type { Fields } from '../../core/state.ts';
-import { ADMINISTRATOR, bodies, CONNECTION_LIMIT, observing, SERVER_RUNS } from '../postgres/server.ts';
+import { ADMINISTRATOR, bodies, CONNECTION_LIMIT, inImage, observing, SERVER_RUNS } from '../postgres/server.ts';
 import { checkName, identifier, literal } from '../postgres/sql.ts';
 import { optional, TEXT } from '../shared/contracts.ts';
 
@@ -29,6 +29,7 @@ export const postgresDatabase: SystemDefinition = defineSystem({
   system: 'postgres_database',
   description: "A database of the host's PostgreSQL server, by its name.",
   needs: SERVER_RUNS,
+  inImage,
   state: {
     properties: {
       owner: { ...TEXT, description: 'The role that owns it.', examples: [ADMINISTRATOR] },

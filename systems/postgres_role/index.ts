@@ -8,7 +8,7 @@ import {
   type Schema,
   type SystemDefinition,
 } from '../../core/definition.ts';
-import { ADMINISTRATOR, CONNECTION_LIMIT, observing, SERVER_RUNS } from '../postgres/server.ts';
+import { ADMINISTRATOR, CONNECTION_LIMIT, inImage, observing, SERVER_RUNS } from '../postgres/server.ts';
 import { checkName } from '../postgres/sql.ts';
 import { FLAG, input, readOnly, TEXTS } from '../shared/contracts.ts';
 import { actions, PASSWORD } from './actions.ts';
@@ -31,6 +31,7 @@ export const postgresRole: SystemDefinition = defineSystem({
   system: 'postgres_role',
   description: "A role of the host's PostgreSQL server, by its name.",
   needs: SERVER_RUNS,
+  inImage,
   state: {
     properties: {
       password: { ...PASSWORD, description: 'The password, or its verifier; null for none.', default: null },

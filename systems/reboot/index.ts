@@ -39,6 +39,7 @@ export const reboot: SystemDefinition = defineSystem({
     },
   },
   normalize,
+  inImage: () => ({ omitted: 'is left out: an image has yet to boot' }),
   observe: {
     script: ({ keys, inputs }) => ({
       text: OBSERVE,

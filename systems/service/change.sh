@@ -105,10 +105,15 @@ list_links() {
       base($1) in mine || base($2) in mine' "$ORDAIN_SAVED/names" -
 }
 
+unit_text() {
+  if [ -z "${ORDAIN_IMAGE-}" ]; then systemctl cat -- "$unit" && return; fi
+  for folder in /etc /usr/local/lib /lib /usr/lib; do cat "$folder/systemd/system/$unit" || true; done
+}
+
 save_links() {
   {
     printf '%s\n' "$unit" "${unit%.service}"
-    systemctl cat -- "$unit" 2>/dev/null | sed -n 's/^Also=//p' | tr ' ' '\n'
+    unit_text 2>/dev/null | sed -n 's/^Also=//p' | tr ' ' '\n'
   } >"$ORDAIN_SAVED/names"
   list_links >"$ORDAIN_SAVED/links"
   find /etc/systemd/system -type d >"$ORDAIN_SAVED/folders"

@@ -1,6 +1,7 @@
 import { type ActionDefinition, type Contract, defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import type { Fields } from '../../core/state.ts';
 import { type Demand, FLAG, input, insisting, optional, readOnly, TEXT, TEXTS } from '../shared/contracts.ts';
+import { inImage } from './image.ts';
 
 export const about = (fields: Fields): Contract => ({ service: { $name: fields } });
 
@@ -91,6 +92,7 @@ export const service: SystemDefinition = defineSystem({
     },
   },
   normalize: ({ key, fields }) => ({ key, fields: fields.watch ? { on_change: 'restart', ...fields } : fields }),
+  inImage,
   actions: {
     start: {
       params: { name: TEXT, watch: optional(TEXT) },

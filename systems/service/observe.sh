@@ -13,8 +13,12 @@ fi
 echo '== asked'
 printf '%s\n' "$@"
 echo '== units'
-systemctl show --property=Id,LoadState,ActiveState,SubState,UnitFileState,SourcePath,Type,RemainAfterExit \
-  --property=User,Group,DynamicUser,CanReload,RefuseManualStart,RefuseManualStop,TriggeredBy -- "$@"
+if [ -n "${ORDAIN_IMAGE-}" ]; then
+  show_offline "$@"
+else
+  systemctl show --property=Id,LoadState,ActiveState,SubState,UnitFileState,SourcePath,Type,RemainAfterExit \
+    --property=User,Group,DynamicUser,CanReload,RefuseManualStart,RefuseManualStop,TriggeredBy -- "$@"
+fi
 
 # systemd says nothing of a masked unit's file or links, nor of an init script's.
 for unit in "$@"; do

@@ -3,7 +3,9 @@ import type { Observed, Observer } from '../../core/definition.ts';
 import { Unknown } from '../../core/state.ts';
 import type { ServiceState } from '../generated/state.ts';
 import { blocksOf, sectionsOf, wordsOf } from '../shared/output.ts';
-import text from './observe.sh';
+import { NO_INIT } from './image.ts';
+import observeText from './observe.sh';
+import offlineText from './offline.sh';
 import { faultInName, keyOf, UNIT_FOLDERS, unitOf } from './units.ts';
 
 type Properties = ReadonlyMap<string, string>;
@@ -18,7 +20,7 @@ const NEVER_ENABLED: Readonly<Record<string, string>> = {
 
 export const observe: Observer = {
   script: ({ keys, all }) => ({
-    text,
+    text: `${offlineText}\n${observeText}`,
     args: keys.filter((key) => !faultInName(key)).map(unitOf),
     env: { all: all ? '1' : '0', folders: UNIT_FOLDERS.join(' ') },
   }),
@@ -61,6 +63,7 @@ function stateOf(unit: string, properties: Properties, section: Section): Observ
     user: account('User'),
     group: account('Group'),
     cannot_start:
+      (is('Offline') && NO_INIT) ||
       (is('RefuseManualStart') && 'has RefuseManualStart set') ||
       (isBrief && 'is a oneshot without RemainAfterExit, so it never stays running: use a `command`'),
     cannot_stop: is('RefuseManualStop') && 'has RefuseManualStop set',

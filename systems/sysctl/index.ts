@@ -5,7 +5,7 @@ import type { Kind } from '../shared/edits/kind.ts';
 import { observerOf } from '../shared/edits/observe.ts';
 import { editor } from './edit.ts';
 import { kernel } from './kernel.ts';
-import { normalize } from './normalize.ts';
+import { inImage, normalize } from './normalize.ts';
 
 export const kind: Kind = { system: 'sysctl', editor, fields: ['value'], vital: 'value', live: kernel };
 
@@ -23,7 +23,7 @@ const properties = {
 };
 
 const KNOWN: Demand = [
-  '.sysctl[$name].running != null',
+  '.sysctl[$name].running != null or .host.self.is_image == true',
   '"the kernel has no readable parameter \\($name). Check the name; if a module brings it, `requires` the goal that loads it, or add `live: false`"',
 ];
 
@@ -39,6 +39,7 @@ export const sysctl: SystemDefinition = defineSystem({
   part_of: PART_OF_FILE,
   state: { properties },
   normalize,
+  inImage,
   observe: observerOf(kind),
   actions: {
     set: {

@@ -20,7 +20,7 @@ export const kernel: Live = {
     return ({ key, inputs }, found) => {
       const running = values.get(key);
       // One that the kernel has lost since it was written is still there to be taken back.
-      const isThere = running !== undefined || (found && (!isName(key) || inputs.memory));
+      const isThere = running !== undefined || (found && (!isName(key) || inputs.memory || inputs.live === false));
       return { fields: isThere ? { ...found, ...(running !== undefined && { running }) } : undefined };
     };
   },

@@ -1,9 +1,16 @@
-import { type Declared, GoalError } from '../../core/definition.ts';
+import { type Declared, GoalError, type InImage } from '../../core/definition.ts';
 import { canonicalPath } from '../file/path.ts';
 import { oneLine } from '../shared/edits/goals.ts';
 import { canonicalName, canonicalValue, fileOnlyKey, isName } from './names.ts';
 
 const DEFAULT_PATH = '/etc/sysctl.d/99-ordain.conf';
+
+/** The key stays, so that the same goal takes over the claim once the image has booted. */
+export function inImage({ fields: { running, ...fields } }: Declared): InImage {
+  if (running === undefined) return { fields };
+  if (fields.value === undefined) return { omitted: 'is not set: it has `persist: false`' };
+  return { fields: { ...fields, live: false }, omitted: 'is written to its file, and not set in the kernel' };
+}
 
 /** `value` is for the file and the kernel alike, unless the goal turns one of them off. */
 export function normalize({ key, fields }: Declared): Declared {

@@ -55,7 +55,22 @@ test('ORDAIN_STATE_DIR holds for this machine only', () => {
   expect(target('h').stateDir).toBeUndefined();
 });
 
+test('containers and chroots are reached by the variables of their plugins', () => {
+  const variables = 'ansible_docker_host=c1 ansible_docker_privileged=yes ansible_docker_extra_args="-H x"';
+  const docker = target(`h ${variables} ansible_docker_extra_env="{'A': 'b'}"`, { connection: 'docker', user: 'u' });
+  expect(docker.own).toEqual({
+    argv: ['docker', '-H', 'x', 'exec', '-i', '--user=u', '--privileged', '--env=A', 'c1'],
+    env: { A: 'b' },
+    joins: false,
+  });
+  expect(target('h ansible_connection=podman ordain_image=no', { connection: 'ssh' })).not.toHaveProperty('image');
+  expect(target('h ansible_connection=chroot ansible_host=/i')).toMatchObject({ address: '/i', image: 'always' });
+  expect(target('h ordain_image=yes')).toMatchObject({ channel: 'ssh', image: 'always' });
+});
+
 test.each([
+  ['h ansible_connection=docker ansible_docker_host=--privileged', /^hosts:1 .*begins with a dash/],
+  ['h ansible_connection=podman ansible_podman_extra_env=A', /^hosts:1 .*must map/],
   ['-oProxyCommand', /begins with a dash/],
   ['h ansible_host=-oProxyCommand=x', /^hosts:1 .*begins with a dash/],
   ['h ansible_host="a$(b)"', /^hosts:1 .*shell/],

@@ -18,6 +18,7 @@ for name in "$@"; do
     echo "code=$code"
     ;;
   esac
+  if [ -n "${ORDAIN_IMAGE-}" ]; then echo offline=1; fi
   if [ -L "/run/openrc/started/$name" ]; then echo marked=1; fi
   echo "== links $name"
   links_of "$name"

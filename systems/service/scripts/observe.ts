@@ -2,6 +2,7 @@ import { filterEntries } from '../../../core/collections.ts';
 import type { Observed, ObserveRequest, Observer } from '../../../core/definition.ts';
 import { Unknown } from '../../../core/state.ts';
 import { sectionsOf, settingsOf } from '../../shared/output.ts';
+import { NO_INIT } from '../image.ts';
 import { faultInName, RESERVED } from './names.ts';
 import observeText from './observe.sh';
 
@@ -67,6 +68,7 @@ function stateOf(key: string, script: Script, manager: Manager, request: Observe
     return new Unknown(`${why}, so \`running\` and \`watch\` cannot be kept`);
   }
   const obstacles = {
+    cannot_start: script.traits.has('offline') && NO_INIT,
     cannot_reload: script.traits.get('reload') !== '1' && 'has no reload action: use `on_change: restart`',
     cannot_mask: `cannot be \`masked\`: ${manager.title} has no masks. Use \`running: false\` and \`enabled: false\``,
     ...manager.obstacles(script),
