@@ -1,14 +1,15 @@
 // Bundles the command and the library into dist/, or $ORDAIN_DIST. With --types it also writes the declarations.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { writeBytecode } from './lib/bytecode.mjs';
 import { buildCommand } from './lib/command.mjs';
 import { licencesOf } from './lib/licences.mjs';
 import { precompileSchemas } from './lib/precompile.mjs';
 import { BUNDLE_OPTIONS, ROOT } from './lib/source.mjs';
 
-const NAMED_BY_HASH = /^(chunk-\w+\.js|program-\w+\.cjs(\.cache)?|validators\/\w+\.cjs)$/;
+const NAMED_BY_HASH = /^(chunk-\w+\.js|command-[0-9a-f]{12}|validators\/\w+\.cjs)$/;
 const outdir = resolve(ROOT, process.env.ORDAIN_DIST ?? 'dist');
 
 const validators = await precompileSchemas();
@@ -23,15 +24,18 @@ const { outputFiles } = await build({
 });
 const library = outputFiles.map(({ path, text }) => [relative(outdir, path), text]);
 write(new Map([...validators, ...library, ...command.files, ['LICENSES.txt', licencesOf(command.metafile)]]));
+writeBytecode(join(outdir, 'ordain.js'), command.program);
 if (process.argv.includes('--types')) writeDeclarations(join(outdir, 'types'));
 
 /** Only files that an earlier build made are removed: the folder may be anybody's. */
 function write(files) {
-  mkdirSync(join(outdir, 'validators'), { recursive: true });
+  const folders = new Set([...files.keys()].map(dirname));
+  for (const folder of folders) mkdirSync(join(outdir, folder), { recursive: true });
   for (const [name, text] of files) writeFileSync(join(outdir, name), text);
   chmodSync(join(outdir, 'ordain.js'), 0o755);
   for (const name of readdirSync(outdir, { recursive: true })) {
-    if (NAMED_BY_HASH.test(name) && !files.has(name)) rmSync(join(outdir, name));
+    if (NAMED_BY_HASH.test(name) && !files.has(name) && !folders.has(name))
+      rmSync(join(outdir, name), { recursive: true });
   }
 }
 

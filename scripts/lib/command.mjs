@@ -1,57 +1,60 @@
-// Compiling its own JavaScript would be the largest part of a short run, so the command is shipped as one script
-// with V8's bytecode for it. A Node that cannot use that bytecode compiles the script as usual.
+// Loading its own JavaScript would be the largest part of a short run. So the command is shipped as plain scripts,
+// for which V8 takes bytecode, and each `await import` loads only the scripts that it needs.
 import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { BUNDLE_OPTIONS } from './source.mjs';
 
-/** The files of the `ordain` command by name, and esbuild's account of what went into them. */
+const ENTRY = 'cli/program.ts';
+const EXPORTS = /\bexport \{([^}]*)\};\s*$/;
+
+/** The files of the `ordain` command by name, its first script, and esbuild's account of what went into them. */
 export async function buildCommand() {
   const { outputFiles, metafile } = await build({
     ...BUNDLE_OPTIONS,
-    entryPoints: ['cli/program.ts'],
-    format: 'cjs',
-    banner: { js: '(function (require, module, bundleUrl) {' },
-    footer: { js: '})' },
+    entryPoints: [ENTRY],
+    outdir: 'command',
+    splitting: true,
+    entryNames: '[name]-[hash]',
+    chunkNames: '[name]-[hash]',
+    banner: {},
     define: { 'import.meta.url': 'bundleUrl' },
-    supported: { 'dynamic-import': false },
-    minifyWhitespace: true,
-    lineLimit: 160,
     legalComments: 'none',
     metafile: true,
     write: false,
   });
+  const scripts = await Promise.all(outputFiles.map(async ({ path, text }) => [basename(path), await scriptOf(text)]));
+  // V8 matches bytecode to its source by length alone, so the folder's name ties the two together.
+  const folder = `command-${createHash('sha256').update(scripts.join()).digest('hex').slice(0, 12)}`;
+  const [entry] = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === ENTRY);
+  const program = `${folder}/${basename(entry)}`;
+  const files = [
+    ...scripts.map(([name, text]) => [`${folder}/${name}`, text]),
+    ['ordain.js', await launcherOf(program)],
+  ];
+  return { files, program, metafile };
+}
+
+/** A module as a function. Its exports are handed over once, by value: esbuild's getters would slow every call. */
+async function scriptOf(module) {
+  const pairs = (names) => names.replace(/([\w$]+) as ([\w$]+)/g, '$2: $1');
+  const { code } = await transform(
+    module.replace(EXPORTS, (_, names) => `giveExports({${pairs(names)}});`),
+    { format: 'cjs', platform: 'node', supported: { 'dynamic-import': false }, minifyWhitespace: true, lineLimit: 160 },
+  );
   // As ASCII it is read without decoding, and takes half the memory. esbuild leaves the rest in regular expressions.
   const escaped = (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  const program = outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped);
-  // V8 matches bytecode to its source by length alone, so the name ties the two together.
-  const name = `program-${createHash('sha256').update(program).digest('hex').slice(0, 12)}.cjs`;
-  const files = [
-    [name, program],
-    [`${name}.cache`, bytecodeOf(program)],
-    ['ordain.js', await launcherOf(name)],
-  ];
-  return { files, metafile };
+  return `(function (require, giveExports, bundleUrl) {"use strict";${code.replace(/[\u0080-\uffff]/g, escaped)}})`;
 }
 
-/** V8 compiles a function when it is first called, unless it is told otherwise. */
-function bytecodeOf(source) {
-  setFlagsFromString('--no-lazy');
-  const script = new Script(source);
-  // The bytecode records the flags, and is refused under any others.
-  setFlagsFromString('--lazy');
-  return script.createCachedData();
-}
-
-async function launcherOf(name) {
+async function launcherOf(program) {
   const path = fileURLToPath(new URL('load-program.mjs', import.meta.url));
   const { outputFiles } = await build({
     ...BUNDLE_OPTIONS,
     entryPoints: ['cli/main.ts'],
     banner: {},
-    define: { PROGRAM_FILE: JSON.stringify(`./${name}`) },
+    define: { PROGRAM_FILE: JSON.stringify(program) },
     plugins: [
       { name: 'load-program', setup: (plugin) => plugin.onResolve({ filter: /^\.\/program\.ts$/ }, () => ({ path })) },
     ],

@@ -52,10 +52,14 @@ test('each is loaded when it is needed', () => {
 });
 
 test('the Node that built the command accepts its bytecode', () => {
-  const name = readdirSync(dirname(ORDAIN)).find((each) => /^program-\w+\.cjs$/.test(each));
-  const program = join(dirname(ORDAIN), name ?? '');
-  const script = new Script(readFileSync(program, 'utf8'), { cachedData: readFileSync(`${program}.cache`) });
-  expect(script.cachedDataRejected).toBe(false);
+  const caches = readdirSync(dirname(ORDAIN), { recursive: true, encoding: 'utf8' }).filter((name) =>
+    name.endsWith('.cache'),
+  );
+  expect(caches.length).toBeGreaterThan(10);
+  for (const cache of caches.map((name) => join(dirname(ORDAIN), name))) {
+    const script = new Script(readFileSync(cache.replace(/\.cache$/, ''), 'utf8'), { cachedData: readFileSync(cache) });
+    expect(script.cachedDataRejected, cache).toBe(false);
+  }
 });
 
 test('a Node that refuses the bytecode runs the command all the same', () => {
