@@ -1,8 +1,7 @@
 import type { Project } from './api.ts';
-import type { InitResult } from './project/init.ts';
 import type { ProjectOptions } from './project/load.ts';
-import type { Scaffold, Scaffolded } from './project/scaffold.ts';
 
+export * from './authoring.ts';
 export { groupBy } from './core/collections.ts';
 export { digestOf } from './core/contents.ts';
 export { clausesOf, flowText } from './core/contract-text.ts';
@@ -12,10 +11,12 @@ export { flow } from './core/flow.ts';
 export type { Json } from './core/json.ts';
 export { provesNothing } from './core/plan.ts';
 export { defineRole, type RoleDefinition, type RoleState } from './core/role.ts';
+export { type Amount, parseAmount } from './core/rollout.ts';
 export { parseDuration, quote } from './core/script.ts';
 export { MASK, Secrets } from './core/secrets.ts';
 export { Unknown } from './core/state.ts';
 export { defineSystem } from './core/typing/define.ts';
+export type { CapturedRole, CaptureOptions } from './project/capture/index.ts';
 export * from './project/lazy.ts';
 export type { Lesson } from './project/teach/lesson.ts';
 export type { CommandResult, HostHandle } from './runtime/calls/index.ts';
@@ -36,6 +37,7 @@ export type { GoalAnswer } from './runtime/commands/why.ts';
 export { exitCode } from './runtime/exit-code.ts';
 export {
   type DeferredReport,
+  type DelegatedReport,
   type FieldChange,
   type HostReport,
   type HostStatus,
@@ -45,26 +47,15 @@ export {
   type ReleaseReport,
   type Report,
   type ReportWith,
+  type RolloutReport,
   type RunOptions,
   type StepReport,
 } from './runtime/report.ts';
 export type { ActionVerdict, Finding, Verification, VerifyOptions } from './runtime/verify/index.ts';
 export type * from './systems/generated/types.ts';
-export type { InitResult, Project, ProjectOptions, Scaffold, Scaffolded };
+export type { Project, ProjectOptions };
 
 /** Reads a project or a role file, and its inventory. It contacts no host. */
 export async function openProject(options: ProjectOptions = {}): Promise<Project> {
   return (await import('./api.ts')).Project.open(options);
-}
-
-/** Starts a project in a folder, and overwrites nothing. */
-export async function initProject(directory: string): Promise<InitResult> {
-  return (await import('./project/init.ts')).initProject(directory);
-}
-
-/** Writes a small system or role that works, to start from, and overwrites nothing. */
-export async function scaffold(wanted: Scaffold): Promise<Scaffolded> {
-  const { builtInSystems } = await import('./systems/index.ts');
-  const names = builtInSystems.filter((each) => !each.implements).map((each) => each.system);
-  return (await import('./project/scaffold.ts')).scaffold(wanted, names);
 }

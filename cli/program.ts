@@ -8,16 +8,19 @@ type CommandLoader = () => Promise<{ register(program: Command): void }>;
 
 /** By the headings of `--help`. */
 const COMMANDS: Readonly<Record<string, Readonly<Record<string, CommandLoader>>>> = {
-  'Plan and apply:': {
+  'Start here:': {
+    init: () => import('./commands/init.ts'),
     plan: () => import('./commands/plan.ts'),
     apply: () => import('./commands/apply.ts'),
-    check: () => import('./commands/check.ts'),
     why: () => import('./commands/why.ts'),
+    revoke: () => import('./commands/revoke.ts'),
+  },
+  'More ways to plan and change:': {
+    check: () => import('./commands/check.ts'),
     graph: () => import('./commands/graph.ts'),
     run: () => import('./commands/run.ts'),
   },
   'Take back:': {
-    revoke: () => import('./commands/revoke.ts'),
     forget: () => import('./commands/forget.ts'),
     undo: () => import('./commands/undo.ts'),
     recover: () => import('./commands/recover.ts'),
@@ -29,15 +32,20 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, CommandLoader>>>
     snapshot: () => import('./commands/snapshot.ts'),
   },
   'Work on a project:': {
-    init: () => import('./commands/init.ts'),
     new: () => import('./commands/new.ts'),
+    capture: () => import('./commands/capture.ts'),
+    validate: () => import('./commands/validate.ts'),
     teach: () => import('./commands/teach.ts'),
-    types: () => import('./commands/types.ts'),
     systems: () => import('./commands/systems.ts'),
     verify: () => import('./commands/verify.ts'),
     render: () => import('./commands/render.ts'),
     inventory: () => import('./commands/inventory.ts'),
     vault: () => import('./commands/vault.ts'),
+  },
+  'Editors and shells:': {
+    schemas: () => import('./commands/schemas.ts'),
+    types: () => import('./commands/types.ts'),
+    completion: () => import('./commands/completion.ts'),
   },
 };
 
@@ -56,7 +64,7 @@ export async function main(args: readonly string[], version: string): Promise<vo
 }
 
 /** A known command loads alone; help and spelling suggestions need them all. */
-async function programFor(name: string, version: string): Promise<Command> {
+export async function programFor(name: string, version: string): Promise<Command> {
   const program = new Command('ordain')
     .description('Make hosts match a declaration, say why a goal cannot be met, and take a role off again.')
     .version(version, '--version', 'print the version')
@@ -69,8 +77,8 @@ async function programFor(name: string, version: string): Promise<Command> {
     program.commandsGroup(heading);
     for (const load of Object.values(loaders)) (await load()).register(program);
   }
-  program.helpCommand('help [command]', "show a command's flags and examples");
-  return addExamples(program, 'plan -i hosts.ini', 'apply -i hosts.ini -l web -b');
+  program.commandsGroup('Help:').helpCommand('help [command]', "show a command's flags and examples");
+  return addExamples(program, 'init', 'plan', 'apply -l web -b', 'revoke shop -l web -b', 'help apply');
 }
 
 function loaderOf(name: string): CommandLoader | undefined {

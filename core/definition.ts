@@ -187,6 +187,12 @@ export interface SystemDefinition {
   readonly inImage?: (goal: Declared) => InImage;
   /** A script that prints the bytes of a resource's content field, for diffs. It gets the key as `$1`. */
   readonly content?: string;
+  /** For `capture --recursive`: a script that prints the keys that lie inside the key in `$1`, each ended by NUL. */
+  readonly inside?: string;
+  /** Whether the host keeps a key's content from its users, so that `capture` takes it for a secret. */
+  readonly confidential?: (key: string, observed: (key: string) => Fields | undefined) => boolean;
+  /** It serves other systems' contracts, and is not for roles: lists and completions leave it out. */
+  readonly internal?: boolean;
   /** What a resource that Ordain made goes back to, in a field that no role claims any more. Else the schema's defaults. */
   readonly unclaimed?: (resource: Resource, facts: Fields) => Fields;
   /** What sort of thing these fields describe, where a key can hold several. A thing of another kind is another thing. */

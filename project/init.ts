@@ -1,5 +1,6 @@
 import { basename, join, resolve } from 'node:path';
 import { PROJECT_FILE } from './config.ts';
+import { modeline } from './editor/places.ts';
 import { createFile } from './files.ts';
 import { readAnsibleConfig } from './inventory/index.ts';
 import { namesIn, roleFileIn, statOf } from './paths.ts';
@@ -41,10 +42,13 @@ export function initProject(directory: string): InitResult {
   const environments = found ? environmentsIn(root, found) : [];
   const inventory = configured ? undefined : (environments[0] ?? found ?? NEW_INVENTORY);
 
-  const files = new Map([[PROJECT_FILE, projectText(root, inventory)]]);
+  const files = new Map([
+    [PROJECT_FILE, modeline('project', join(root, PROJECT_FILE), root) + projectText(root, inventory)],
+  ]);
   if (!isProject && !configured && !found) files.set(NEW_INVENTORY, STARTER_INVENTORY);
   const starter = join('roles', STARTER);
-  files.set(join(starter, basename(roleFileIn(join(root, starter)) ?? 'role.yaml')), STARTER_ROLE);
+  const role = join(starter, basename(roleFileIn(join(root, starter)) ?? 'role.yaml'));
+  files.set(role, modeline('role', join(root, role), root) + STARTER_ROLE);
   const written = [...files].filter(([name, text]) => createFile(join(root, name), text)).map(([name]) => name);
   const kept = [...files.keys(), ...(found ? [found] : [])].filter((name) => !written.includes(name));
   const choice = `${PROJECT_FILE} names the inventory ${inventory}; choose another with -i.`;

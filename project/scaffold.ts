@@ -4,6 +4,7 @@ import { conforms } from '../core/schema/index.ts';
 import roleSchema from '../schemas/role.schema.json' with { type: 'json' };
 import systemSchema from '../schemas/system.schema.json' with { type: 'json' };
 import { findProject } from './config.ts';
+import { modelineFor } from './editor/places.ts';
 import { createFile } from './files.ts';
 import { roleFileIn, shownPath, statOf } from './paths.ts';
 
@@ -40,7 +41,8 @@ export function scaffold({ kind, name, typescript, cwd = '.' }: Scaffold, builtI
     kind === 'role'
       ? roleFileIn(join(root, 'roles', name))
       : ['yaml', 'yml', 'ts'].map((end) => `${stem}.${end}`).find(statOf);
-  const text = TEXTS[kind][typescript ? 'typescript' : 'yaml'](name, scalar(name));
+  const head = typescript ? '' : modelineFor(kind, path, root);
+  const text = head + TEXTS[kind][typescript ? 'typescript' : 'yaml'](name, scalar(name));
   if (taken || !createFile(path, text)) refuse(`${shownPath(taken ?? path)} exists already.`, 'Choose another name.');
   const file = shownPath(path);
   const advice =
@@ -50,6 +52,7 @@ export function scaffold({ kind, name, typescript, cwd = '.' }: Scaffold, builtI
           `  ordain verify ${file}`,
           "A role's state can then hold:",
           `  ${scalar(name)}: {/tmp/ordain-${name}: {value: hello}}`,
+          ...(head ? ['"ordain schemas" tells your editor of its fields.'] : []),
         ]
       : [
           'See what it would do:',

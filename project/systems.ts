@@ -36,6 +36,14 @@ export function straySystemFiles(directory: string): string[] {
   return systemFiles([directory]).filter((path) => OURS.test(`${path}\n${quietly(() => readText(path))}`));
 }
 
+/** The systems that a file seems to define, judged by its text alone. It may be broken, and it is not run. */
+export function systemsNamedIn(path: string): string[] {
+  const text = quietly(() => readText(path)) ?? '';
+  if (/^\s*"?(?:implements|extends)"?:/m.test(text)) return [];
+  const form = TYPESCRIPT_FILE.test(path) ? /\bsystem:\s*['"]([\w-]+)/g : /^[{ ]?"?system"?:\s*['"]?([\w-]+)/gm;
+  return Array.from(text.matchAll(form), ([, name = '']) => name);
+}
+
 /** A file that is named outright, with those beside it if it lies in a `systems/`. */
 export function withSiblings(path: string): string[] {
   if (!statOf(path)?.isFile() || !(DATA_FILE.test(path) || TYPESCRIPT_FILE.test(path))) {

@@ -32,7 +32,7 @@ export interface Workspace {
 }
 
 /** The inventory is the one that the options, `ordain.yaml` or Ansible's settings name, in that order. */
-export function openWorkspace(options: WorkspaceOptions): Workspace {
+export function openWorkspace(options: WorkspaceOptions, readInventory = loadInventory): Workspace {
   const { vaultIds, vaultPasswords: passwords, secrets = new Secrets(), extraVars = [] } = options;
   const cwd = resolve(options.cwd ?? '.');
   const project = findProject(cwd);
@@ -42,7 +42,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   const passwordFiles = options.vaultPasswordFiles?.map((path) => resolve(cwd, expandPath(path)));
   const vault = new Vault({ passwordFiles, vaultIds, passwords, config, secrets });
   const sources = options.inventory?.length ? options.inventory : (project?.inventory ?? []);
-  const inventory = loadInventory({ sources, root: shownPath(root), extraVars, vault, config, cwd });
+  const inventory = readInventory({ sources, root: shownPath(root), extraVars, vault, config, cwd });
   return { project, roleFile, root, inventory, vault, secrets };
 }
 

@@ -11,7 +11,8 @@ export function register(program: Command): void {
   const command = program
     .command('systems')
     .description("list the systems, or show one's fields, contracts, queries and platforms")
-    .argument('[name]', 'a system, or an implementation of one')
+    .argument('[system]', 'a system, or an implementation of one')
+    .option('--all', 'also list those that only serve the contracts of others')
     .option(
       '-v, --verbose',
       "show whole guards, and each implementation's contracts",
@@ -22,8 +23,12 @@ export function register(program: Command): void {
   addExamples(addInventoryFlags(command), 'systems', 'systems service', 'systems file --json');
 }
 
-async function run(name: string | undefined, flags: HostFlags): Promise<void> {
-  const catalogue = await withProject(flags, WITHOUT_ROLES, (project) => project.systems(name));
+async function run(name: string | undefined, flags: HostFlags & { readonly all?: boolean }): Promise<void> {
+  const { systems } = await withProject(flags, WITHOUT_ROLES, (project) => project.systems(name));
+  const showsAll = flags.all || flags.json || name !== undefined;
+  const catalogue = {
+    systems: Object.fromEntries(Object.entries(systems).filter(([, each]) => showsAll || !each.internal)),
+  };
   const look = lookFor(process.stdout, flags);
   if (flags.json) printJson(catalogue);
   else if (name === undefined) printLines(listingLines(catalogue, look));

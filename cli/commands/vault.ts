@@ -22,29 +22,31 @@ export function register(program: Command): void {
     'vault edit group_vars/all/vault.yml',
     'vault encrypt-string --name db_password',
   );
-  const add = (usage: string, description: string): Command =>
-    addVaultFlags(vault.command(usage).description(description));
+  const add = (usage: string, description: string, example: string): Command =>
+    addExamples(addVaultFlags(vault.command(usage).description(description)), `vault ${example}`);
   const output = ['--output <file>', 'write here instead; "-" is standard output'] as const;
   const label = ['--encrypt-vault-id <label>', 'which of several passwords encrypts'] as const;
 
-  add('encrypt [files...]', 'encrypt files in place, or standard input')
+  add('encrypt [files...]', 'encrypt files in place, or standard input', 'encrypt group_vars/all/vault.yml')
     .option(...output)
     .option(...label)
     .action((files: string[], flags: Flags) => convert(files, flags, 'encrypt'));
-  add('decrypt [files...]', 'decrypt files in place, or standard input')
+  add('decrypt [files...]', 'decrypt files in place, or standard input', 'decrypt roles/web/files/site.key --output -')
     .option(...output)
     .action((files: string[], flags: Flags) => convert(files, flags, 'decrypt'));
-  add('view <files...>', 'print the plain text').action(async (files: string[], flags: Flags) => {
-    const opened = await open(flags, false);
-    for (const plaintext of files.map((file) => opened.decrypt(file))) print(plaintext);
-  });
-  add('edit <file>', 'edit the plain text in $EDITOR; a new file is made')
+  add('view <files...>', 'print the plain text', 'view group_vars/all/vault.yml').action(
+    async (files: string[], flags: Flags) => {
+      const opened = await open(flags, false);
+      for (const plaintext of files.map((file) => opened.decrypt(file))) print(plaintext);
+    },
+  );
+  add('edit <file>', 'edit the plain text in $EDITOR; a new file is made', 'edit group_vars/all/vault.yml')
     .option(...label)
     .action(async (file: string, flags: Flags) => {
       const changed = (await open(flags, !existsSync(file))).edit(file, flags.encryptVaultId);
       printError(changed ? `Saved ${printable(file)}.\n` : 'Nothing changed.\n');
     });
-  add('encrypt-string', 'make an inline !vault value from standard input')
+  add('encrypt-string', 'make an inline !vault value from standard input', 'encrypt-string --name db_password')
     .alias('encrypt_string')
     .option('-n, --name <variable>', "the variable's name")
     .option(...label)

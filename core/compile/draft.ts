@@ -43,6 +43,7 @@ const FUNCTION_STAND_INS: Tree = {
   undo: '',
   settle: '',
   compose: undefined,
+  confidential: undefined,
   irreversible: undefined,
   expand: undefined,
   identify: undefined,

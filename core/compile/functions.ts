@@ -17,6 +17,7 @@ export function withGuardedFunctions(definition: SystemDefinition, place: Place)
     unclaimed: guard(unclaimed, EXPECTED.fields, place.at('unclaimed')),
     compose: guard(definition.compose, EXPECTED.parts, place.at('compose')),
     inImage: guard(definition.inImage, EXPECTED.fields, place.at('inImage')),
+    confidential: guard(definition.confidential, EXPECTED.flag, place.at('confidential')),
     kindOf: guard(kindOf, EXPECTED.value, place.at('kindOf')),
     identify: guard(identify, EXPECTED.value, place.at('identify')),
     observe: typeof observe === 'object' ? guardedObserver(observe, place.at('observe')) : undefined,

@@ -14,6 +14,8 @@ export function implemented(abstract: SystemDefinition, implementation: SystemDe
     runs_on: implementation.runs_on ?? abstract.runs_on,
     unclaimed: implementation.unclaimed ?? abstract.unclaimed,
     inImage: implementation.inImage ?? abstract.inImage,
+    inside: implementation.inside ?? abstract.inside,
+    confidential: implementation.confidential ?? abstract.confidential,
     kindOf: implementation.kindOf ?? abstract.kindOf,
     identify: implementation.identify ?? abstract.identify,
     normalize: general && normalize ? (goal) => normalize(general(goal)) : (normalize ?? general),

@@ -1,3 +1,4 @@
+import { devNull } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import type { Problem } from '../../core/diagnostics.ts';
@@ -26,6 +27,8 @@ export interface InventoryOptions {
   readonly config: AnsibleConfig;
   /** What relative paths start from, if not the process's folder. */
   readonly cwd?: string | undefined;
+  /** Pass over the sources that are programs. */
+  readonly withoutScripts?: boolean;
 }
 
 const LOCAL_NAMES = ['localhost', '127.0.0.1', '::1'];
@@ -33,6 +36,17 @@ const LOCAL: Layer = [{ name: 'ansible_connection', value: 'local', source: BUIL
 
 export function loadInventory(options: InventoryOptions): LoadedInventory {
   return new LoadedInventory(options);
+}
+
+/** This machine alone, with no variables. It reads no file. */
+export function emptyInventory({ vault, config }: Pick<InventoryOptions, 'vault' | 'config'>): LoadedInventory {
+  return new LoadedInventory({
+    sources: [],
+    root: devNull,
+    extraVars: [],
+    vault,
+    config: { ...config, inventory: [] },
+  });
 }
 
 export class LoadedInventory implements Inventory {
@@ -50,7 +64,7 @@ export class LoadedInventory implements Inventory {
   private members: Map<string, readonly string[]> | undefined;
   private local: HostNode | undefined;
 
-  constructor({ sources: given, root, extraVars, vault, config, cwd }: InventoryOptions) {
+  constructor({ sources: given, root, extraVars, vault, config, cwd, withoutScripts }: InventoryOptions) {
     const { graph } = this;
     this.cwd = cwd;
     this.config = config;
@@ -60,7 +74,7 @@ export class LoadedInventory implements Inventory {
     });
     this.implicit = sources.length === 0;
     if (this.implicit) graph.addHost('localhost', graph.ungrouped).layers.push(LOCAL);
-    this.warnings = readSources(sources, graph, vault, config);
+    this.warnings = readSources(sources, graph, vault, config, withoutScripts);
 
     const beside = sources
       .filter((source) => !isHostList(source))

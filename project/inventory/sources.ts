@@ -30,7 +30,13 @@ export function isHostList(source: string): boolean {
 }
 
 /** Reads every source into `graph`, each in the format that Ansible would pick. Returns the warnings. */
-export function readSources(sources: readonly string[], graph: Graph, vault: Vault, config: AnsibleConfig): Problem[] {
+export function readSources(
+  sources: readonly string[],
+  graph: Graph,
+  vault: Vault,
+  config: AnsibleConfig,
+  withoutScripts = false,
+): Problem[] {
   const problems = new Problems();
   const warnings: Problem[] = [];
   const readingOf = (file: string): Reading => ({ file, secret: false, conceal: inTheOpen, graph, problems, warnings });
@@ -46,7 +52,7 @@ export function readSources(sources: readonly string[], graph: Graph, vault: Vau
         () => filesOf(source, config),
         () => ({ file: source, line: 1 }),
       ) ?? [])
-        read(file);
+        if (!withoutScripts || !isProgram(file)) read(file);
   }
   problems.raise();
   return warnings;

@@ -11,7 +11,7 @@ import { isVault } from './envelope.ts';
 import { type Opened, Vault, type VaultOptions } from './index.ts';
 
 /** The format writes four bytes for each one. */
-const MAX_PLAINTEXT_BYTES = 7 * 2 ** 20;
+export const MAX_PLAINTEXT_BYTES = 7 * 2 ** 20;
 
 /** What `ordain vault` does. The file `-` is standard input. */
 export class VaultFiles {

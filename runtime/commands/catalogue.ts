@@ -54,6 +54,8 @@ export interface SystemDescription {
   readonly description: string;
   /** Left out for a built-in one. */
   readonly source?: Source;
+  /** It serves other systems' contracts, and is not for roles. */
+  readonly internal?: true;
   readonly state: Schema;
   readonly fields: Table<ValueDescription>;
   readonly shorthands: Table<Json>;
@@ -99,6 +101,7 @@ function describeSystem(system: System, systems: Systems): Omit<SystemDescriptio
   return {
     description: definition.description ?? '',
     ...(source && { source: { file: source.file, line: source.line } }),
+    ...(definition.internal && { internal: true }),
     state: { type: 'object', ...definition.state, properties: mapValues(fields, ({ schema }) => schema) },
     fields: mapValues(fields, (field) => describeField(field, required.includes(field.name))),
     shorthands: definition.shorthands ?? {},

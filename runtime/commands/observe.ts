@@ -60,7 +60,7 @@ export function observing(
   };
 }
 
-function needOf(name: string, { systems }: Site): Need {
+export function needOf(name: string, { systems }: Pick<Site, 'systems'>): Need {
   const need: Need = parseAddress(name) ?? { system: name };
   const system = systems.get(need.system);
   if (system && (system.enumerable || need.key !== undefined)) return need;

@@ -47,6 +47,14 @@ export interface SystemFile {
    */
   content?: string;
   /**
+   * A script that prints the keys that lie inside the key in $1, each ended by NUL, for capture.
+   */
+  inside?: string;
+  /**
+   * It serves other systems' contracts: lists leave it out.
+   */
+  internal?: boolean;
+  /**
    * jq from a goal, {key, fields}, to its canonical form; or to {refusal, field}.
    */
   normalize?: string;

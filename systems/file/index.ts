@@ -3,8 +3,10 @@ import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { actions } from './actions.ts';
 import contentText from './content.sh';
 import { examples } from './examples.ts';
+import insideText from './inside.sh';
 import { normalize } from './normalize.ts';
 import { observe } from './observe.ts';
+import { isPrivate } from './privacy.ts';
 import { reading } from './scripts.ts';
 import { state } from './state.ts';
 
@@ -16,6 +18,8 @@ export const file: SystemDefinition = defineSystem({
   normalize,
   observe,
   content: reading(contentText),
+  inside: insideText,
+  confidential: isPrivate,
   kindOf: ({ type }) => (typeof type === 'string' ? type : undefined),
   unclaimed: ({ type }, { user_id, user_uid, user_group, user_gid }) => ({
     ...(type === 'file' && { content: digestOf(''), mode: '0644' }),

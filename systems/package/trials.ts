@@ -36,6 +36,7 @@ export function trialSystem({ manager, text, installing, removing }: Trials): Sy
     system: `${manager}_trial`,
     description: `What ${manager} would do for "install NAME[=VERSION]", "remove NAME" or "purge NAME".`,
     enumerable: false,
+    internal: true,
     state: {
       properties: {
         refusal: answer(TEXT, 'Why it cannot be done.'),

@@ -33,7 +33,9 @@ export interface Manager {
 /** The inputs from which a definition is made. */
 const SETTINGS = ['url', 'suites', 'components', 'architectures', 'enabled', 'trusted', 'options'];
 
-export function implementationOf(manager: Manager): Pick<SystemDefinition, 'normalize' | 'observe' | 'actions'> {
+export function implementationOf(
+  manager: Manager,
+): Pick<SystemDefinition, 'normalize' | 'observe' | 'content' | 'actions'> {
   const calling =
     (command: string) =>
     ({ args }: Call): Script => {
@@ -59,6 +61,7 @@ export function implementationOf(manager: Manager): Pick<SystemDefinition, 'norm
   return {
     normalize: (goal) => withDefinition(goal, manager),
     observe: observerOf(manager.paths),
+    content: `cat "${pathOf(manager.paths.key, '$1')}"`,
     actions: {
       write: {
         ...common,

@@ -10,7 +10,7 @@ export const APT_PATHS: Paths = {
 export const DNF_PATHS: Paths = { definition: '/etc/yum.repos.d/*.repo', key: '/etc/pki/rpm-gpg/ordain-*.asc' };
 
 export function pathOf(pattern: string, name: unknown): string {
-  return pattern.replace('*', String(name));
+  return pattern.replace('*', () => String(name));
 }
 
 /** The files that a repository may have, under any manager. */

@@ -27,6 +27,7 @@ export const userActivity: SystemDefinition = defineSystem({
   system: 'user_activity',
   description: 'What runs as a user, and what goes with the user.',
   enumerable: false,
+  internal: true,
   state: {
     properties: {
       uid: readOnly(TEXT, 'The uid, as a key of `uid`.'),

@@ -14,6 +14,7 @@ function numbers(system: string, database: string): SystemDefinition {
     system,
     description: `Who has a ${system}.`,
     enumerable: false,
+    internal: true,
     state: { properties: { taken_by: { ...readOnly(TEXTS, 'The names that have this number.'), 'x-set': true } } },
     observe: {
       script: () => `cat /etc/${database}; echo; getent ${database} -- "$@" 2>/dev/null || true`,
