@@ -13,8 +13,9 @@ import { readLedger } from './ledger/file.ts';
 import type { Ledger } from './ledger/model.ts';
 import { HostState } from './observe/state.ts';
 import type { Progress, RunOptions } from './report.ts';
+import { sessionFor } from './shell/early.ts';
 import { type Section, sectionOf, textOf } from './shell/sections.ts';
-import { Session, silenceLimit } from './shell/session.ts';
+import { type Session, silenceLimit } from './shell/session.ts';
 import { whoAmI } from './stamp.ts';
 
 type Event = Progress extends infer P ? (P extends unknown ? Omit<P, 'host'> : never) : never;
@@ -53,7 +54,8 @@ export class Connection {
   ) {
     const trace = (direction: 'sent' | 'received', text: string): void =>
       this.emit({ type: 'trace', direction, text: site.secrets.mask(text) });
-    this.session = new Session(target, { trace: options.trace ? trace : undefined });
+    this.session = sessionFor(target);
+    if (options.trace) this.session.onTrace = trace;
     this.unbound = site.systems;
     this.state = new HostState(site.systems, site.secrets, this.session);
   }
@@ -68,6 +70,8 @@ export class Connection {
       return connection;
     } catch (error) {
       await connection.session.close();
+      if (connection.session.lackedPerson && !options.signal?.aborted)
+        return Connection.open(site, target, options, mode);
       throw error;
     } finally {
       options.signal?.removeEventListener('abort', giveUp);

@@ -126,6 +126,7 @@ function digestParams({ params, pre, post }: ActionDefinition, catalogue: Catalo
 }
 
 function withParts(systems: readonly string[], catalogue: Catalogue): string[] {
+  if (systems.length === 0) return [];
   const all = new Set(systems.map((text) => text.replace(/:.*/s, '')));
   for (const whole of all) {
     for (const [name, { definition }] of catalogue) if (definition.part_of?.system === whole) all.add(name);

@@ -80,7 +80,7 @@ export class ResolvedHost implements Host {
     const text = (value: string): Value => new Unsafe(value);
     const values: Record<string, Value> = {
       inventory_hostname: text(name),
-      inventory_hostname_short: text(isIP(name) ? name : name.replace(/\..*/s, '')),
+      inventory_hostname_short: text(/^\d|:/.test(name) && isIP(name) ? name : name.replace(/\..*/s, '')),
       group_names: this.groupNames().map(text),
       ...(file !== undefined && { inventory_file: text(resolve(file)), inventory_dir: text(dirname(resolve(file))) }),
     };

@@ -23,9 +23,15 @@ export interface Launch {
 export interface LaunchOptions {
   /** Share no connection that is already open, so that success proves that a login still works. */
   readonly fresh?: boolean;
+  /** Fail where ssh would ask a person something. */
+  readonly unattended?: boolean;
 }
 
 export const SUDO_PROMPT = '[ordain: sudo password]';
+
+/** BatchMode does not reach a jump host's ssh, so with one this gives up before it connects. */
+const UNATTENDED = `shift; case $(ssh -G "$@" 2>&1 </dev/null) in *proxyjump\\ * | *proxycommand\\ *) exit 255 ;; esac
+exec ssh -o BatchMode=yes "$@"`;
 
 export function launchOf(target: Target, script: string, options: LaunchOptions): Launch {
   const command = [...sudo(target), 'sh', '-c', markedAsImage(target, script)];
@@ -45,7 +51,7 @@ function overOwn({ argv, env, joins }: OwnChannel, command: readonly string[]): 
   return { argv: [...argv, ...(joins ? [command.map(quote).join(' ')] : command)], env, detached: true };
 }
 
-function overSsh(target: Target, command: readonly string[], { fresh }: LaunchOptions): Launch {
+function overSsh(target: Target, command: readonly string[], { fresh, unattended }: LaunchOptions): Launch {
   // ssh takes the first value of an option, so the user's arguments come before our defaults.
   const options = [
     ...(target.port === undefined ? [] : ['-p', String(target.port)]),
@@ -61,7 +67,7 @@ function overSsh(target: Target, command: readonly string[], { fresh }: LaunchOp
   ];
   const program = target.password === undefined ? ssh : ['sshpass', '-d3', ...ssh];
   // ssh keeps the terminal, to ask about host keys and passphrases, but must outlive Ctrl-C to report the rollback.
-  const argv = ['sh', '-c', `trap '' INT; exec "$@"`, 'sh', ...program];
+  const argv = ['sh', '-c', `trap '' INT; ${unattended ? UNATTENDED : 'exec "$@"'}`, 'sh', ...program];
   return { argv, detached: false, password: target.password, folder };
 }
 

@@ -33,10 +33,6 @@ export function silenceLimit(): number {
   return Number.isInteger(given) && given >= 3 ? given : 60;
 }
 
-export interface SessionOptions extends LaunchOptions {
-  readonly trace?: (direction: 'sent' | 'received', text: string) => void;
-}
-
 export interface JobOptions {
   readonly onSection?: (section: Section) => void;
   /** Seconds after which the connection is given up. */
@@ -65,6 +61,8 @@ export class Session {
     for (const session of Session.live) session.write('ping\n');
   }
 
+  /** Hears every job and its reply. */
+  onTrace: ((direction: 'sent' | 'received', text: string) => void) | undefined;
   private readonly mark = `ordain-${randomBytes(12).toString('hex')}`;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly errors = new SectionReader(this.mark, (section) => this.onPong(section));
@@ -88,7 +86,7 @@ export class Session {
 
   constructor(
     private readonly target: Target,
-    private readonly options: SessionOptions = {},
+    private readonly options: LaunchOptions = {},
   ) {
     const { argv, detached, password, env, folder } = launchOf(target, BOOTSTRAP, options);
     this.privateFolder = folder;
@@ -105,6 +103,12 @@ export class Session {
 
   get open(): boolean {
     return this.lost === undefined;
+  }
+
+  /** It was not to ask a person anything, and has failed in a way that an answer might mend. */
+  get lackedPerson(): boolean {
+    const [problem] = this.lost?.problems ?? [];
+    return Boolean(this.options.unattended) && problem?.kind === 'unreachable' && !/timed out/.test(this.saidSoFar());
   }
 
   /** Runs text in the serving shell itself, so that what it sets lasts. It must be quick, and prints nothing. */
@@ -128,7 +132,7 @@ export class Session {
     return new Promise<Section[]>((resolve, reject) => {
       this.current = { ...options, onSection, sections: [], resolve, reject };
       this.frame('job', text);
-      this.options.trace?.('sent', this.untraced.splice(0).join('\n'));
+      this.onTrace?.('sent', this.untraced.splice(0).join('\n'));
     }).finally(() => clearTimeout(timer));
   }
 
@@ -151,7 +155,7 @@ export class Session {
 
   /** Adds to what the trace shows with the next job. */
   trace(text: string): void {
-    if (this.options.trace) this.untraced.push(text);
+    if (this.onTrace) this.untraced.push(text);
   }
 
   /** Releases the lock, and waits until the host has. */
@@ -238,7 +242,7 @@ export class Session {
     this.hasReplied = true;
     this.current = undefined;
     this.followed = undefined;
-    this.options.trace?.('received', describeSections(job.sections, job.conceal));
+    this.onTrace?.('received', describeSections(job.sections, job.conceal));
     job.resolve(job.sections);
   }
 
