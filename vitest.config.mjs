@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-const shellAsText = {
-  name: 'shell-as-text',
-  load: (id) => (id.endsWith('.sh') ? `export default ${JSON.stringify(readFileSync(id, 'utf8'))}` : null),
+const filesAsText = {
+  name: 'files-as-text',
+  load: (id) => (/\.(sh|html)$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, 'utf8'))}` : null),
 };
 
 export default defineConfig({
-  plugins: [shellAsText],
+  plugins: [filesAsText],
   test: {
     include: ['test/**/*.test.ts'],
     maxWorkers: Math.max(2, availableParallelism() - 1),

@@ -7,6 +7,8 @@ import { outcomeLines } from './render/outcome.ts';
 import { planLines } from './render/plan.ts';
 import { problemLines } from './render/problems.ts';
 import { styleFor } from './render/style.ts';
+import type { Reporter } from './report/reporter.ts';
+import { reporting } from './reporting.ts';
 import type { ChangeFlags } from './run-flags.ts';
 import { type Subject, type Work, withProject } from './session.ts';
 
@@ -25,7 +27,7 @@ interface Wording {
   outcome(report: Report, shown: Report | undefined, look: Look): string[];
 }
 
-const WITHOUT_PLAN = new Set(['unchanged', 'impossible', 'undecided', 'unreachable', 'locked']);
+const WITHOUT_PLAN = new Set(['unchanged', 'impossible', 'undecided', 'unreachable', 'locked', 'skipped']);
 
 const IN_STEPS: Wording = {
   plan: planLines,
@@ -36,11 +38,16 @@ const IN_STEPS: Wording = {
 };
 
 /** Runs a command that changes hosts: shows the plans, asks, shows progress, and tells how each host ended. */
-export async function change(
+export function change(flags: ChangeFlags, subject: Subject, work: Work<Report>, wording = IN_STEPS): Promise<void> {
+  return reporting(flags, (reporter) => converse(flags, subject, work, wording, reporter));
+}
+
+async function converse(
   flags: ChangeFlags,
   subject: Subject,
   work: Work<Report>,
-  wording = IN_STEPS,
+  wording: Wording,
+  reporter: Reporter | undefined,
 ): Promise<void> {
   let shown: Report | undefined;
   let refusal: Problem | undefined;
@@ -49,20 +56,26 @@ export async function change(
       const confirm = async (plans: Report): Promise<boolean> => {
         display.pause();
         shown = plans;
+        reporter?.planned(plans);
         refusal = await obtainConsent((look) => wording.plan(plans, look), flags, signal);
         return refusal === undefined;
       };
-      const unattended = flags.yes && flags.json;
+      const unattended = flags.yes && flags.json && !reporter;
       return work(project, { ...options, signal, confirm: unattended ? undefined : confirm }, display);
     }),
   );
   if (flags.json) printJson(refusal ? { ...report, problems: [refusal] } : report);
   if (refusal) {
     printLines(refusal === DECLINED ? [refusal.message] : problemLines(refusal, styleFor(process.stderr)), printError);
-  } else if (!flags.json) {
+  } else if (!printsDocument(flags)) {
     printLines(wording.outcome(report, shown, lookFor(process.stdout, flags)));
   }
   setExitStatus(refusal ? 1 : exitCode(report));
+  reporter?.ended(refusal ? 'plan' : 'outcome', report, refusal && [refusal]);
+}
+
+function printsDocument({ json, markdown }: ChangeFlags): boolean {
+  return json === true || markdown === true;
 }
 
 /** Why the plans may not run, if they may not. */
@@ -72,8 +85,8 @@ async function obtainConsent(
   signal: AbortSignal,
 ): Promise<Problem | undefined> {
   const canAsk = process.stdin.isTTY === true;
-  if (!flags.json) printLines([...plans(lookFor(process.stdout, flags)), ''], print);
-  else if (canAsk) printLines([...plans(lookFor(process.stderr, flags)), ''], printError);
+  if (!printsDocument(flags)) printLines([...plans(lookFor(process.stdout, flags)), ''], print);
+  else if (canAsk && !flags.yes) printLines([...plans(lookFor(process.stderr, flags)), ''], printError);
   if (flags.yes) return undefined;
   if (!canAsk) return NEEDS_YES;
   return (await askYesNo('Go ahead?', signal)) ? undefined : DECLINED;

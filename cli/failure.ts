@@ -12,13 +12,17 @@ export function noteChangesBegan(): void {
 
 /** Tells of an error that ended a command: on stderr, and with `--json` as the document too. Gives the exit status. */
 export function reportFailure(error: unknown, json: boolean): number {
-  const problems = (error instanceof InputError ? error.problems : [unexpected(error)]).map(masked);
+  const problems = problemsIn(error);
   const style = styleFor(process.stderr);
   const lines = problems.flatMap((problem) => ['', ...problemLines(problem, style)]).slice(1);
   if (problems.length > 1) lines.push('', `${problems.length} errors.`);
   printLines(lines, printError);
   if (json) printJson({ format: REPORT_FORMAT, hosts: {}, problems });
   return changesBegan ? 6 : 1;
+}
+
+export function problemsIn(error: unknown): Problem[] {
+  return (error instanceof InputError ? error.problems : [unexpected(error)]).map(masked);
 }
 
 export function printWarnings(warnings: readonly Problem[]): void {

@@ -1,31 +1,53 @@
 import type { Progress } from '../../index.ts';
 import { printError, printLines } from '../output.ts';
 import { isScreen, styleFor } from '../render/style.ts';
+import { fitted } from '../render/text.ts';
 import { Board } from './board.ts';
+import { Census } from './census.ts';
+import { FleetLog } from './fleet-log.ts';
 import { logLines } from './log.ts';
 
 const FRAME_MILLISECONDS = 100;
-const BOARD_ROWS = 12;
-const WRAP_OFF = '\x1b[?7l';
-const WRAP_ON = '\x1b[?7h';
+const QUIET_MILLISECONDS = 30_000;
+const BOARD_ROWS = 16;
+/** Up to this many hosts, the log has a line for each step. */
+const FEW_HOSTS = 10;
+
+const [ERASE_RIGHT, ERASE_BELOW] = ['\x1b[K', '\x1b[J'];
+/** Down a row in the same column, scrolling if need be. */
+const DOWN = '\x1bD';
+const [SAVE_CURSOR, RESTORE_CURSOR] = ['\x1b7', '\x1b8'];
+const [WRAP_OFF, WRAP_ON] = ['\x1b[?7l', '\x1b[?7h'];
 
 /** Progress on stderr: a board that redraws itself on a terminal, plain lines anywhere else. */
 export class Display {
   private readonly style = styleFor(process.stderr);
-  private readonly board = isScreen(process.stderr) ? new Board() : undefined;
+  private readonly census: Census;
+  private readonly board: Board | undefined;
+  private readonly fleetLog: FleetLog | undefined;
   private timer: NodeJS.Timeout | undefined;
-  private rowsDrawn = 0;
+  private isDrawn = false;
   private frame = 0;
   private hasSpoken = false;
 
-  constructor(private readonly verbose: boolean) {}
+  constructor(
+    private readonly verbose: boolean,
+    hosts: number,
+  ) {
+    this.census = new Census(hosts);
+    this.board = isScreen(process.stderr) ? new Board(this.census, this.style) : undefined;
+    this.fleetLog = !this.board && !verbose && hosts > FEW_HOSTS ? new FleetLog(this.census, this.style) : undefined;
+  }
 
   show(event: Progress): void {
-    if (!this.board || this.verbose || event.type === 'waiting') this.say(logLines(event, this.style, this.verbose));
-    this.board?.update(event);
-    // Until a host has answered, ssh may be asking for a passphrase on these very lines.
-    const connecting = event.type === 'phase' && event.phase === 'connecting';
-    if (this.board && !connecting) this.timer ??= setInterval(() => this.draw(), FRAME_MILLISECONDS).unref();
+    const { board, fleetLog, census, style, verbose } = this;
+    census.update(event);
+    board?.update(event);
+    const isLogged = !board || verbose || (event.type === 'waiting' && census.total <= FEW_HOSTS);
+    if (isLogged) this.say(fleetLog ? fleetLog.lines(event) : logLines(event, style, verbose));
+    if (board) this.timer ??= setInterval(() => this.draw(board), FRAME_MILLISECONDS).unref();
+    // CI systems end a job that has been silent for long.
+    else if (fleetLog) this.timer ??= setInterval(() => this.say([census.line(style)]), QUIET_MILLISECONDS).unref();
   }
 
   /** Lines that stay, above the board. */
@@ -34,6 +56,7 @@ export class Display {
     printError(this.erasure());
     printLines(lines, printError);
     this.hasSpoken = true;
+    if (this.fleetLog) this.timer?.refresh();
   }
 
   /** Gives the screen back, until the next event. */
@@ -45,17 +68,22 @@ export class Display {
     this.hasSpoken = false;
   }
 
-  private draw(): void {
-    const rows = Math.max(2, Math.min(BOARD_ROWS, (process.stderr.rows || BOARD_ROWS) - 2));
-    const lines = this.board?.lines(rows, this.frame++, this.style) ?? [];
-    // With wrapping off a line takes one row, whatever the width of its characters.
-    printError(`${this.erasure()}${WRAP_OFF}${lines.map((line) => `${line}\n`).join('')}${WRAP_ON}`);
-    this.rowsDrawn = lines.length;
+  /** The board hangs below the cursor, and leaves its row alone: ssh may be asking for a passphrase there. */
+  private draw(board: Board): void {
+    const columns = process.stderr.columns || 80;
+    const rows = Math.max(1, Math.min(BOARD_ROWS, (process.stderr.rows || 24) - 4));
+    const lines = board.lines({ rows, columns }, this.frame++).map((line) => fitted(line, columns - 1));
+    const height = Math.max(1, lines.length);
+    const room = `${ERASE_RIGHT}${DOWN.repeat(height)}\x1b[${height}A`;
+    const text = `\r\n${lines.join(`${ERASE_RIGHT}\r\n`)}${ERASE_BELOW}`;
+    // With wrapping off a line takes one row, whatever the terminal takes its characters' width to be.
+    printError(`${room}${SAVE_CURSOR}${WRAP_OFF}${text}${RESTORE_CURSOR}${WRAP_ON}`);
+    this.isDrawn = true;
   }
 
   private erasure(): string {
-    const rows = this.rowsDrawn;
-    this.rowsDrawn = 0;
-    return rows > 0 ? `\r\x1b[${rows}A\x1b[J` : '';
+    const erasure = this.isDrawn ? `\r${ERASE_BELOW}` : '';
+    this.isDrawn = false;
+    return erasure;
   }
 }

@@ -12,6 +12,8 @@ export const PHASE_WORDS: { readonly [phase in Phase]: string } = {
   committing: 'committing',
   rebooting: 'rebooting, and waiting for it to return',
   rolling_back: 'rolling back',
+  delegating: 'changing its delegates',
+  putting_back: 'putting its delegates back',
 };
 
 /** An event as plain lines, each under its host's name. The routine ones need `verbose`. */
@@ -20,7 +22,7 @@ export function logLines(event: Progress, style: Style, verbose: boolean): strin
   return eventLines(event, style, verbose).map((line) => `${host} ${line}`);
 }
 
-function eventLines(event: Progress, style: Style, verbose: boolean): string[] {
+export function eventLines(event: Progress, style: Style, verbose: boolean): string[] {
   switch (event.type) {
     case 'phase':
       return verbose || ['recovering', 'rebooting', 'rolling_back'].includes(event.phase)

@@ -1,9 +1,6 @@
-import { groupBy } from '../../index.ts';
+import { alike, groups, hostNames, withoutName } from './alike.ts';
 import type { Look } from './look.ts';
-import { count, indent, paragraphs, printable, series } from './text.ts';
-
-const NAMES = 6;
-const ANY_HOST = '‹host›';
+import { indent, paragraphs, printable } from './text.ts';
 
 type Block = readonly string[];
 
@@ -16,65 +13,41 @@ export interface HostText {
 }
 
 interface Paragraph {
-  readonly name: string;
   readonly caption: string;
   readonly block: Block;
   readonly literal?: boolean;
 }
 
-/**
- * Each host under its name. A paragraph that several hosts share under the same caption is shown once, even where
- * each has its own name in it.
- */
-export function hostSections<T>(
+type Describe<T> = (host: T, name: string) => HostText | undefined;
+
+/** Each host under its name, with what several share shown once. */
+export function hostSections<T>(hosts: Readonly<Record<string, T>>, describe: Describe<T>, look: Look): string[] {
+  return paragraphs(
+    sharedTexts(hosts, describe).map(({ names, caption, lines }) => [
+      `${look.style.bold(hostNames(names, look))}  ${caption}`.trimEnd(),
+      ...indent(lines),
+    ]),
+  );
+}
+
+/** A paragraph that several hosts have under the same caption is given once, even where each has its own name in it. */
+export function sharedTexts<T>(
   hosts: Readonly<Record<string, T>>,
-  describe: (host: T, name: string) => HostText | undefined,
-  look: Look,
-): string[] {
-  const all = Object.entries(hosts).flatMap(([name, host]): Paragraph[] => {
+  describe: Describe<T>,
+): { names: readonly string[]; caption: string; lines: string[] }[] {
+  const all = Object.entries(hosts).flatMap(([name, host]) => {
     const text = describe(host, name);
     if (!text) return [];
+    const { caption, literal } = text;
     const blocks = text.blocks.filter((block) => block.length > 0);
-    return (blocks.length > 0 ? blocks : [[]]).map((block) => ({
-      name,
-      caption: text.caption,
-      block,
-      literal: text.literal,
-    }));
+    return (blocks.length > 0 ? blocks : [[]]).map((block): [string, Paragraph] => [name, { caption, block, literal }]);
   });
-  const shared = groups(withNamesTakenOut(all), textKey).map((group) => ({
-    ...group[0],
-    names: [...new Set(group.map(({ name }) => name))],
+  const general = (paragraph: Paragraph, name: string | undefined): Paragraph =>
+    paragraph.literal ? paragraph : { ...paragraph, block: withoutName(paragraph.block, name && printable(name)) };
+  const shared = alike(all, general).map(({ names, value }) => ({ ...value, names: [...new Set(names)] }));
+  return groups(shared, ({ caption, names }) => JSON.stringify([caption, names])).map((group) => ({
+    names: group[0].names,
+    caption: group[0].caption,
+    lines: paragraphs(group.map(({ block }) => block)),
   }));
-  const sections = groups(shared, ({ caption, names }) => JSON.stringify([caption, names])).map((group) => [
-    `${look.style.bold(hostNames(group[0].names, look))}  ${group[0].caption}`.trimEnd(),
-    ...indent(paragraphs(group.map(({ block }) => block))),
-  ]);
-  return paragraphs(sections);
-}
-
-/** Only where that makes paragraphs equal that were not. */
-function withNamesTakenOut(all: readonly Paragraph[]): Paragraph[] {
-  const unique = groups(all, textKey).flatMap((group) => (group.length === 1 && !group[0].literal ? group : []));
-  const candidates = unique.map((original) => {
-    const name = printable(original.name).replace(/[^\w]/g, '\\$&');
-    const ownName = new RegExp(`(?<!\\w)${name}(?!\\w)`, 'g');
-    return { ...original, original, block: original.block.map((line) => line.replace(ownName, ANY_HOST)) };
-  });
-  const general = groups(candidates, textKey).flatMap((group) => (group.length > 1 ? group : []));
-  const replacements = new Map(general.map((paragraph) => [paragraph.original, paragraph]));
-  return all.map((paragraph) => replacements.get(paragraph) ?? paragraph);
-}
-
-function groups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  return [...groupBy(items, keyOf).values()] as [T, ...T[]][];
-}
-
-function textKey({ caption, block }: Paragraph): string {
-  return [caption, ...block].join('\n');
-}
-
-function hostNames(names: readonly string[], { verbose }: Look): string {
-  if (verbose || names.length <= NAMES) return printable(names.join(', '));
-  return printable(series([names.slice(0, NAMES - 1).join(', '), count(names.length - NAMES + 1, 'more host')]));
 }

@@ -7,10 +7,14 @@ import {
   type ReleaseReport,
   type Report,
 } from '../../index.ts';
+import { causeLines, isConsequence, withLikeProblems } from './causes.ts';
 import { deferredLines } from './deferred.ts';
+import { delegatedLines } from './delegated.ts';
 import { type HostText, hostSections } from './hosts.ts';
+import { withLikePlans } from './like-plans.ts';
 import { type Look, shortened } from './look.ts';
 import { problemLines, warningLines } from './problems.ts';
+import { rolloutLines } from './rollout.ts';
 import { statusLabel, tally } from './status.ts';
 import { stepLines } from './steps.ts';
 import { count, indent, paragraphs, printable } from './text.ts';
@@ -19,21 +23,38 @@ const LISTED = 10;
 
 /** What would be done on each host, or why nothing can be; then the count. */
 export function planLines(report: Report, look: Look, title = 'Plan'): string[] {
+  const hosts = withLikePlans(look.verbose ? report.hosts : withLikeProblems(report.hosts));
+  // Without a plan among them, the sections are the causes already.
+  const hasPlans = Object.values(hosts).some(({ status }) => status === 'planned');
   return paragraphs([
-    hostSections(report.hosts, (host) => planText(host, look), look),
+    hostSections(hosts, (host) => planText(host, look), look),
+    hasPlans ? causeLines(report.hosts, look) : [],
+    rolloutLines(report, look),
     [planSummary(report, look, title)],
   ]);
 }
 
 export function planText(host: HostReport, look: Look): HostText {
-  const plan = paragraphs([
+  return { caption: captionOf(host, look), blocks: [planBlock(host, look), ...remarks(host, look)] };
+}
+
+export function planBlock(host: HostReport, look: Look): string[] {
+  return paragraphs([
+    delegatedLines(host, 'before', look),
     stepLines(host.steps, look),
     deferredLines(host, look),
+    closingLines(host, look),
+    delegatedLines(host, 'after', look),
+  ]);
+}
+
+/** What a plan holds beside the host's own steps. */
+export function closingLines(host: HostReport, look: Look): string[] {
+  return paragraphs([
     rebootLines(host, look),
     listLines('Releases:', host.released.map(releaseName), look),
     keptLines(host, look),
   ]);
-  return { caption: captionOf(host, look), blocks: [plan, ...remarks(host, look)] };
 }
 
 function rebootLines({ reboot }: HostReport, { style }: Look): string[] {
@@ -44,18 +65,23 @@ function rebootLines({ reboot }: HostReport, { style }: Look): string[] {
 }
 
 export function captionOf(host: HostReport, { style }: Look): string {
-  const where = [host.user && `as ${host.user}`, host.stateDir && `state in ${host.stateDir}`].filter(Boolean);
+  const where = placeWords(host);
   const parts = [
     host.status === 'planned' || host.status in PROBLEM_LABELS ? '' : statusLabel(host.status, style),
-    where.length > 0 ? style.dim(printable(where.join(', '))) : '',
+    where && style.dim(where),
   ];
   return parts.filter(Boolean).join('  ');
+}
+
+export function placeWords({ user, stateDir }: HostReport): string {
+  return printable([user && `as ${user}`, stateDir && `state in ${stateDir}`].filter(Boolean).join(', '));
 }
 
 /** Problems, warnings and notes: a paragraph each, so that one that many hosts share is shown once. */
 export function remarks(host: HostReport, look: Look): string[][] {
   const { style } = look;
   const labelled = (problem: Problem): string[] => {
+    if (isConsequence({ status: host.status, problem })) return problemLines(problem, style, style.yellow('reason'));
     const label = PROBLEM_LABELS[host.status === 'impossible' && provesNothing(problem) ? 'undecided' : host.status];
     return problemLines(problem, style, label && style.red(label));
   };
@@ -72,7 +98,7 @@ const PROBLEM_LABELS: { readonly [status in HostStatus]?: string } = {
   undecided: 'undecided',
 };
 
-export function keptLines(host: HostReport, look: Look): string[] {
+export function keptLines(host: Pick<HostReport, 'kept'>, look: Look): string[] {
   const kept = [...groupBy(host.kept, ({ why }) => why)].flatMap(([why, things]) => {
     const names = things.map(({ what }) => printable(what));
     return names.length === 1
@@ -90,7 +116,7 @@ export function releaseName({ role, address }: ReleaseReport): string {
   return printable(address === undefined ? `role ${role}` : `${address} of role ${role}`);
 }
 
-function planSummary(report: Report, { style }: Look, title: string): string {
+export function planSummary(report: Report, { style }: Look, title: string): string {
   const hosts = Object.values(report.hosts);
   const planned = hosts.filter((host) => host.status === 'planned');
   const others = hosts.filter((host) => host.status !== 'planned');
@@ -99,17 +125,22 @@ function planSummary(report: Report, { style }: Look, title: string): string {
     return `${style.bold(calm ? 'Nothing to do' : 'No plan')}: ${tally(others)}.`;
   }
   const steps = planned.flatMap((host) => host.steps);
-  const irreversible = steps.filter((step) => step.irreversible).length;
+  const delegated = planned.flatMap((host) => host.delegated ?? []).filter(({ status }) => status === 'planned');
+  const elsewhere = new Set(delegated.map(({ host }) => host)).size;
+  const irreversible = [...steps, ...delegated.flatMap((each) => each.steps)].filter(
+    (step) => step.irreversible,
+  ).length;
   const deferred = planned.flatMap((host) => host.deferred).length;
   const released = planned.flatMap((host) => host.released).length;
   const reboots = planned.filter((host) => host.reboot === 'planned').length;
   const work = [
     `${count(steps.length, 'step')} on ${count(planned.length, 'host')}`,
+    elsewhere > 0 && `changes on ${count(elsewhere, 'delegate')}`,
     irreversible > 0 && style.red(`${irreversible} irreversible`),
     deferred > 0 && `${count(deferred, 'goal')} decided later`,
     reboots > 0 && style.red(count(reboots, 'reboot')),
     released > 0 && count(released, 'release'),
   ];
-  const claimsOnly = steps.length + released === 0 ? ' (only the ledger changes)' : '';
+  const claimsOnly = steps.length + released + elsewhere === 0 ? ' (only the ledger changes)' : '';
   return `${style.bold(title)}: ${work.filter(Boolean).join(', ')}${claimsOnly}${others.length > 0 ? `; ${tally(others)}` : ''}.`;
 }

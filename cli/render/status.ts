@@ -19,15 +19,29 @@ const STATUSES: { readonly [status in HostStatus]: readonly [words: string, colo
 };
 
 export function statusLabel(status: HostStatus, style: Style): string {
-  const [words, colour] = STATUSES[status];
-  return style[colour](words);
+  return style[statusColour(status)](statusWords(status));
+}
+
+export function statusWords(status: HostStatus): string {
+  return STATUSES[status][0];
+}
+
+export function statusColour(status: HostStatus): 'green' | 'yellow' | 'red' {
+  return STATUSES[status][1];
+}
+
+export function isFailure(status: HostStatus): boolean {
+  return statusColour(status) === 'red';
 }
 
 /** "2 hosts changed, 1 host unreachable". */
 export function tally(hosts: readonly { readonly status: HostStatus }[]): string {
-  const counts = Object.entries(STATUSES).flatMap(([status, [words]]) => {
-    const n = hosts.filter((host) => host.status === status).length;
-    return n > 0 ? [`${count(n, 'host')} ${words}`] : [];
-  });
+  const counts = statusCounts(hosts).map(([status, n]) => `${count(n, 'host')} ${statusWords(status)}`);
   return counts.join(', ') || 'no hosts';
+}
+
+export function statusCounts(hosts: readonly { readonly status: HostStatus }[]): [HostStatus, number][] {
+  return (Object.keys(STATUSES) as HostStatus[])
+    .map((status): [HostStatus, number] => [status, hosts.filter((host) => host.status === status).length])
+    .filter(([, n]) => n > 0);
 }

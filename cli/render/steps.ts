@@ -1,16 +1,30 @@
 import type { FieldChange, Json, StepReport } from '../../index.ts';
+import { hostNames } from './alike.ts';
 import { type Look, shortened } from './look.ts';
 import type { Style } from './style.ts';
-import { atMost, indent, printable, printableLines, series } from './text.ts';
+import { atMost, clipped, count, indent, printable, printableLines, series } from './text.ts';
 
 /** A new file's text was written by the reader, and needs less room than an edit. */
 const DIFF_LINES = { created: 12, changed: 200 };
+const VERSIONS = { whole: 3, partial: 2 };
 const REASONS = 3;
 const NEEDERS = 6;
 const VALUE_LENGTH = 100;
 const FROM_THE_TOP = /^@@ -[01],\d+ \+[01],/;
 const NEED = /^step (\d+) needs (.*)$/s;
 const DIGEST = /^[0-9a-f]{64}$/;
+
+/** What a step writes. */
+export type Detail = Pick<StepReport, 'changes' | 'diff'>;
+
+export interface Version extends Detail {
+  readonly names: readonly string[];
+  /** It holds only what differs from the first version of its family. */
+  readonly partial?: boolean;
+}
+
+/** A step that several hosts take, with what it writes on each, in families of like versions. */
+export type ShownStep = StepReport & { readonly versions?: readonly (readonly Version[])[] };
 
 /** Steps with their reasons, changes and diffs. Tentative ones have no number, as they may never run. */
 export function stepLines(steps: readonly StepReport[], look: Look, tentative = false): string[] {
@@ -36,12 +50,12 @@ function systemOf({ address }: StepReport): string {
   return address.slice(0, address.indexOf(':'));
 }
 
-function verbOf(step: StepReport): string {
+export function verbOf(step: StepReport): string {
   const prefix = `${systemOf(step)}.`;
   return step.action.startsWith(prefix) ? step.action.slice(prefix.length) : step.action;
 }
 
-function effectOf(step: StepReport): 'created' | 'removed' | 'changed' {
+export function effectOf(step: StepReport): 'created' | 'removed' | 'changed' {
   const existence = step.changes.find(({ address, field }) => field === 'exists' && address === step.address);
   if (!existence) return 'changed';
   return existence.to === true ? 'created' : 'removed';
@@ -69,18 +83,39 @@ function joinNeeds(because: readonly string[]): string[] {
   });
 }
 
-function stepBody(step: StepReport, look: Look): string[] {
+export function stepBody(step: ShownStep, look: Look): string[] {
   const { style, verbose } = look;
   const order = verbose && step.after.length > 0 ? [style.dim(`after step ${series(step.after)}`)] : [];
-  const changes = step.changes.filter((change) => !isToldElsewhere(change, step));
   return [
     ...reasonLines(step, look),
     ...order,
-    ...changes.map((change) => changeLine(change, step, look)),
-    ...(step.diff
-      ? diffLines(step.diff, effectOf(step) === 'changed' ? DIFF_LINES.changed : DIFF_LINES.created, look)
-      : []),
+    ...detailLines(detailOf(step), step, look),
+    ...versionLines(step, look),
   ];
+}
+
+export function detailOf(step: StepReport): Detail {
+  return { changes: step.changes.filter((change) => !isToldElsewhere(change, step)), diff: step.diff };
+}
+
+function detailLines({ changes, diff }: Detail, step: StepReport, look: Look): string[] {
+  const limit = effectOf(step) === 'changed' ? DIFF_LINES.changed : DIFF_LINES.created;
+  return [...changes.map((change) => changeLine(change, step, look)), ...(diff ? diffLines(diff, limit, look) : [])];
+}
+
+/** Each family gets its turn, so that one odd host is not lost among a hundred that differ by a number. */
+function versionLines(step: ShownStep, look: Look): string[] {
+  const { style, verbose } = look;
+  const { versions = [] } = step;
+  const shown = verbose
+    ? versions.flat()
+    : versions.slice(0, VERSIONS.whole).flatMap((family) => family.slice(0, VERSIONS.partial + 1));
+  const left = versions.flat().length - shown.length;
+  const lines = shown.flatMap((version) => [
+    style.cyan(`on ${hostNames(version.names, look)}${version.partial ? ', the same but for' : ''}:`),
+    ...detailLines(version, step, look),
+  ]);
+  return left > 0 ? [...lines, style.dim(`… and ${count(left, 'more version')}; -v shows all`)] : lines;
 }
 
 /** The sign says that a thing comes or goes, and the diff says more than two digests. */
@@ -120,7 +155,7 @@ export function valueText(value: Json, { verbose }: Look): string {
   const bare =
     typeof value === 'string' && /^[\p{L}/*][\p{L}\p{N}_./@:*+-]*$/u.test(value) && !/^(true|false|null)$/.test(value);
   const text = printable(bare ? value : JSON.stringify(value));
-  return text.length > VALUE_LENGTH && !verbose ? `${text.slice(0, VALUE_LENGTH)}…` : text;
+  return verbose ? text : clipped(text, VALUE_LENGTH);
 }
 
 function isDigest(value: Json): value is string {

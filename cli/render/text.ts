@@ -36,6 +36,10 @@ export function atMost(lines: readonly string[], limit: number, rest: (left: num
   return lines.length <= limit + 1 ? [...lines] : [...lines.slice(0, limit), rest(lines.length - limit)];
 }
 
+export function clipped(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, '')}…` : text;
+}
+
 /** "a", "a and b", "a, b and c". */
 export function series(items: readonly (string | number)[]): string {
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
@@ -46,4 +50,20 @@ const DOUBLE_WIDTH = /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\u
 /** The columns that printable text takes on a terminal. */
 export function widthOf(text: string): number {
   return [...text.replace(/\p{Mn}/gu, '').replace(DOUBLE_WIDTH, '  ')].length;
+}
+
+/** One of picocolors' escape sequences, captured. Printable text holds none. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: that is what it looks for
+export const COLOUR = /(\x1b\[\d+m)/;
+
+/** A coloured line, cut to fit. */
+export function fitted(line: string, columns: number): string {
+  let room = columns;
+  const fit = (character: string): string => {
+    if (room < 1) return '';
+    room -= widthOf(character);
+    return room > 0 ? character : '…';
+  };
+  const parts = line.replaceAll('\t', ' ').split(COLOUR);
+  return parts.map((part, at) => (at % 2 === 1 ? part : [...part.slice(0, 2 * columns)].map(fit).join(''))).join('');
 }

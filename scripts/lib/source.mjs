@@ -12,7 +12,7 @@ export const BUNDLE_OPTIONS = {
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  loader: { '.sh': 'text' },
+  loader: { '.sh': 'text', '.html': 'text' },
   external: ['jiti'],
   // Bundled CommonJS packages require Node's own modules.
   banner: {

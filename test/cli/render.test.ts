@@ -1,27 +1,11 @@
 import fc from 'fast-check';
-import picocolors from 'picocolors';
 import { describe, expect, test } from 'vitest';
 import { GRAPH_FORMATS } from '../../cli/render/graph.ts';
 import { outcomeLines } from '../../cli/render/outcome.ts';
 import { planLines } from '../../cli/render/plan.ts';
 import { problemLines } from '../../cli/render/problems.ts';
-import type { HostReport, Report, Source, StepReport } from '../../index.ts';
-
-const look = { style: picocolors.createColors(false), verbose: false };
-
-function step(parts: Partial<StepReport> = {}): StepReport {
-  const base = { id: 1, action: 'app.stop', args: {}, address: 'app:a', because: ['role r declares it'] };
-  return { ...base, after: [], changes: [], irreversible: false, ...parts };
-}
-
-function report(hosts: Record<string, Partial<HostReport>>): Report {
-  const lists = { steps: [], problems: [], warnings: [], deferred: [], forecast: [], notes: [] };
-  const empty: HostReport = { status: 'planned', ...lists, restored: [], kept: [], released: [], undeclared: [] };
-  return {
-    format: 1,
-    hosts: Object.fromEntries(Object.entries(hosts).map(([name, host]) => [name, { ...empty, ...host }])),
-  };
-}
+import type { HostReport, Source } from '../../index.ts';
+import { look, report, step } from '../support/reports.ts';
 
 const planOf = (hosts: Record<string, Partial<HostReport>>): string => planLines(report(hosts), look).join('\n');
 
@@ -65,10 +49,12 @@ Plan: 1 step on 1 host, 1 irreversible, 2 goals decided later.`,
     const names = Array.from({ length: 40 }, (_, i) => `web${i}.example`);
     const text = planOf({
       ...Object.fromEntries(names.map((name) => [name, { steps: [step({ diff: { hunks: `+I am ${name}\n` } })] }])),
-      db: { steps: [step({ diff: { hunks: '+db is different\n' } })] },
+      db: { steps: [step({ action: 'app.start', diff: { hunks: '+db is different\n' } })] },
     });
     expect(text.match(/app:a/g)).toHaveLength(2);
-    expect(text).toMatch(/web4.example and 35 more hosts.*\+I am ‹host›.*\+db is different.*41 steps on 41 hosts/s);
+    expect(text).toMatch(
+      /^40 hosts: web0.example, web1.example, web2.example, …\n.*\+I am ‹host›.*\+db is different.*41 steps on 41 hosts/s,
+    );
   });
 
   test("keeps a host's name where every host gets that same name", () => {

@@ -1,0 +1,45 @@
+import type { Progress } from '../../index.ts';
+import { withoutName } from '../render/alike.ts';
+import { causeKey, causeLine } from '../render/causes.ts';
+import { isFailure, statusLabel } from '../render/status.ts';
+import type { Style } from '../render/style.ts';
+import { printable } from '../render/text.ts';
+import type { Census } from './census.ts';
+import { eventLines } from './log.ts';
+
+const MILESTONES = 10;
+
+/** The log of a run on many hosts: a count at each tenth of the way, and each kind of trouble the first time. */
+export class FleetLog {
+  private readonly told = new Set<string>();
+  private milestone = 0;
+
+  constructor(
+    private readonly census: Census,
+    private readonly style: Style,
+  ) {}
+
+  lines(event: Progress): string[] {
+    const { census, style } = this;
+    const trouble = this.troubleIn(event);
+    const isNews = trouble !== undefined && !this.told.has(trouble.key);
+    if (trouble) this.told.add(trouble.key);
+    const before = this.milestone;
+    this.milestone = Math.floor((MILESTONES * census.done) / census.total);
+    return [
+      ...(isNews ? [`${style.dim(`${printable(event.host)}:`)} ${trouble.text}`] : []),
+      ...(this.milestone > before ? [census.line(style)] : []),
+    ];
+  }
+
+  private troubleIn(event: Progress): { key: string; text: string } | undefined {
+    if (event.type === 'finished') {
+      const { status, problems } = event.report;
+      const cause = { status, problem: problems[0] };
+      const text = `${statusLabel(status, this.style)}: ${causeLine(cause)}`;
+      return isFailure(status) ? { key: causeKey(cause, event.host), text } : undefined;
+    }
+    const [text] = event.type === 'phase' || event.type === 'waiting' ? eventLines(event, this.style, false) : [];
+    return text ? { key: event.type === 'waiting' ? event.type : withoutName(text, event.host), text } : undefined;
+  }
+}
