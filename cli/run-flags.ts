@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Amount, parseAmount, type RunOptions } from '../index.ts';
 import { addInventoryFlags, type InventoryFlags } from './flags.ts';
 
 export interface HostFlags extends InventoryFlags {
@@ -14,7 +15,7 @@ export interface HostFlags extends InventoryFlags {
   readonly verbose?: number;
 }
 
-export interface PlanFlags extends HostFlags {
+export interface PlanFlags extends HostFlags, Pick<RunOptions, 'serial' | 'maxFail' | 'atomic' | 'tiers'> {
   readonly budget?: number;
   readonly diff?: boolean;
   readonly report?: readonly string[];
@@ -92,6 +93,19 @@ export function addPlanFlags(command: Command): Command {
     .addOption(new Option('-D, --diff', 'the default; accepted as in Ansible').hideHelp());
 }
 
+/** For every command that changes many hosts by a plan, or shows how it would. */
+export function addRolloutFlags(command: Command): Command {
+  const options = [
+    new Option('--serial <n|p%>', 'change one host first, then this many at once').argParser(amount(1)),
+    new Option('--max-fail <n|p%>', 'halt once more hosts than this have failed').argParser(amount(0)),
+    new Option('--atomic', 'undo the finished hosts if the rollout does not finish'),
+    new Option('--no-atomic', 'leave them changed, whatever roles say'),
+    new Option('--no-tiers', 'ignore what roles require on other hosts'),
+  ];
+  for (const option of options) command.addOption(option.helpGroup('Rollout:'));
+  return command;
+}
+
 export function addLockFlag(command: Command): Command {
   return command.option('--lock-wait <seconds>', "wait this long for another run's lock", wholeNumber(0));
 }
@@ -104,6 +118,14 @@ export function addConsentFlags(command: Command): Command {
 /** For every command that runs a plan. */
 export function addChangeFlags(command: Command): Command {
   return addPlanFlags(addConsentFlags(command));
+}
+
+function amount(least: number): (text: string) => Amount {
+  return (text) => {
+    const value = parseAmount(text, least);
+    if (value !== undefined) return value;
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more, or a share from ${least}% to 100%.`);
+  };
 }
 
 function wholeNumber(least: number, most = Number.POSITIVE_INFINITY): (text: string) => number {

@@ -2,6 +2,7 @@ import type { Contents } from './contents.ts';
 import type { Source } from './diagnostics.ts';
 import type { Declaration, Goal, RoleInstance } from './goal.ts';
 import type { Json } from './json.ts';
+import type { FleetRules } from './rollout.ts';
 import type { Secrets } from './secrets.ts';
 import type { Resource, Unknown, View } from './state.ts';
 import type { Choices, Systems } from './system.ts';
@@ -28,6 +29,7 @@ export interface Site {
   readonly history: { readonly keep: number; readonly days: number };
   /** The hosts that `-l` names. */
   readonly hosts: readonly string[];
+  readonly fleet: FleetRules;
   readonly systems: Systems;
   readonly secrets: Secrets;
   /** Grows as hosts are declared. */

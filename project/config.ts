@@ -27,6 +27,7 @@ export interface ProjectConfig extends Pick<Site, 'root' | 'prune' | 'history'> 
   /** Relative only if the search began in the project's own folder. */
   readonly inventory: readonly string[];
   readonly channels?: Written;
+  readonly always?: Written;
   readonly packages: readonly PackageUse[];
 }
 
@@ -64,6 +65,7 @@ function readProject(root: string, from: string): ProjectConfig {
     inventory: sources,
     prune,
     channels: written.get('channels'),
+    always: written.get('always'),
     history: { ...DEFAULT_HISTORY, ...history },
   };
 }

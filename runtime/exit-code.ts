@@ -3,8 +3,10 @@ import type { HostStatus, Report } from './report.ts';
 const EXIT_CODES: readonly (readonly [number, readonly HostStatus[]])[] = [
   [5, ['damaged']],
   [4, ['rolled_back', 'failed']],
-  [6, ['unreachable', 'locked', 'unknown', 'skipped']],
+  [6, ['unreachable', 'locked', 'unknown']],
   [3, ['impossible', 'undecided']],
+  // A host is mostly skipped for another's sake, and then that one tells the outcome.
+  [6, ['skipped']],
 ];
 
 /** The command's exit code. With `drift`, as for `check`, a host that has something to do gives 2. */

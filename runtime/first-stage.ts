@@ -15,6 +15,7 @@ export async function planHost(
   const stages = new Stages(host, intent);
   const stage = await stages.next();
   const { aim, verdict } = stage;
+  await intent.planned?.(host, stage);
   if (verdict.status === 'planned') intent.vet?.(host, stage);
   const description = new StageDescription(
     host,

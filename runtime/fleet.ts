@@ -1,11 +1,8 @@
-import { setMaxListeners } from 'node:events';
-import { InputError, type Problem } from '../core/diagnostics.ts';
-import { canonical, type Json } from '../core/json.ts';
 import type { Site } from '../core/site.ts';
 import { Connection } from './connection.ts';
-import { hostReport, maskProblem } from './describe.ts';
+import { hostReport } from './describe.ts';
+import { eachHost, finished } from './each-host.ts';
 import { HostFailure } from './failure.ts';
-import { HostRun } from './host-run.ts';
 import type { Intent } from './intent.ts';
 import {
   type HostReport,
@@ -15,46 +12,13 @@ import {
   type ReportWith,
   type RunOptions,
 } from './report.ts';
-import { Slots } from './slots.ts';
+import type { Census } from './rollout/census.ts';
+import { Hosts } from './rollout/hosts.ts';
+import type { HostPlan, Survey } from './rollout/model.ts';
 import type { Checkout } from './stamp.ts';
 import { journalWarnings } from './warnings.ts';
 
-const DEFAULT_FORKS = 25;
-/** How many planned hosts stay logged in and locked while the rest are planned. */
-const HELD_OPEN = 100;
-
-/** Runs `work` for each host, some at a time. Bad input on any host is thrown for all of them, once all have ended. */
-export async function eachHost<T>(
-  site: Site,
-  hosts: readonly string[],
-  options: RunOptions,
-  work: (host: string) => Promise<T>,
-): Promise<Map<string, T>> {
-  // Each host that is worked on listens to it.
-  if (options.signal) setMaxListeners(0, options.signal);
-  const slots = new Slots(Math.max(1, options.forks ?? DEFAULT_FORKS));
-  const settled = await Promise.allSettled(
-    hosts.map((host) => slots.run(async () => [host, await work(host)] as const)),
-  );
-  const problems = new Map<string, { problem: Problem; hosts: string[] }>();
-  for (const [index, result] of settled.entries()) {
-    if (result.status === 'fulfilled') continue;
-    if (!(result.reason instanceof InputError)) throw result.reason;
-    for (const problem of result.reason.problems.map((raw) => maskProblem(raw, site.secrets))) {
-      const key = canonical(problem as unknown as Json);
-      problems.set(key, { problem, hosts: [...(problems.get(key)?.hosts ?? []), hosts[index] ?? ''] });
-    }
-  }
-  if (problems.size > 0)
-    throw new InputError([...problems.values()].map((found) => onHosts(found.problem, found.hosts, hosts.length)));
-  return new Map(settled.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : [])));
-}
-
-function onHosts(problem: Problem, hosts: readonly string[], total: number): Problem {
-  if (total === 1) return problem;
-  const names = hosts.length > 5 ? `${hosts.slice(0, 5).join(', ')} and ${hosts.length - 5} more` : hosts.join(', ');
-  return { ...problem, details: [...(problem.details ?? []), `On ${names}.`] };
-}
+export { eachHost };
 
 /** Logs in to each host for `work`, which answers for it. */
 export async function visit<Extra extends object>(
@@ -91,43 +55,56 @@ export async function visit<Extra extends object>(
   return reportOf(reports) as ReportWith<Extra>;
 }
 
-/** Plans every host, asks once, and then runs the plans side by side. */
+/** Plans every host, asks once, and then runs the plans: side by side, as far as the rollout allows. */
 export async function change(site: Site, intent: Intent, options: RunOptions, checkout: Checkout): Promise<Report> {
-  const runs = await eachHost(
-    site,
-    site.hosts,
-    options,
-    async (name) => new HostRun(site, site.target(name), intent, options, checkout),
-  );
-  const runOf = (name: string): HostRun => runs.get(name) as HostRun;
-  const skipped = hostReport('skipped', site.secrets);
-  let held = 0;
+  const hosts = new Hosts(site, intent, options, checkout);
   try {
-    const plans = await eachHost(site, site.hosts, options, async (name) => {
-      if (options.signal?.aborted) return skipped;
-      options.onProgress?.({ host: name, type: 'phase', phase: 'connecting' });
-      const report = await runOf(name).prepare();
-      if (!runOf(name).pending)
-        return finished(name, options.signal?.aborted && report.status === 'unreachable' ? skipped : report, options);
-      if (++held > HELD_OPEN) await runOf(name).release();
-      return report;
+    const plans = await hosts.planAll(site.hosts);
+    const reports = new Map(plans.map(({ summary, report }) => [summary.name, report]));
+    intent.review?.(reports);
+    const survey = await surveyWith(plans, hosts.census, site, options);
+    if (!survey) return reportOf(reports);
+    const { rollOut } = await import('./rollout/driver.ts');
+    return await rollOut(hosts.census.brief, survey, hosts, {
+      approve: async (shown) => (await options.confirm?.(shown)) ?? true,
+      interrupted: () => options.signal?.aborted === true,
+      finished(host, report) {
+        void hosts.release(host);
+        finished(host, report, options);
+      },
     });
-    intent.review?.(plans);
-    const asking = [...plans.values()].some((report) => report.status === 'planned') && !options.signal?.aborted;
-    if (asking && options.confirm && !(await options.confirm(reportOf(plans)))) return reportOf(plans);
-    const pending = site.hosts.filter((name) => runOf(name).pending);
-    const results = await eachHost(site, pending, options, async (name) =>
-      finished(name, options.signal?.aborted ? skipped : await runOf(name).execute(), options),
-    );
-    return reportOf(new Map([...plans, ...results]));
   } finally {
-    await Promise.all([...runs.values()].map((run) => run.release()));
+    await hosts.close();
   }
 }
 
-function finished(host: string, report: HostReport, options: RunOptions): HostReport {
-  options.onProgress?.({ host, type: 'finished', report });
-  return report;
+/** Adds the order to plans that were made with the census's intent, and what it rules out. */
+export async function inOrder<Extra>(
+  report: ReportWith<Extra>,
+  census: Census,
+  site: Site,
+  options: RunOptions,
+): Promise<ReportWith<Extra>> {
+  const plans = site.hosts.map((name): HostPlan => {
+    const plan = report.hosts[name] as HostReport;
+    return { summary: census.summaryOf(name, plan, plan.status === 'planned'), report: plan };
+  });
+  const survey = await surveyWith(plans, census, site, options);
+  if (!survey) return report;
+  const { outlineOf } = await import('./rollout/outline.ts');
+  return outlineOf(census.brief, survey).report as ReportWith<Extra>;
+}
+
+/** Where no host has anything to run there is no rollout, and no other host is contacted. */
+async function surveyWith(
+  plans: readonly HostPlan[],
+  census: Census,
+  site: Site,
+  options: RunOptions,
+): Promise<Survey | undefined> {
+  if (plans.every(({ summary }) => summary.work === 'none' || summary.work === 'unfit')) return undefined;
+  const outsiders = await eachHost(site, census.brief.outsiders, options, (name) => census.look(name));
+  return { plans, outsiders: [...outsiders.values()] };
 }
 
 export function reportOf<T extends HostReport>(

@@ -30,7 +30,8 @@ interface Ready {
 
 /** One host through a command that changes it: locked, recovered, planned, and later run. */
 export class HostRun {
-  private host: Connection | undefined;
+  protected host: Connection | undefined;
+  private place: Pick<HostReport, 'user' | 'stateDir'> | undefined;
   private ready: Ready | undefined;
   private fingerprint: Fingerprint | undefined;
   private readonly warnings: Problem[] = [];
@@ -49,16 +50,24 @@ export class HostRun {
     return this.fingerprint !== undefined;
   }
 
+  /** What its plan does and relies on, as one text. */
+  get grounds(): string | undefined {
+    return this.fingerprint && JSON.stringify([...this.fingerprint].sort());
+  }
+
   async prepare(): Promise<HostReport> {
     this.shown = await this.guarded(() => this.plan());
     if (!this.pending) await this.release();
     return this.report(this.shown);
   }
 
-  /** Lets go of the lock and the connection. Running logs in again. */
+  /** Lets go of the lock and the connection, and of all that was seen. Running logs in again. */
   async release(): Promise<void> {
-    await this.host?.session.close();
+    const { host } = this;
     this.ready = undefined;
+    // What a damaged host has noted of its delegates is still wanted.
+    if (this.shown.status !== 'damaged') this.host = undefined;
+    await host?.session.close();
   }
 
   async execute(): Promise<HostReport> {
@@ -69,12 +78,18 @@ export class HostRun {
     }
   }
 
+  /** The addresses at which a plan is no longer the one that was approved. */
+  protected differences(approved: Fingerprint, now: Fingerprint): string[] {
+    return differingAddresses(approved, now);
+  }
+
   private async plan(): Promise<Outcome> {
     const { site, target, options } = this;
     this.fingerprint = undefined;
     if (this.host?.session.open) await this.host.describe();
     else this.host = await Connection.open(site, target, { ...options, diffs: true }, 'write');
     const { host } = this;
+    this.place = { user: host.store.user, stateDir: host.store.dir };
     const damaged = await this.recover(host);
     if (damaged) return damaged;
     host.emit({ type: 'phase', phase: 'planning' });
@@ -109,7 +124,7 @@ export class HostRun {
       const again = await this.plan();
       ready = this.ready;
       if (!approved || !this.fingerprint || !ready) return again;
-      const changed = differingAddresses(approved, this.fingerprint);
+      const changed = this.differences(approved, this.fingerprint);
       if (changed.length > 0) throw outdatedPlan('it was shown', changed);
     }
     const { host, planned } = ready;
@@ -146,7 +161,8 @@ export class HostRun {
         return await outcomeOf(this.host, name, steps, lost.problems);
       } catch (error) {
         if (!(error instanceof HostFailure)) throw error;
-        if (!(error instanceof LinkLost) || /timed out/.test(`${error.problems[0]?.details}`)) break;
+        const [cause] = error.problems;
+        if (!(error instanceof LinkLost) || cause?.kind === 'timeout' || /timed out/.test(`${cause?.details}`)) break;
         await sleep(1000);
       }
     }
@@ -169,12 +185,11 @@ export class HostRun {
   }
 
   private report(outcome: Outcome): HostReport {
-    const place = this.host && { user: this.host.store.user, stateDir: this.host.store.dir };
     const shown = (steps: HostReport['steps'] = []): HostReport['steps'] =>
       this.options.diffs ? steps : steps.map(({ diff: _, ...step }) => step);
     const warnings = [...this.warnings, ...(outcome.warnings ?? [])];
     return hostReport(outcome.status, this.site.secrets, {
-      ...place,
+      ...this.place,
       ...outcome,
       warnings,
       steps: shown(outcome.steps),

@@ -1,5 +1,6 @@
 import type { Problem } from '../core/diagnostics.ts';
 import type { Json } from '../core/json.ts';
+import type { Pace, Quorum } from '../core/rollout.ts';
 import type { Fields } from '../core/state.ts';
 
 // Everything here is plain data with its secrets masked; `--json` prints it as it is.
@@ -62,6 +63,18 @@ export interface ReleaseReport {
   readonly address?: string;
 }
 
+/** What a host's run does on another host, its delegate. */
+export interface DelegatedReport
+  extends Pick<HostReport, 'status' | 'steps' | 'deferred' | 'kept' | 'released' | 'undeclared' | 'transaction'> {
+  readonly host: string;
+  /** `put_back` takes back what is `while_changing`. Its steps are known only once those goals are set. */
+  readonly kind: 'lasting' | 'while_changing' | 'put_back';
+  /** Before or after the declaring host's own steps. */
+  readonly when: 'before' | 'after';
+  /** It can be planned only once the delegate's own plan has run; this says why. */
+  readonly waits?: string;
+}
+
 export interface HostReport {
   readonly status: HostStatus;
   /** In an order that can be run. After a run: the steps of every stage. */
@@ -86,19 +99,41 @@ export interface HostReport {
   /** What this run releases; and what it would release with `--prune`. */
   readonly released: readonly ReleaseReport[];
   readonly undeclared: readonly ReleaseReport[];
+  /** In the order in which they run. Left out where the host has nothing to do on others. */
+  readonly delegated?: readonly DelegatedReport[];
 }
 
 /** A host's report before the parts that it has nothing to say in are filled in, and before it is masked. */
 export type Outcome = Partial<HostReport> & Pick<HostReport, 'status'>;
 
+/** How the hosts take turns. */
+export interface RolloutReport {
+  /** The hosts that would start together if all took equally long. Empty where the rollout is refused. */
+  readonly order: readonly (readonly string[])[];
+  readonly canaries: readonly string[];
+  /** How many hosts change at once, and how many may fail: of those with `role` or, without it, of the rest. */
+  readonly serial: readonly { readonly role?: string; readonly hosts: number }[];
+  readonly maxFail: readonly { readonly role?: string; readonly hosts: number }[];
+  readonly atomic: boolean;
+  /** Before any change: `count` of its `hosts` count, and those `against` it are down or, for `at_most`, counted. */
+  readonly invariants: readonly (Omit<Quorum, 'hosts'> & {
+    readonly hosts: number;
+    readonly count: number;
+    readonly against: readonly string[];
+  })[];
+  /** Why it did not finish, as a clause. */
+  readonly halted?: string;
+}
+
 export interface Report {
   readonly format: typeof REPORT_FORMAT;
+  /** Left out where the hosts simply change side by side. */
+  readonly rollout?: RolloutReport;
   readonly hosts: { readonly [name: string]: HostReport };
 }
 
 /** A report that says more of each host that could be asked. */
-export interface ReportWith<Extra> {
-  readonly format: typeof REPORT_FORMAT;
+export interface ReportWith<Extra> extends Omit<Report, 'hosts'> {
   readonly hosts: { readonly [name: string]: HostReport & Partial<Extra> };
 }
 
@@ -118,9 +153,23 @@ export type Progress = { readonly host: string } & (
 );
 
 export type Phase =
-  'connecting' | 'recovering' | 'planning' | 'running' | 'checking' | 'committing' | 'rebooting' | 'rolling_back';
+  | 'connecting'
+  | 'recovering'
+  | 'planning'
+  | 'running'
+  | 'checking'
+  | 'committing'
+  | 'rebooting'
+  | 'rolling_back'
+  /** On the host's delegates. */
+  | 'delegating'
+  | 'putting_back';
 
-export interface RunOptions {
+export interface RunOptions extends Pace {
+  /** False ignores what roles require on other hosts. */
+  readonly tiers?: boolean;
+  /** Each host is taken by itself, with no tiers and no invariants across hosts. */
+  readonly alone?: boolean;
   /** How many hosts are worked on at once. */
   readonly forks?: number;
   /** How many states the search may expand. */

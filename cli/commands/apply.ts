@@ -2,7 +2,17 @@ import type { Command } from 'commander';
 import { change } from '../change.ts';
 import { addExamples } from '../flags.ts';
 import { preview } from '../preview.ts';
-import { addChangeFlags, type ChangeFlags, PREVIEW, PRUNE, type PruneFlags, PURGE, ROLE_FILE } from '../run-flags.ts';
+import { addReportFlags } from '../reporting.ts';
+import {
+  addChangeFlags,
+  addRolloutFlags,
+  type ChangeFlags,
+  PREVIEW,
+  PRUNE,
+  type PruneFlags,
+  PURGE,
+  ROLE_FILE,
+} from '../run-flags.ts';
 
 interface Flags extends ChangeFlags, PruneFlags {
   readonly plan?: string;
@@ -19,12 +29,16 @@ export function register(program: Command): void {
     .addOption(program.createOption(...PREVIEW).conflicts('plan'))
     .option('--plan <file>', 'run what "plan --out" saved, or refuse if the hosts have changed since')
     .action(run);
-  addExamples(addChangeFlags(command), 'apply -i hosts.ini -l web -b', 'apply motd.yaml --yes');
+  addExamples(
+    addReportFlags(addRolloutFlags(addChangeFlags(command))),
+    'apply -i hosts.ini -l web -b',
+    'apply motd.yaml --yes',
+  );
 }
 
 async function run(roleFile: string | undefined, flags: Flags): Promise<void> {
   const { prune, purge, plan } = flags;
-  const subject = { roleFile, withoutRoles: plan !== undefined };
+  const subject = { roleFile, withoutRoles: plan !== undefined, logsIn: plan === undefined };
   if (flags.check) await preview(flags, subject, (project, options) => project.plan({ ...options, prune, purge }));
   else await change(flags, subject, (project, options) => project.apply({ ...options, prune, purge, plan }));
 }

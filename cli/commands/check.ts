@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { addExamples } from '../flags.ts';
 import { preview } from '../preview.ts';
-import { addPlanFlags, type PlanFlags, PRUNE, ROLE_FILE } from '../run-flags.ts';
+import { addReportFlags } from '../reporting.ts';
+import { addPlanFlags, addRolloutFlags, type PlanFlags, PRUNE, ROLE_FILE } from '../run-flags.ts';
 
 interface Flags extends PlanFlags {
   readonly prune?: boolean;
@@ -14,7 +15,12 @@ export function register(program: Command): void {
     .argument(...ROLE_FILE)
     .option(...PRUNE)
     .action(async (roleFile: string | undefined, flags: Flags) => {
-      await preview(flags, { roleFile }, (project, options) => project.plan({ ...options, prune: flags.prune }), true);
+      const subject = { roleFile, logsIn: true };
+      await preview(flags, subject, (project, options) => project.plan({ ...options, prune: flags.prune }), true);
     });
-  addExamples(addPlanFlags(command), 'check -i hosts.ini -b', 'check --json --no-diff > drift.json');
+  addExamples(
+    addReportFlags(addRolloutFlags(addPlanFlags(command))),
+    'check -i hosts.ini -b',
+    'check --json --no-diff > drift.json',
+  );
 }

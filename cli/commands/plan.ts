@@ -4,7 +4,17 @@ import { addExamples } from '../flags.ts';
 import { printError } from '../output.ts';
 import { preview } from '../preview.ts';
 import { printable } from '../render/text.ts';
-import { addPlanFlags, type PlanFlags, PRUNE, type PruneFlags, PURGE, ROLE_FILE, STATE } from '../run-flags.ts';
+import { addReportFlags } from '../reporting.ts';
+import {
+  addPlanFlags,
+  addRolloutFlags,
+  type PlanFlags,
+  PRUNE,
+  type PruneFlags,
+  PURGE,
+  ROLE_FILE,
+  STATE,
+} from '../run-flags.ts';
 
 interface Flags extends PlanFlags, PruneFlags {
   readonly state?: string;
@@ -21,12 +31,17 @@ export function register(program: Command): void {
     .option(...STATE)
     .option('--out <file>', 'save the plan, for "apply --plan"')
     .action(run);
-  addExamples(addPlanFlags(command), 'plan -i hosts.ini -l web -b', 'plan motd.yaml --out motd.plan');
+  addExamples(
+    addReportFlags(addRolloutFlags(addPlanFlags(command))),
+    'plan -i hosts.ini -l web -b',
+    'plan motd.yaml --out motd.plan',
+    'plan -i hosts.ini --report plan.html',
+  );
 }
 
 async function run(roleFile: string | undefined, flags: Flags): Promise<void> {
   const { prune, purge, state, out } = flags;
-  const report = await preview(flags, { roleFile }, (project, options) =>
+  const report = await preview(flags, { roleFile, logsIn: state === undefined }, (project, options) =>
     project.plan({ ...options, prune, purge, state, out }),
   );
   if (out === undefined) return;

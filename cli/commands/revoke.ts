@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { change } from '../change.ts';
 import { addExamples } from '../flags.ts';
 import { preview } from '../preview.ts';
-import { addChangeFlags, type ChangeFlags, PREVIEW, PURGE } from '../run-flags.ts';
+import { addReportFlags } from '../reporting.ts';
+import { addChangeFlags, addRolloutFlags, type ChangeFlags, PREVIEW, PURGE } from '../run-flags.ts';
 import { WITHOUT_ROLES } from '../session.ts';
 
 interface Flags extends ChangeFlags {
@@ -23,5 +24,9 @@ export function register(program: Command): void {
         project.revoke(role, { ...options, check, purge }),
       );
     });
-  addExamples(addChangeFlags(command), 'revoke shop -l web1 --check', 'revoke shop -l web1 -b');
+  addExamples(
+    addReportFlags(addRolloutFlags(addChangeFlags(command))),
+    'revoke shop -l web1 --check',
+    'revoke shop -l web1 -b',
+  );
 }

@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { change } from '../change.ts';
 import { addExamples } from '../flags.ts';
 import { preview } from '../preview.ts';
-import { addChangeFlags, type ChangeFlags, PREVIEW } from '../run-flags.ts';
+import { addReportFlags } from '../reporting.ts';
+import { addChangeFlags, addRolloutFlags, type ChangeFlags, PREVIEW } from '../run-flags.ts';
 import { WITHOUT_ROLES } from '../session.ts';
 
 export function register(program: Command): void {
@@ -17,5 +18,5 @@ export function register(program: Command): void {
         project.undo(id, { ...options, check }),
       );
     });
-  addExamples(addChangeFlags(command), 'undo -l web1 --check', 'undo 12 -l web1');
+  addExamples(addReportFlags(addRolloutFlags(addChangeFlags(command))), 'undo -l web1 --check', 'undo 12 -l web1');
 }

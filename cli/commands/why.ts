@@ -3,7 +3,7 @@ import { answer } from '../answer.ts';
 import { addExamples } from '../flags.ts';
 import { supportLines } from '../render/support.ts';
 import { whyLines } from '../render/why.ts';
-import { addSearchFlags, type PlanFlags, ROLE_FILE, STATE } from '../run-flags.ts';
+import { addRolloutFlags, addSearchFlags, type PlanFlags, ROLE_FILE, STATE } from '../run-flags.ts';
 import { withProject } from '../session.ts';
 
 interface Flags extends PlanFlags {
@@ -26,7 +26,7 @@ export function register(program: Command): void {
     )
     .action(run);
   addExamples(
-    addSearchFlags(command),
+    addRolloutFlags(addSearchFlags(command)),
     'why -l web1',
     'why site.yaml --goal service:nginx',
     'why site.yaml --platform alpine',

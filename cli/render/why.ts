@@ -4,6 +4,7 @@ import { type HostText, hostSections } from './hosts.ts';
 import { type Look, shortened } from './look.ts';
 import { captionOf, listLines, planLines, planText, remarks } from './plan.ts';
 import { placeOf } from './problems.ts';
+import { rolloutLines } from './rollout.ts';
 import { reasonLines, stepName } from './steps.ts';
 import { count, indent, paragraphs, printable } from './text.ts';
 
@@ -15,7 +16,10 @@ const STEPS_AMONG_MANY = 8;
 /** Where there is no plan, the answer is the very text of `plan`. */
 export function whyLines(report: ReportWith<Answers>, look: Look): string[] {
   if (!Object.values(report.hosts).some(hasPlan)) return planLines(report, look);
-  return hostSections(report.hosts, (host) => (hasPlan(host) ? whyText(host, look) : planText(host, look)), look);
+  return paragraphs([
+    hostSections(report.hosts, (host) => (hasPlan(host) ? whyText(host, look) : planText(host, look)), look),
+    rolloutLines(report, look),
+  ]);
 }
 
 function hasPlan({ status }: HostReport): boolean {

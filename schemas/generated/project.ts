@@ -44,6 +44,29 @@ export interface ProjectFile {
     };
   };
   /**
+   * Invariants across hosts, by name. Hosts change in an order that keeps them.
+   */
+  always?: {
+    [k: string]: {
+      /**
+       * A host pattern, as for -l.
+       */
+      hosts: string;
+      /**
+       * Write a number of hosts, or a share such as 50%.
+       */
+      at_least?: number | string;
+      /**
+       * Write a number of hosts, or a share such as 50%.
+       */
+      at_most?: number | string;
+      /**
+       * A jq test on one host's state, or the name of a system's query.
+       */
+      where: string;
+    };
+  };
+  /**
    * How many transactions each host keeps, and for how many days.
    */
   history?: {

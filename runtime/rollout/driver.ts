@@ -1,0 +1,204 @@
+import type { HostReport, HostStatus, Report } from '../report.ts';
+import { Slots } from '../slots.ts';
+import type { Attempt, Brief, Course, HostOperations, HostResult, Moves, Rollout, Survey } from './model.ts';
+import { notRun, type Outline, outlineOf } from './outline.ts';
+import { haltOf, nextMoves } from './schedule.ts';
+import { afterUndo, isRestored, leftChanged } from './undone.ts';
+
+// Like the scheduler, this reads no clock and imports nothing from Node.
+
+export interface Control {
+  /** Asked once with the plans and the order, if any host would change. */
+  approve(plans: Report): Promise<boolean>;
+  interrupted(): boolean;
+  /** A host that had something to run has its report. One that is undone gets a second. */
+  finished(host: string, report: HostReport): void;
+}
+
+const TROUBLES: Partial<Record<HostStatus, string>> = {
+  skipped: 'was skipped',
+  unreachable: 'cannot be reached',
+  locked: 'is locked',
+  unknown: 'was lost',
+};
+
+const LOST = { before: false, during: false, after: false };
+
+export async function surveyOf(brief: Brief, operations: HostOperations): Promise<Survey> {
+  const slots = new Slots(Math.max(1, brief.forks));
+  const [plans, outsiders] = await Promise.all([
+    Promise.all(brief.hosts.map((host) => slots.run(() => operations.plan(host)))),
+    Promise.all(brief.outsiders.map((host) => slots.run(() => operations.look(host)))),
+  ]);
+  return { plans, outsiders };
+}
+
+/** Asks, and then changes the hosts as the scheduler says. */
+export async function rollOut(
+  brief: Brief,
+  survey: Survey,
+  operations: HostOperations,
+  control: Control,
+): Promise<Report> {
+  const outline = outlineOf(brief, survey);
+  const reports = Object.entries(outline.report.hosts);
+  for (const [host, report] of reports) if (outline.barred.has(host)) control.finished(host, report);
+  const isAsking = reports.some(([, { status }]) => status === 'planned') && !control.interrupted();
+  if (isAsking && !(await control.approve(outline.report))) return outline.report;
+  return new Driver(outline, survey, operations, control).drive();
+}
+
+class Driver {
+  private rollout: Rollout;
+  private readonly reports: Map<string, HostReport>;
+  private readonly fingerprints: ReadonlyMap<string, string | undefined>;
+  private readonly runs = new Map<string, Attempt>();
+  private readonly undos = new Map<string, Attempt>();
+  private readonly troubles = new Map<string, string>();
+  private readonly fallen = new Set<string>();
+  private readonly working = new Map<string, Promise<void>>();
+  /** Why it did not finish, as it was first known. */
+  private cause: string | undefined;
+
+  constructor(
+    private readonly outline: Outline,
+    survey: Survey,
+    private readonly operations: HostOperations,
+    private readonly control: Control,
+  ) {
+    this.rollout = outline.rollout;
+    this.reports = new Map(Object.entries(outline.report.hosts));
+    this.fingerprints = new Map(survey.plans.map(({ summary, fingerprint }) => [summary.name, fingerprint]));
+    for (const host of outline.barred) this.runs.set(host, { host, status: 'skipped' });
+  }
+
+  async drive(): Promise<Report> {
+    try {
+      for (;;) {
+        let moves = nextMoves(this.rollout, this.course());
+        const doubtful = this.worthRecounting(moves);
+        if (doubtful.length > 0) {
+          await this.recount(doubtful);
+          moves = nextMoves(this.rollout, this.course());
+        }
+        this.make(moves);
+        if (moves.skip.length + moves.leave.length > 0) continue;
+        if (this.working.size === 0) break;
+        await Promise.race(this.working.values());
+      }
+    } finally {
+      await Promise.allSettled(this.working.values());
+    }
+    const { report } = this.outline;
+    const halted = report.rollout && this.cause && { rollout: { ...report.rollout, halted: this.cause } };
+    return { ...report, hosts: Object.fromEntries(this.reports), ...halted };
+  }
+
+  private course(): Course {
+    return { runs: [...this.runs.values()], undos: [...this.undos.values()], interrupted: this.control.interrupted() };
+  }
+
+  private make({ start, skip, undo, leave }: Moves): void {
+    const { explainer } = this.outline;
+    const halt = haltOf(this.rollout, this.course());
+    const isCut = undo.length + leave.length > 0 || skip.some(({ reason }) => reason.kind === halt?.kind);
+    if (isCut) this.cause ??= explainer.halt(halt);
+    for (const { host } of skip) this.troubles.set(host, 'was skipped');
+    for (const passed of skip) {
+      const { host, reason } = passed;
+      const troubles = reason.kind === 'invariant' ? this.failures() : this.troubles;
+      this.runs.set(host, { host, status: 'skipped' });
+      this.finish(host, (plan) => notRun(plan, 'skipped', explainer.skipped(passed, troubles)));
+    }
+    for (const passed of leave) {
+      this.undos.set(passed.host, { host: passed.host, status: 'skipped' });
+      this.finish(passed.host, (run) => leftChanged(run, this.cause ?? '', explainer.left(passed)));
+    }
+    for (const host of start) this.begin(host, this.runs, () => this.run(host));
+    for (const host of undo) this.begin(host, this.undos, () => this.undo(host));
+  }
+
+  private failures(): Map<string, string> {
+    return new Map([
+      ...[...this.fallen].map((host) => [host, 'has stopped helping since it was planned'] as const),
+      ...[...this.troubles].filter(([host]) => this.runs.get(host)?.status !== 'skipped'),
+    ]);
+  }
+
+  private begin(host: string, attempts: Map<string, Attempt>, work: () => Promise<Attempt>): void {
+    attempts.set(host, { host, status: 'running' });
+    const ended = work().then((attempt) => {
+      attempts.set(host, attempt);
+      this.working.delete(host);
+    });
+    // A fault is thrown by the race, and may come while a recount is awaited.
+    ended.catch(() => undefined);
+    this.working.set(host, ended);
+  }
+
+  private async run(host: string): Promise<Attempt> {
+    const { report, helps } = await this.operations.run(host, this.fingerprints.get(host) ?? '');
+    const { status, transaction, problems } = report;
+    if (status !== 'changed' && status !== 'unchanged') this.troubles.set(host, TROUBLES[status] ?? 'failed');
+    const { explainer } = this.outline;
+    const standings = status === 'changed' ? this.rollout.tasks.find(({ name }) => name === host)?.standings : [];
+    const letDown = (standings ?? []).flatMap((each, at) =>
+      each?.after && helps?.[at] === false ? explainer.fell(at) : [],
+    );
+    if (letDown.length > 0) this.troubles.set(host, 'was changed, and did not end as planned');
+    this.finish(host, () =>
+      status === 'skipped' && problems.length === 0
+        ? notRun(report, status, explainer.skipped({ host, reason: { kind: 'interrupted' } }))
+        : { ...report, warnings: [...report.warnings, ...letDown] },
+    );
+    return { host, status, helps, fell: letDown.length > 0, committed: transaction !== undefined };
+  }
+
+  private async undo(host: string): Promise<Attempt> {
+    const run = this.reports.get(host) as HostReport;
+    const { report, helps }: HostResult = await this.operations.undo(host, run.transaction ?? '');
+    this.finish(host, () => afterUndo(run, report, this.cause ?? ''));
+    return { host, status: isRestored(run, report) ? 'changed' : 'damaged', helps };
+  }
+
+  private finish(host: string, next: (last: HostReport) => HostReport): void {
+    const report = next(this.reports.get(host) as HostReport);
+    this.reports.set(host, report);
+    this.control.finished(host, report);
+  }
+
+  /** The idle hosts of each invariant that these moves draw on, or give up for. Hosts also go down by themselves. */
+  private worthRecounting({ start, skip }: Moves): string[] {
+    const { tasks, needs } = this.rollout;
+    if (needs.length === 0 || !this.operations.recount) return [];
+    const moving = new Set([
+      ...start,
+      ...skip.flatMap(({ host, reason }) => (reason.kind === 'invariant' ? host : [])),
+    ]);
+    const movers = tasks.filter(({ name }) => moving.has(name));
+    const atRisk = needs.flatMap((_, at) =>
+      movers.some(({ standings }) => standings[at]?.before && !standings[at].during) ? at : [],
+    );
+    const isIdle = (host: string): boolean =>
+      !['running', 'damaged', 'unknown'].includes(this.runs.get(host)?.status ?? '');
+    return tasks.flatMap(({ name, standings }) => (isIdle(name) && atRisk.some((at) => standings[at]) ? name : []));
+  }
+
+  /** A host that has yet to run only ever counts for less than was planned: its plan was made for that state. */
+  private async recount(hosts: readonly string[]): Promise<void> {
+    const fresh = new Map((await this.operations.recount?.(hosts))?.map(({ name, standings }) => [name, standings]));
+    const tasks = this.outline.rollout.tasks.map((planned, index) => {
+      const [current = planned, now] = [this.rollout.tasks[index], fresh.get(planned.name)];
+      if (!now) return current;
+      const attempt = this.runs.get(planned.name);
+      const hasFallen = (at: number): boolean => now[at]?.before === false && planned.standings[at]?.before === true;
+      if (now.some((_, at) => hasFallen(at))) this.fallen.add(planned.name);
+      else this.fallen.delete(planned.name);
+      if (!attempt)
+        return { ...planned, standings: planned.standings.map((each, at) => (hasFallen(at) ? LOST : each)) };
+      this.runs.set(planned.name, { ...attempt, helps: now.map((each) => each?.before ?? null) });
+      return current;
+    });
+    this.rollout = { ...this.rollout, tasks };
+  }
+}

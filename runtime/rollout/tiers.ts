@@ -1,0 +1,97 @@
+import { entry } from '../../core/collections.ts';
+import type { HostSummary, Task } from './model.ts';
+
+/** What a tag stands for: the hosts that get a role, those that use a role which is leaving, or one delegate. */
+export interface Tier {
+  readonly kind: 'role' | 'users' | 'delegate';
+  readonly name: string;
+}
+
+type Tags = Pick<Task, 'gives' | 'waits'>;
+
+const USERS = 'users of ';
+const DELEGATE = 'delegate ';
+/** Hosts that both give a tag and wait for it are peers: they wait for the other givers, and not for each other. */
+const PEERS = 'peers: ';
+
+export function tierOf(tag: string): Tier {
+  if (tag.startsWith(DELEGATE)) return { kind: 'delegate', name: tag.slice(DELEGATE.length) };
+  const plain = tag.replace(PEERS, '');
+  return { kind: plain.startsWith(USERS) ? 'users' : 'role', name: plain.replace(USERS, '') };
+}
+
+/** Puts a delegate that has changes of its own before the hosts with goals on it, unless it waits for one of them. */
+export function afterDelegates(tasks: readonly Task[], summaries: readonly HostSummary[]): readonly Task[] {
+  const named = new Set(summaries.flatMap(({ delegates }) => delegates));
+  let ordered = tasks;
+  for (const { name } of tasks.filter(({ name, work }) => named.has(name) && work === 'steps')) {
+    const earlier = reachedFrom(name, ordered);
+    const users = new Set(summaries.filter(({ delegates }) => delegates.includes(name)).map((host) => host.name));
+    ordered = ordered.map((task) => {
+      if (task.name === name) return { ...task, gives: [...task.gives, DELEGATE + name] };
+      return users.has(task.name) && !earlier.has(task.name)
+        ? { ...task, waits: [...task.waits, DELEGATE + name] }
+        : task;
+    });
+  }
+  return ordered;
+}
+
+/** The hosts that this one waits for, to any depth. */
+function reachedFrom(host: string, tasks: readonly Task[]): Set<string> {
+  const tags = new Set(tasks.find(({ name }) => name === host)?.waits);
+  const hosts = new Set<string>();
+  for (const tag of tags) {
+    for (const { name, waits } of tasks.filter(({ gives }) => gives.includes(tag))) {
+      hosts.add(name);
+      for (const next of waits) tags.add(next);
+    }
+  }
+  return hosts;
+}
+
+/** Which roles require which, as the hosts' plans and ledgers have it. */
+export class Tiers {
+  private readonly direct = new Map<string, Set<string>>();
+  private readonly closed = new Map<string, readonly string[]>();
+  private readonly leaving = new Set<string>();
+
+  constructor(summaries: readonly HostSummary[], known: readonly { role: string; requires: string }[]) {
+    const add = (role: string, required: string): unknown => entry(this.direct, role, () => new Set()).add(required);
+    for (const { role, requires } of known) add(role, requires);
+    const parts = summaries.flatMap(({ roles }) => roles);
+    // What a role is declared with now replaces what some ledger remembers of it.
+    const declared = new Set(parts.filter(({ part }) => part === 'applied').map(({ name }) => name));
+    for (const { name, part, rollout } of parts) {
+      if (part === 'leaving') this.leaving.add(name);
+      if (part === 'applied' || !declared.has(name))
+        for (const required of rollout?.requires ?? []) add(name, required);
+    }
+  }
+
+  /** To any depth, so that the order also holds across a tier that has nothing to change. */
+  requiredBy(role: string): readonly string[] {
+    return entry(this.closed, role, () => {
+      const found = new Set(this.direct.get(role));
+      for (const each of found) for (const next of this.direct.get(each) ?? []) found.add(next);
+      return [...found];
+    });
+  }
+
+  tagsOf({ roles }: HostSummary): Tags {
+    if (this.direct.size === 0) return { gives: [], waits: [] };
+    const [gives, waits] = [new Set<string>(), new Set<string>()];
+    for (const { name, part } of roles) {
+      if (part === 'applied') gives.add(name);
+      if (part === 'leaving') waits.add(USERS + name);
+      for (const required of this.requiredBy(name)) {
+        if (part === 'applied') waits.add(required);
+        if (this.leaving.has(required)) gives.add(USERS + required);
+      }
+    }
+    return {
+      gives: [...gives].map((tag) => (waits.has(tag) ? PEERS + tag : tag)),
+      waits: [...waits].flatMap((tag) => (gives.has(tag) ? [tag] : [tag, PEERS + tag])),
+    };
+  }
+}
