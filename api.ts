@@ -3,21 +3,23 @@ import { dirname, relative, resolve } from 'node:path';
 import { filterEntries, mapValues } from './core/collections.ts';
 import { InputError, type Lack, type Problem } from './core/diagnostics.ts';
 import type { Json } from './core/json.ts';
+import type { CapturedRole, CaptureOptions } from './project/capture/index.ts';
 import { loadProject, type ProjectOptions } from './project/load.ts';
 import type { Taught } from './project/teach/index.ts';
 import type { Lesson } from './project/teach/lesson.ts';
 import type { TypesOptions } from './project/types.ts';
+import type { Workspace } from './project/workspace.ts';
 import type { Arguments, Command, CommandOptions, CommandResult, HostHandle } from './runtime/calls/index.ts';
 import type { Catalogue } from './runtime/commands/catalogue.ts';
 import { historyOf, type Transaction } from './runtime/commands/history.ts';
 import { type ObservedState, observing, querying } from './runtime/commands/observe.ts';
 import { type Extension, planLive, planOffline } from './runtime/commands/planning.ts';
 import { isCovered } from './runtime/commands/portable.ts';
-import { recoverHost } from './runtime/commands/recover.ts';
+import { recover } from './runtime/commands/recover.ts';
 import { declareUnseen, type RenderedGoal, renderedGoals } from './runtime/commands/render.ts';
 import { applyingSaved, PlanSaver, readSavedPlan } from './runtime/commands/saved-plan.ts';
 import { capture, type HostSnapshot, Offline, type Snapshot, snapshotOf } from './runtime/commands/snapshot.ts';
-import { ownershipOf, type Status, statusOf } from './runtime/commands/status.ts';
+import { ownershipOf, type Status, statusEverywhere } from './runtime/commands/status.ts';
 import type { Support } from './runtime/commands/support.ts';
 import { answersOf, type GoalAnswer } from './runtime/commands/why.ts';
 import { hostReport } from './runtime/describe.ts';
@@ -63,8 +65,8 @@ export class Project {
     this.checkout = new Checkout(site.root);
   }
 
-  static async open(options: ProjectOptions): Promise<Project> {
-    return new Project(await loadProject(options, builtInSystems, bridges), options);
+  static async open(options: ProjectOptions, workspace?: Workspace): Promise<Project> {
+    return new Project(await loadProject(options, builtInSystems, bridges, workspace), options);
   }
 
   /** What was passed over: in the inventory, as Ansible would, and packages that are not installed. */
@@ -79,7 +81,7 @@ export class Project {
 
   /** With `out`, and a plan for every host, the plans are saved in that file. */
   async plan(options: RunOptions & ApplyOptions & FromSnapshot & { readonly out?: string } = {}): Promise<Report> {
-    const { out, prune, purge, state } = options;
+    const { out, prune, purge, state, serial, maxFail, atomic } = options;
     if (out === undefined) return this.planWith(options, () => ({}));
     if (state !== undefined)
       throw usage('A plan that is made from a snapshot cannot be saved.', 'Plan against the hosts themselves.');
@@ -96,7 +98,7 @@ export class Project {
     );
     const cwd = relative(dirname(resolve(out)), resolve(this.opening.cwd ?? '.'));
     const opening = { ...filterEntries<unknown>({ ...this.opening }, (name) => SAVED_OPTIONS.has(name)), cwd };
-    if (exitCode(report) === 0) saver.write(out, opening, { prune, purge }, report.hosts);
+    if (exitCode(report) === 0) saver.write(out, opening, { prune, purge, serial, maxFail, atomic }, report.hosts);
     return report;
   }
 
@@ -122,7 +124,9 @@ export class Project {
     const hosts = site.hosts.filter((name) => Object.hasOwn(saved.hosts, name));
     if (hosts.length === 0)
       throw usage('The plan is for none of these hosts.', `It is for: ${Object.keys(saved.hosts).join(', ')}.`);
-    return change({ ...site, hosts }, applyingSaved(saved, site, declarer), options, checkout);
+    const { serial = saved.options.serial, maxFail = saved.options.maxFail, atomic = saved.options.atomic } = options;
+    const paced = { ...options, serial, maxFail, atomic };
+    return change({ ...site, hosts }, applyingSaved(saved, site, declarer), paced, checkout);
   }
 
   /** How each goal stands, or the one at the address `goal`. */
@@ -211,6 +215,22 @@ export class Project {
     return { snapshot: snapshotOf(hosts, this.site), report };
   }
 
+  /** Writes a role that holds on the one chosen host, from the resources at these addresses. It only reads the host. */
+  async capture(
+    addresses: readonly string[],
+    options: RunOptions & CaptureOptions = {},
+  ): Promise<ReportWith<{ captured: CapturedRole }>> {
+    const { captureHost, checkWish } = await import('./runtime/capture/index.ts');
+    const { roleMaker } = await import('./project/capture/index.ts');
+    const wish = { ...options, addresses };
+    checkWish(wish, this.site.systems);
+    const write = roleMaker(this.site, options, this.opening.cwd ?? '.');
+    return visit<{ captured: CapturedRole }>(this.site, options, 'read', async (host) => ({
+      status: 'unchanged',
+      captured: write(await captureHost(wish, host), host.name),
+    }));
+  }
+
   /** Each host's goals, expanded. A host is contacted only if they read its facts or its state. */
   async render(options: RunOptions = {}): Promise<ReportWith<{ goals: readonly RenderedGoal[] }>> {
     const { site } = this;
@@ -251,15 +271,14 @@ export class Project {
 
   /** With `accept`, a journal whose undo still fails is closed all the same. */
   recover(options: RunOptions & { readonly accept?: boolean } = {}): Promise<Report> {
-    return visit(this.site, options, 'write', (host) => recoverHost(host, options.accept));
+    return recover(this.site, options, this.checkout);
   }
 
   /** Each host's roles; or, with `owner`, who claims the resource at that address. */
   status(options: RunOptions & { readonly owner?: string } = {}): Promise<ReportWith<Status>> {
     const { owner } = options;
-    return visit(this.site, options, 'read', async (host) =>
-      owner === undefined ? statusOf(host, this.declarer) : ownershipOf(host, owner),
-    );
+    if (owner === undefined) return statusEverywhere(this.site, options, this.declarer);
+    return visit(this.site, options, 'read', async (host) => ownershipOf(host, owner));
   }
 
   /** Newest first. */

@@ -59,3 +59,20 @@ export type { Project, ProjectOptions };
 export async function openProject(options: ProjectOptions = {}): Promise<Project> {
   return (await import('./api.ts')).Project.open(options);
 }
+
+/** Opens a project for `work`, which is to visit its hosts. The first `logins` of them are logged in to meanwhile. */
+export async function usingProject<T>(
+  options: ProjectOptions,
+  logins: number,
+  work: (project: Project) => Promise<T>,
+): Promise<T> {
+  const { openWorkspace, targetsAhead } = await import('./project/ahead.ts');
+  const { dropEarlyLogins, logInEarly } = await import('./runtime/shell/early.ts');
+  const workspace = openWorkspace(options);
+  try {
+    logInEarly(await targetsAhead(workspace, options, logins));
+    return await work(await (await import('./api.ts')).Project.open(options, workspace));
+  } finally {
+    await dropEarlyLogins();
+  }
+}

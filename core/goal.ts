@@ -1,5 +1,6 @@
 import type { Problem, Source } from './diagnostics.ts';
 import type { Query } from './query.ts';
+import type { RoleRollout } from './rollout.ts';
 import type { Script } from './script.ts';
 import type { Address, Fields, Need } from './state.ts';
 
@@ -68,6 +69,7 @@ export interface RoleInstance {
   readonly assignedAt: readonly Source[];
   /** The instances that include it. */
   readonly includedBy: readonly string[];
+  readonly rollout?: RoleRollout;
   /** By delegate, a digest of the lasting goals that it has there. Empty where it has only others. */
   readonly editions?: { readonly [host: string]: string };
 }

@@ -1,11 +1,15 @@
 import type { Schema } from './definition.ts';
 import type { Json } from './json.ts';
+import type { Amount } from './rollout.ts';
 import type { Values } from './typing/values.ts';
 
 /** What any goal may carry beside its system's fields. */
 export type GoalKeys = {
   readonly when?: boolean | string | readonly (boolean | string)[];
-  readonly for_each?: string | readonly Json[];
+  readonly for_each?: string | readonly Json[] | { readonly [name: string]: string | readonly Json[] };
+  readonly let?: { readonly [name: string]: Json };
+  readonly known_as?: string;
+  readonly refuse?: string;
   readonly requires?: string | readonly string[];
   readonly priority?: number | string;
   readonly on_revoke?: Json;
@@ -42,11 +46,22 @@ export interface RoleDefinition<Params extends Schemas = Schemas> {
   readonly description?: string;
   readonly params?: Params;
   readonly defaults?: { readonly [name: string]: Data };
+  readonly vars?: readonly { readonly [key: string]: Data }[];
   readonly roles?: { readonly [id: string]: Data };
   /** What a function returns is final: its texts are no templates. */
   readonly state?: RoleState | ((params: Values<Params, never>) => RoleState);
+  /** By host pattern. */
+  readonly delegate?: {
+    readonly [pattern: string]: { readonly state?: RoleState; readonly while_changing?: RoleState };
+  };
   readonly always?: { readonly [name: string]: string };
   readonly checks?: { readonly [name: string]: Data };
+  readonly rollout?: {
+    readonly serial?: Amount;
+    readonly max_fail?: Amount;
+    readonly atomic?: boolean;
+    readonly requires?: string | readonly string[];
+  };
   readonly login?: { readonly port?: number | string; readonly user?: string };
 }
 

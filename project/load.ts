@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Bridge } from '../core/bridge.ts';
 import { entry } from '../core/collections.ts';
 import type { SystemDefinition } from '../core/definition.ts';
-import { didYouMean, InputError, type Problem } from '../core/diagnostics.ts';
+import { didYouMean, InputError, type Problem, type Source } from '../core/diagnostics.ts';
 import type { Declaration } from '../core/goal.ts';
 import type { Json } from '../core/json.ts';
 import type { Site } from '../core/site.ts';
@@ -10,15 +10,18 @@ import type { Systems } from '../core/system.ts';
 import type { Target } from '../core/target.ts';
 import { channelsIn } from './channels.ts';
 import { DEFAULT_HISTORY, PROJECT_FILE } from './config.ts';
-import { identityOf, reportOf } from './findings.ts';
+import { Findings, identityOf, reportOf } from './findings.ts';
+import { Fleet } from './fleet.ts';
 import type { Host, Inventory } from './inventory/model.ts';
 import { moduleLoader, TYPESCRIPT_FILE } from './modules.ts';
 import { findPackages, type Package } from './packages.ts';
 import { namesIn, ROLE_FILE_NAMES, roleFileIn, statOf } from './paths.ts';
 import { queryFor } from './query.ts';
+import { readInvariants } from './quorums.ts';
 import { ContentStore } from './roles/contents.ts';
 import { HostRoles, type Setting } from './roles/declare.ts';
 import { Library } from './roles/library.ts';
+import type { Context } from './roles/model.ts';
 import { writtenFrom } from './roles/module.ts';
 import { parseRole } from './roles/parse.ts';
 import { createScope } from './scope/index.ts';
@@ -39,9 +42,22 @@ export interface LoadedProject extends Site {
   readonly inventory: Inventory;
   readonly warnings: readonly Problem[];
   readonly library: Library;
+  readonly vault: Workspace['vault'];
   /** The project's folder, even where `root` is a role file's. */
   readonly home: string;
   readonly packages: readonly Package[];
+  readonly context: Context;
+  /** The files of the systems that are not built in, in the order in which they were read. */
+  readonly systemPaths: readonly string[];
+  /** Where a host's roles declare goals on other hosts. No host is contacted. */
+  delegationsOf(host: string): readonly { readonly role: string; readonly source: Source }[];
+}
+
+/** What is not to be looked for, since the caller has it. */
+export interface Provided {
+  readonly workspace?: Workspace<Inventory>;
+  readonly packages?: readonly Package[];
+  readonly systemPaths?: readonly string[];
 }
 
 const MOST_HOSTS_NAMED = 3;
@@ -52,22 +68,43 @@ export async function loadProject(
   options: ProjectOptions,
   builtIn: readonly SystemDefinition[],
   bridges: readonly Bridge[] = [],
+  provided: Provided = {},
+  workspace: Workspace = openWorkspace(options),
 ): Promise<LoadedProject> {
-  const workspace = openWorkspace(options);
   const { project, roleFile, root, inventory, secrets } = workspace;
   if (!project && !roleFile && !options.withoutRoles) throw nothingToApply(root);
   const hosts = inventory.select(options.limit).map(({ name }) => name);
-  const packages = findPackages(project?.packages ?? [], root);
+  const packages = provided.packages ? { found: provided.packages, problems: [] } : findPackages(project?.packages ?? [], root);
   // Revoking must not need a role's files, so there a package may be gone.
   if (packages.problems.length > 0 && !options.withoutRoles) throw new InputError(packages.problems);
-  const setting = await settingOf(workspace, (paths) => loadSystems(builtIn, paths, bridges), packages.found, options);
+  let systemPaths: readonly string[] = [];
+  const systemsIn = (paths: readonly string[]): Promise<Systems> => {
+    systemPaths = provided.systemPaths ?? paths;
+    return loadSystems(builtIn, systemPaths, bridges);
+  };
+  const setting = await settingOf(workspace, systemsIn, packages.found, options);
   const { fileRole, context } = setting;
 
   const declarers = new Map<string, HostRoles>();
   const rolesOf = (name: string): HostRoles =>
     entry(declarers, name, () => new HostRoles(hostNamed(name, inventory), setting));
+  const fleet = new Fleet(
+    setting,
+    (name) =>
+      rolesOf(name)
+        .assignments()
+        .map((role) => role.name),
+    () => readInvariants(project?.always, inventory, context.systems),
+    new Set(hosts),
+  );
   if (!options.withoutRoles) {
-    const problems = [...(fileRole?.problems ?? []), ...problemsOf(hosts, rolesOf)];
+    const across = new Findings();
+    across.attempt(() => fleet.invariants);
+    const problems = [
+      ...(fileRole?.problems ?? []),
+      ...problemsOf(hosts, (name) => rolesOf(name).survey().problems),
+      ...across.problems,
+    ];
     if (problems.length > 0) throw reportOf(problems, secrets);
   }
   const targets = new Map<string, Target>();
@@ -77,15 +114,20 @@ export async function loadProject(
     prune: project?.prune ?? false,
     history: project?.history ?? DEFAULT_HISTORY,
     hosts,
+    fleet,
     systems: context.systems,
     secrets,
     contents: context.store.contents,
     inventory,
     warnings: [...inventory.warnings, ...packages.problems],
     library: setting.library,
+    vault: workspace.vault,
     home: root,
     packages: packages.found,
+    context,
+    systemPaths,
     target: (name) => entry(targets, name, () => renderTarget(hostNamed(name, inventory), workspace, options)),
+    delegationsOf: (name) => (project || fileRole ? rolesOf(name).delegations() : []),
     choices: (name) => rolesOf(name).choices(),
     query: (text) =>
       queryFor(text, context.systems, (name) => ({
@@ -105,8 +147,8 @@ export async function loadProject(
   };
 }
 
-async function settingOf(
-  workspace: Workspace,
+export async function settingOf(
+  workspace: Workspace<Inventory>,
   systemsIn: (paths: readonly string[]) => Promise<Systems>,
   packages: readonly Package[],
   { user, withoutRoles = false, cwd = '.', systemFiles: named = [] }: ProjectOptions,
@@ -129,7 +171,7 @@ async function settingOf(
   const extra = named.flatMap((path) => withSiblings(resolve(cwd, path)));
   const systems = await systemsIn([...new Set([...found, ...extra])]);
   for (const name of [...systems.keys(), ...roles.map((folder) => basename(folder))]) secrets.publish(name);
-  const context = { systems, secrets, store: new ContentStore(secrets, vault) };
+  const context = { systems, secrets, root, store: new ContentStore(secrets, vault) };
   const hasCode = [roleFile, ...roles.map(roleFileIn)].some((path) => TYPESCRIPT_FILE.test(path ?? ''));
   const library = new Library(folders, context, vault, shared, hasCode ? await moduleLoader() : undefined);
   return {
@@ -148,9 +190,9 @@ function collectionOf(roleFile: string): string | undefined {
   return ROLE_FILE_NAMES.includes(basename(roleFile)) && basename(folder) === 'roles' ? folder : undefined;
 }
 
-function renderTarget(
+export function renderTarget(
   host: Host,
-  { inventory, secrets, root, vault, project }: Workspace,
+  { inventory, secrets, root, vault, project }: Workspace<Inventory>,
   flags: ConnectionFlags,
 ): Target {
   const scope = createScope({ host, inventory, secrets, root, vault, user: flags.user });
@@ -168,7 +210,7 @@ function hostNamed(name: string, inventory: Inventory): Host {
   throw new InputError({ kind: 'unknown_host', message: `The inventory has no host "${name}".`, sources: [], hint });
 }
 
-function nothingToApply(folder: string): InputError {
+export function nothingToApply(folder: string): InputError {
   const hint = statOf(join(folder, 'ordain.yml'))
     ? `Rename ordain.yml to ${PROJECT_FILE}.`
     : statOf(join(folder, 'roles'))
@@ -179,10 +221,10 @@ function nothingToApply(folder: string): InputError {
 }
 
 /** Each problem once. One that only some hosts have names them. */
-function problemsOf(hosts: readonly string[], rolesOf: (host: string) => HostRoles): Problem[] {
+export function problemsOf(hosts: readonly string[], problemsOn: (host: string) => readonly Problem[]): Problem[] {
   const found = new Map<string, { problem: Problem; affected: Set<string> }>();
   for (const host of hosts) {
-    for (const problem of rolesOf(host).preview()) {
+    for (const problem of problemsOn(host)) {
       entry(found, identityOf(problem), () => ({ problem, affected: new Set<string>() })).affected.add(host);
     }
   }

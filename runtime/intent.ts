@@ -77,9 +77,28 @@ export interface OpenTransaction {
   perform(stage: Stage): Promise<StepReport[]>;
 }
 
+/** What a command does with the goals that a host has on others. */
+export interface DelegationPolicy {
+  readonly does: 'declare' | 'release' | 'forget' | 'undo' | 'recover';
+  readonly prune?: boolean;
+  readonly purge?: boolean;
+  /** What was set for a host is put back even though that host is damaged. */
+  readonly accept?: boolean;
+  /** The plans as they were saved, by host. */
+  readonly saved?: { readonly [host: string]: HostReport };
+}
+
 export interface Intent {
   /** For the history: "apply", "revoke shop". */
   readonly why: string;
+  /** It gives hosts the roles that are declared for them, so what those require must be there. */
+  readonly declares?: boolean;
+  /** It takes changes back, so tiers go in reverse. */
+  readonly reverses?: boolean;
+  /** Without it, other hosts are left alone. */
+  readonly delegation?: DelegationPolicy;
+  /** Sees a host's first stage, whatever its verdict, and may observe more. */
+  planned?(host: Host, stage: Stage): Promise<void>;
   /** Sees a host's first stage, and may refuse it with `HostFailure`. */
   vet?(host: Host, stage: Stage): void;
   /** Sees every host's plan before any runs, and may refuse them all with `InputError`. */

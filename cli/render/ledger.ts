@@ -46,10 +46,11 @@ function roleLines(role: RoleStatus, look: Look): string[] {
   const drift = role.drift.map(({ address, fields, unknown }) =>
     printable(`${address}: ${unknown === undefined ? fields.join(', ') : `unknown, as ${unknown}`}`),
   );
-  const origin = role.owner.startsWith('file:') ? 'as a file' : `from ${printable(role.owner.replace(':', ' '))}`;
+  const [kind, name = ''] = role.owner.replace(/^(for|while):/, '').split(':');
+  const origin = kind === 'file' ? 'as a file' : `from ${kind} ${printable(name)}`;
   const health = drift.length > 0 ? style.yellow(`${drift.length} drifted`) : style.green('no drift');
   return [
-    `${style.bold(printable(role.id))}  ${count(role.claims, 'resource')}, ${health}`,
+    `${style.bold(printable(role.id))}  ${role.on ? `on ${printable(role.on)}, ` : ''}${count(role.claims, 'resource')}, ${health}`,
     ...indent([
       ...(Object.keys(role.args).length > 0 ? [fieldsText(role.args, look)] : []),
       ...(role.includedBy.length > 0 ? [printable(`included by ${series(role.includedBy)}`)] : []),

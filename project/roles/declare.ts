@@ -1,10 +1,10 @@
 import { entry, groupBy } from '../../core/collections.ts';
-import type { Problem } from '../../core/diagnostics.ts';
-import type { Check, Declaration, Invariant } from '../../core/goal.ts';
+import type { Problem, Source } from '../../core/diagnostics.ts';
+import type { Check, Consignment, Declaration, Invariant } from '../../core/goal.ts';
 import { canonical } from '../../core/json.ts';
 import type { Read } from '../../core/query.ts';
 import type { Outlook, Site } from '../../core/site.ts';
-import { type Address, formatAddress } from '../../core/state.ts';
+import { type Address, formatAddress, type Unobserved, type View } from '../../core/state.ts';
 import type { Choices } from '../../core/system.ts';
 import { choicesOf } from '../choices.ts';
 import { type Findings, reportOf, withoutSecrets } from '../findings.ts';
@@ -16,10 +16,11 @@ import { withPredecessors } from './after.ts';
 import { type Assignment, assignmentOf, entriesFor } from './assignments.ts';
 import { declareCheck, declareLogin } from './checks.ts';
 import { Composer } from './composition.ts';
+import { type Declaring, declareDelegations } from './delegation.ts';
 import { Expansion } from './expansion.ts';
 import { Instances } from './instances.ts';
 import type { Library } from './library.ts';
-import { Links, unread } from './links.ts';
+import { type Dormant, Links, unread } from './links.ts';
 import type { ActiveRole, Context, GoalSpec, Role } from './model.ts';
 import { Rendering } from './rendering.ts';
 import { withoutSecretLines } from './secrecy.ts';
@@ -36,9 +37,26 @@ export interface Setting {
   scopeOf(host: Host, outlook: Outlook): Scope;
 }
 
+/** The roles, as far as they can be rendered with nothing observed. */
+export interface Survey {
+  readonly declaration: Declaration;
+  readonly problems: readonly Problem[];
+  /** What could not be rendered, and where, if it is a goal. */
+  readonly waiting: readonly { readonly missed: Unobserved; readonly source: Source | undefined }[];
+}
+
 interface Outcome {
   readonly declaration: Declaration;
   readonly findings: Findings;
+  /** Every role that the host may get. */
+  readonly roles: readonly Role[];
+}
+
+/** Where goals are meant for: this host, or with `delegate` another. */
+interface Destination {
+  readonly delegate?: string;
+  readonly context: Context;
+  readonly view: View;
 }
 
 /** Declares one host. A goal is rendered again only when what it saw of the host has changed. */
@@ -52,11 +70,23 @@ export class HostRoles {
     private readonly setting: Setting,
   ) {}
 
-  /** What is wrong with the roles, as far as that shows with nothing observed. */
-  preview(): readonly Problem[] {
-    const { findings } = this.work(this.blind());
+  survey(): Survey {
+    const { declaration, findings } = this.work(this.blind());
     findings.attempt(() => this.choices());
-    return findings.problems;
+    const goals =
+      findings.unobserved.length > 0 ? [...this.expansions.values()].flatMap((each) => [...each.values()]) : [];
+    const places = new Map(
+      goals.flatMap(({ result }) => result.findings.unobserved.map((missed) => [missed, result.spec.key] as const)),
+    );
+    const waiting = findings.unobserved.map((missed) => ({ missed, source: places.get(missed)?.source('key') }));
+    return { declaration, problems: findings.problems, waiting };
+  }
+
+  /** Where the host's roles delegate. One that hangs on the host's state counts as assigned. */
+  delegations(): { role: string; source: Source }[] {
+    return this.work(this.blind()).roles.flatMap(({ name, delegations }) =>
+      delegations.map(({ pattern }) => ({ role: name, source: pattern.source() })),
+    );
   }
 
   choices(): Choices {
@@ -105,29 +135,60 @@ export class HostRoles {
     findings.include(instances.argumentFindings);
     const active = roles.length > 0 ? instances.active : [];
     for (const role of roles) findings.add(role.problems);
+    const { parts, ...goals } = this.goalsOf(active, { context, view: outlook.view }, witness, findings, missed);
+    const delegations = declareDelegations(active, this.declaring(context, outlook, witness, findings));
+    const declaration = {
+      roles: active.map(({ instance }) => instance),
+      ...goals,
+      ...(delegations.length > 0 && { delegations }),
+      ...safeguardsOf([...active, ...parts], context, findings),
+    };
+    return { declaration, findings, roles };
+  }
+
+  private declaring(context: Context, outlook: Outlook, witness: Witness, findings: Findings): Declaring {
+    const { setting } = this;
+    return {
+      ...{ context, outlook, findings, inventory: setting.inventory, unbound: setting.context.systems },
+      choicesOf: (name) => new HostRoles(setting.inventory.host(name) as Host, setting).choices(),
+      consign: (roles, delegate, bound, view): Consignment => {
+        const missed = roles.flatMap(({ role }) => role.unread);
+        const { parts, ...goals } = this.goalsOf(roles, { delegate, context: bound, view }, witness, findings, missed);
+        return { ...goals, checks: safeguardsOf(parts, bound, findings).checks };
+      },
+    };
+  }
+
+  /** `parts` are the implementations that stand in for composed resources, as roles. */
+  private goalsOf(
+    active: readonly ActiveRole[],
+    destination: Destination,
+    witness: Witness,
+    findings: Findings,
+    missed: Dormant[],
+  ): Pick<Declaration, 'goals' | 'composed'> & { parts: readonly ActiveRole[] } {
+    const { delegate, context, view } = destination;
+    const expand = (role: ActiveRole): Expansion[] => this.expand(role, destination, witness);
     const expansions = active.flatMap((role) => {
-      const own = this.expand(role, context, witness);
+      const own = expand(role);
       for (const expansion of own) findings.include(expansion.findings);
-      findings.add(flappingTests(own, role));
+      if (delegate === undefined) findings.add(flappingTests(own, role));
       return own;
     });
-    const expand = (role: ActiveRole): Expansion[] => this.expand(role, context, witness);
-    const composer = new Composer({ context, view: outlook.view, roles: active, findings, expand });
+    const composer = new Composer({ context, view, roles: active, findings, expand });
     const drafts = composer.resolve(expansions.flatMap((expansion) => expansion.drafts));
     expansions.push(...composer.expansions);
     missed.push(...composer.dormant);
     context.store.markSecrets();
     const links = new Links(drafts, [...missed, ...expansions.flatMap(({ dormant }) => dormant)], context.systems);
     for (const pattern of expansions.flatMap(({ looseEnds }) => looseEnds)) links.named(pattern, findings);
-    const declaration = {
-      roles: active.map(({ instance }) => instance),
+    return {
       goals: withPredecessors(links.goals(findings), context.systems).map((goal) =>
         withoutSecretLines(goal, context.secrets),
       ),
       ...(composer.composed.size > 0 && { composed: [...composer.composed] }),
-      ...safeguardsOf([...active, ...composer.roles], context, findings),
+      parts: composer.roles,
     };
-    return { declaration, findings };
   }
 
   private assigned(rendering: Rendering): Assignment[] {
@@ -141,8 +202,9 @@ export class HostRoles {
     return [{ id: fileRole.name, name: fileRole.name, written, args: new Map(), entries: [written] }];
   }
 
-  private expand(active: ActiveRole, context: Context, witness: Witness): Expansion[] {
-    const identity = canonical([active.instance.id, active.params, active.reads.map((read) => ({ ...read }))]);
+  private expand(active: ActiveRole, { delegate = '', context }: Destination, witness: Witness): Expansion[] {
+    const reads = active.reads.map((read) => ({ ...read }));
+    const identity = canonical([active.instance.id, delegate, active.params, reads]);
     const known = entry(this.expansions, identity, () => new Map<GoalSpec, Witnessed<Expansion>>());
     return active.role.goals.map((spec) => {
       // The host's implementation of an abstract system may have its own canonical form.

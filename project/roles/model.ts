@@ -8,15 +8,19 @@ import type { Fields } from '../../core/state.ts';
 import type { Field, System, Systems } from '../../core/system.ts';
 import type { Variables } from '../inventory/model.ts';
 import type { Scope } from '../scope/index.ts';
+import type { Loop, VarsEntry } from '../scope/role-vars.ts';
 import type { Written } from '../written.ts';
 import type { ContentStore } from './contents.ts';
 import type { Dormant } from './links.ts';
+import type { RolloutSpec } from './rollout.ts';
 
 /** What all roles of a run share. */
 export interface Context {
   readonly systems: Systems;
   readonly secrets: Secrets;
   readonly store: ContentStore;
+  /** The project's folder, whose `templates/` and `files/` every role may use. */
+  readonly root?: string;
 }
 
 /** A role file, checked as far as it can be without a host. What is wrong in it is left out, and in `problems`. */
@@ -26,16 +30,26 @@ export interface Role {
   readonly written: Written;
   readonly params: ReadonlyMap<string, Parameter>;
   readonly defaults: Variables;
+  readonly vars: readonly VarsEntry[];
   readonly includes: readonly Use[];
   readonly goals: readonly GoalSpec[];
+  readonly delegations: readonly DelegationSpec[];
   readonly invariants: readonly Pick<Invariant, 'name' | 'query' | 'source'>[];
   readonly checks: readonly (readonly [name: string, check: Written])[];
   readonly login: Written | undefined;
+  readonly rollout?: RolloutSpec;
   readonly problems: readonly Problem[];
   /** What the parts that could not be read may declare. */
   readonly unread: readonly Dormant[];
   /** Where its goals are a function of its parameters: the role with those goals, and with only their problems. */
   readonly withParams?: (params: Fields) => Role;
+}
+
+/** One entry of `delegate`. */
+export interface DelegationSpec {
+  readonly pattern: Written;
+  readonly lasting: readonly GoalSpec[];
+  readonly whileChanging: readonly GoalSpec[];
 }
 
 export interface Parameter {
@@ -58,7 +72,10 @@ export interface GoalSpec {
   readonly key: Written;
   readonly state: StateSpec;
   readonly when: readonly Written[];
-  readonly forEach: Written | undefined;
+  readonly loops: readonly Loop[];
+  readonly locals: Variables;
+  readonly knownAs: string | undefined;
+  readonly refuse: Written | undefined;
   readonly requires: Written | undefined;
   readonly priority: Written | undefined;
   readonly onRevoke: StateSpec | 'keep' | undefined;

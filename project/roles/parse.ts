@@ -5,15 +5,17 @@ import { checkSchema, conforms, suggest } from '../../core/schema/index.ts';
 import roleSchema from '../../schemas/role.schema.json' with { type: 'json' };
 import { checked, problemOf } from '../checked.ts';
 import { Findings } from '../findings.ts';
-import type { Variable } from '../inventory/model.ts';
 import { isDict, toJson } from '../values.ts';
 import type { Written } from '../written.ts';
 import { parseCheck, parseInvariant, parseLogin } from './checks.ts';
+import { parseDelegation } from './delegation.ts';
 import { type Dormant, unread } from './links.ts';
 import type { Context, GoalSpec, Parameter, Role, Use } from './model.ts';
 import { checkValue, parseGoal, type Reader } from './parse-goal.ts';
+import { parseRollout } from './rollout.ts';
 import { concealSecretParts } from './secrecy.ts';
-import { checkTemplates, checkVariable } from './syntax.ts';
+import { checkTemplates } from './syntax.ts';
+import { parseVariables, parseVars } from './vars.ts';
 
 const SCHEMAS = roleSchema.properties;
 const ROLE_KEYS = Object.keys(SCHEMAS);
@@ -63,7 +65,7 @@ export function parseRole(
   const description = written.get('description');
   if (description) findings.attempt(() => checked(description, SCHEMAS.description, 'description'));
   const params = new Map(section('params').map(([name, value]) => [name, parseParameter(name, value, reader)]));
-  const goals = section('state', 'a map of systems', unread()).flatMap(([name, resources]): GoalSpec[] => {
+  const goalsOf = ([name, resources]: [string, Written]): GoalSpec[] => {
     const system = context.systems.get(name);
     if (!system) {
       const hint = suggest(name, context.systems.keys(), 'systems');
@@ -74,16 +76,24 @@ export function parseRole(
     return entriesOf(resources, name, 'a map from each key to its goal', unread(name)).flatMap(([, goals]) =>
       goals.items().map((goal) => parseGoal(system, keyOf(goals), goal, reader)),
     );
-  });
+  };
+  const goalsIn = (state: Written | undefined, name: string): GoalSpec[] =>
+    entriesOf(state, name, 'a map of systems', unread()).flatMap(goalsOf);
+  const goals = goalsIn(written.get('state'), 'state');
   const login = written.get('login');
+  const rollout = written.get('rollout');
   return {
     name: findings.attempt(() => nameOf(written, path, folderName)) ?? folderName ?? basename(path),
     directory: reader.directory,
     written,
     params,
-    defaults: new Map(section('defaults').map(([name, value]) => [name, parseDefault(value, findings)])),
+    defaults: parseVariables(written.get('defaults'), 'defaults', findings),
+    vars: parseVars(written.get('vars'), findings),
     includes: each(section('roles', 'a map from each role to its arguments, as in base: {}', unread()), parseInclude),
     goals,
+    delegations: each(section('delegate', 'a map from a host pattern to its goals'), (_, delegation) =>
+      parseDelegation(delegation, findings, goalsIn),
+    ),
     invariants: each(section('always', 'a map from a name to a jq test'), (name, test) => ({
       name,
       query: parseInvariant(name, test, [...params.keys()], context.systems),
@@ -94,6 +104,7 @@ export function parseRole(
       (name, check) => [name, parseCheck(name, check, findings)] as const,
     ),
     login: login && findings.attempt(() => parseLogin(login, findings)),
+    rollout: rollout && findings.attempt(() => parseRollout(rollout, findings)),
     problems: findings.problems,
     unread: missed,
   };
@@ -149,15 +160,6 @@ function parseParameter(name: string, written: Written, { context, findings }: R
   const schema = issues.length === 0 && isObject(json) ? json : { 'x-secret': secret };
   if (fallback) checkValue(fallback, findings, () => checked(fallback, schema, name));
   return { schema, default: fallback, written };
-}
-
-function parseDefault(written: Written, findings: Findings): Variable {
-  checkVariable(written, findings);
-  return {
-    value: written.value,
-    source: written.source('key'),
-    sourceOf: (path, part) => written.below(path).source(part),
-  };
 }
 
 function parseInclude(id: string, written: Written): Use {

@@ -1,8 +1,7 @@
 import type { Problem, Source } from '../../core/diagnostics.ts';
 import type { Read } from '../../core/query.ts';
 import { Unobserved } from '../../core/state.ts';
-import type { Variable } from '../inventory/model.ts';
-import { evaluateExpression } from '../jinja/index.ts';
+import type { Variable, Variables } from '../inventory/model.ts';
 import { printed } from '../jinja/output.ts';
 import { fromValue, type Path } from '../jinja/python/data.ts';
 import { OMIT, type Py } from '../jinja/python/types.ts';
@@ -11,6 +10,7 @@ import { isDict, isValueList, type Scalar, Secret, toJson, type Value } from '..
 import { toValue } from './convert.ts';
 import { requireFile } from './files.ts';
 import { type Layers, Resolver, type RoleScope } from './resolver.ts';
+import type { Supply } from './role-vars.ts';
 import { RenderError, type Rendered, type ScopeOptions, Session } from './session.ts';
 
 export { RenderError, type Rendered, type RoleScope, type ScopeOptions };
@@ -23,7 +23,7 @@ export function createScope(options: ScopeOptions): Scope {
 }
 
 /**
- * The variables that one host's templates see: `item`, the role's params, `-e`, the inventory, the role's defaults.
+ * The variables that one host's templates see: `item`, params, `-e`, `let`, `vars`, the inventory, the role's defaults.
  * Each method throws `RenderError`, or `Unobserved` if it read what is not observed yet.
  */
 export class Scope {
@@ -36,8 +36,17 @@ export class Scope {
     return new Scope(this.options, { role });
   }
 
-  withItem(item: Value): Scope {
-    return new Scope(this.options, { ...this.layers, item });
+  /** Names that come before all others. */
+  withGiven(given: Layers['given']): Scope {
+    return new Scope(this.options, { ...this.layers, given });
+  }
+
+  withItem(item: Value, name = 'item'): Scope {
+    return new Scope(this.options, { ...this.layers, items: new Map(this.layers.items).set(name, item) });
+  }
+
+  withLocals(locals: Variables): Scope {
+    return locals.size === 0 ? this : new Scope(this.options, { ...this.layers, locals });
   }
 
   /** Renders every string, to any depth, but not keys. A lone `{{ expression }}` keeps its type; `omit` drops its key. */
@@ -66,7 +75,7 @@ export class Scope {
   /** An expression without braces, as in `when`. */
   evaluate(expression: string, source: Source): Rendered {
     const origin = (): Source => source;
-    return this.run(origin, (resolver) => evaluateExpression(expression, origin, resolver.environment()));
+    return this.run(origin, (resolver) => resolver.evaluate(expression, origin));
   }
 
   /** The text that Ansible's `template` module would write. `name` is the path as the role has it. */
@@ -86,9 +95,16 @@ export class Scope {
     return this.run(undefined, (resolver) => resolver.get(name) ?? null);
   }
 
-  /** A variable as it was written. Only `item` and the params have no source. */
+  /** A variable as it was written. Only `item` and the params have no source. None for one that `vars` sets. */
   definition(name: string): Partial<Variable> | undefined {
-    return this.resolver().definition(name);
+    let supply: Supply | undefined;
+    const find = (resolver: Resolver): Py => {
+      supply = resolver.supplyOf(name);
+      return null;
+    };
+    if (this.layers.role?.vars?.length) this.run(undefined, find);
+    if (!supply) return this.resolver().definition(name);
+    return 'variable' in supply ? supply.variable : undefined;
   }
 
   /** Whether a template could use the name. Nothing is rendered or observed. */
@@ -106,10 +122,10 @@ export class Scope {
     finish = (value: Py): Py => value,
   ): Rendered {
     const resolver = this.resolver();
-    const { item, role } = this.layers;
+    const { items, role } = this.layers;
     const params = (): Value =>
       role ? new Map(Array.from(role.params, ([name, value]) => [name, value ?? null])) : null;
-    const identify = (): unknown => [origin?.(), toJson(item ?? null), toJson(params())];
+    const identify = (): unknown => [origin?.(), toJson(items ?? null), toJson(params())];
     return resolver.session.run(identify, origin, () => {
       const value = finish(compute(resolver));
       return value === OMIT ? undefined : toValue(value);

@@ -1,6 +1,7 @@
 import { type Content, digestOf } from '../../core/contents.ts';
 import type { Declaration, Goal } from '../../core/goal.ts';
 import { compileQuery } from '../../core/jq/index.ts';
+import type { Pace } from '../../core/rollout.ts';
 import type { Site } from '../../core/site.ts';
 import type { Connection } from '../connection.ts';
 import { HostFailure } from '../failure.ts';
@@ -28,7 +29,7 @@ export interface SavedPlan<Opening> extends Portable {
   /** How the project was opened. */
   readonly opening: Opening;
   readonly owner: string;
-  readonly options: ApplyOptions;
+  readonly options: ApplyOptions & Pace;
   /** The plans as they were shown. */
   readonly report: { readonly [name: string]: HostReport };
   readonly hosts: { readonly [name: string]: SavedHost };
@@ -55,9 +56,12 @@ export class PlanSaver {
   }
 
   add(host: Connection, stage: Stage): void {
-    const { roles, goals, invariants, checks, login, composed } = this.declarations.get(host.name) as Declaration;
+    const { roles, goals, invariants, checks, login, composed, delegations } = this.declarations.get(
+      host.name,
+    ) as Declaration;
     const declaration = {
       composed,
+      delegations,
       roles,
       goals,
       checks,
@@ -71,7 +75,12 @@ export class PlanSaver {
     };
   }
 
-  write<Opening>(path: string, opening: Opening, options: ApplyOptions, report: SavedPlan<Opening>['report']): void {
+  write<Opening>(
+    path: string,
+    opening: Opening,
+    options: ApplyOptions & Pace,
+    report: SavedPlan<Opening>['report'],
+  ): void {
     const { secrets, contents, owner } = this.site;
     const saved = [...contents].flatMap(([digest, content]) => {
       if (secrets.has(digest) || ('bytes' in content && secrets.has(Buffer.from(content.bytes).toString()))) return [];
@@ -104,8 +113,8 @@ export function applyingSaved(saved: SavedPlan<unknown>, site: Site, declarer: D
   }
   const declare = async (host: Host): Promise<Declaration> => {
     const { declaration: covered } = saved.hosts[host.name] as SavedHost;
-    const rereads = vetted.has(host) && covered.goals.some((goal) => goal.reads?.length);
-    const lacking = covered.goals.some((goal) =>
+    const rereads = vetted.has(host) && allGoals(covered).some((goal) => goal.reads?.length);
+    const lacking = allGoals(covered).some((goal) =>
       Object.entries(goal.fields).some(
         ([field, digest]) =>
           site.systems.get(goal.system)?.fields.get(field)?.content && !site.contents.has(String(digest)),
@@ -115,7 +124,7 @@ export function applyingSaved(saved: SavedPlan<unknown>, site: Site, declarer: D
     const { invariants, goals, ...rest } = live ? veil.uncover(covered, live) : covered;
     if (
       isCovered([
-        goals.map(({ key, fields, inputs }) => [key, fields, inputs]),
+        allGoals({ goals, delegations: rest.delegations }).map(({ key, fields, inputs }) => [key, fields, inputs]),
         rest.checks.map((check) => check.script),
       ])
     ) {
@@ -133,12 +142,14 @@ export function applyingSaved(saved: SavedPlan<unknown>, site: Site, declarer: D
     return {
       ...rest,
       goals: current,
+      ...(rereads && allGoals({ ...rest, goals: [] }).some(({ reads }) => reads) && { delegations: live?.delegations }),
       invariants: invariants.map((invariant) => ({ ...invariant, query: compileQuery(invariant.query) })),
     };
   };
   return {
     ...applying(declare, saved.options),
     why: 'apply --plan',
+    delegation: { does: 'declare', ...saved.options, saved: saved.report },
     vet(host, stage) {
       const expected = new Set(saved.hosts[host.name]?.grounds);
       const grounds = groundsFor(host as Connection, stage);
@@ -149,6 +160,10 @@ export function applyingSaved(saved: SavedPlan<unknown>, site: Site, declarer: D
       vetted.add(host);
     },
   };
+}
+
+function allGoals({ goals, delegations = [] }: Pick<Declaration, 'goals' | 'delegations'>): Goal[] {
+  return [...goals, ...delegations.flatMap(({ lasting, whileChanging }) => [...lasting.goals, ...whileChanging.goals])];
 }
 
 function groundsFor(host: Connection, stage: Stage): Map<string, string> {

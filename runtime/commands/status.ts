@@ -1,22 +1,27 @@
 import { didYouMean, InputError, type Problem, type Source } from '../../core/diagnostics.ts';
 import type { Json } from '../../core/json.ts';
+import type { Site } from '../../core/site.ts';
 import { type Fields, formatAddress, Unknown } from '../../core/state.ts';
 import { mergeGoals } from '../../planner/index.ts';
+import { type Noted, readNote } from '../delegation/note.ts';
+import { visit } from '../fleet.ts';
 import type { Host } from '../intent.ts';
 import type { Declarer } from '../intents/declare.ts';
 import { namesOf } from '../intents/revoke.ts';
 import { goalOf, reconcile } from '../ledger/claims.ts';
 import { type Entry, roleKey, wasCreated } from '../ledger/model.ts';
 import { fieldsFrom } from '../ledger/units.ts';
-import type { Outcome } from '../report.ts';
+import type { Outcome, ReportWith, RunOptions } from '../report.ts';
 import type { Stamp } from '../stamp.ts';
 import { withoutWatches } from '../watches.ts';
 
 /** A role that a host holds. */
 export interface RoleStatus extends Partial<Stamp> {
   readonly id: string;
-  /** `project:NAME`, or `file:ROLE` for a role that was applied as a file. */
+  /** `project:NAME`, or `file:ROLE` for a role that was applied as a file. For another host, `for:OWNER:HOST` or `while:OWNER:HOST`. */
   readonly owner: string;
+  /** The delegate that holds it for this host. */
+  readonly on?: string;
   readonly args: Fields;
   readonly includedBy: readonly string[];
   /** How many resources it claims. */
@@ -51,21 +56,41 @@ export interface Status {
   readonly ownership: readonly Ownership[];
 }
 
-export async function statusOf(host: Host, declarer: Declarer): Promise<Outcome & Partial<Status>> {
-  const { ledger, site } = host;
+/** Each host's roles, with those that its delegates hold for it. */
+export async function statusEverywhere(
+  site: Site,
+  options: RunOptions,
+  declarer: Declarer,
+): Promise<ReportWith<Status>> {
+  const notes = new Map<string, Noted[]>();
+  const report = await visit<Status>(site, options, 'read', async (host) => {
+    const noted = readNote(host);
+    if (noted.length > 0) notes.set(host.name, noted);
+    return statusOf(host, declarer);
+  });
+  if (notes.size === 0) return report;
+  return (await import('../delegation/commands.ts')).withDelegatedRoles(site, options, report, notes);
+}
+
+async function statusOf(host: Host, declarer: Declarer): Promise<Outcome & Partial<Status>> {
   const { undeclared, warnings } = await undeclaredOn(host, declarer);
+  const roles = await rolesHeld(host);
+  return { status: roles.some(({ drift }) => drift.length > 0) ? 'planned' : 'unchanged', roles, undeclared, warnings };
+}
+
+export async function rolesHeld(host: Host): Promise<RoleStatus[]> {
+  const { ledger, site } = host;
   const drift = await driftOf(host);
   const counts = new Map<string, number>();
   for (const { claims } of ledger.entries.values()) {
     for (const key of new Set(claims.map(({ owner, role }) => roleKey(owner, role))))
       counts.set(key, (counts.get(key) ?? 0) + 1);
   }
-  const roles = ledger.roles.map(({ id, owner, args, includedBy, stamp }) => ({
+  return ledger.roles.map(({ id, owner, args, includedBy, stamp }) => ({
     ...{ id, owner, args: site.secrets.maskJson(args) as Fields, includedBy, ...stamp },
     claims: counts.get(roleKey(owner, id)) ?? 0,
     drift: drift.get(roleKey(owner, id)) ?? [],
   }));
-  return { status: drift.size > 0 ? 'planned' : 'unchanged', roles, undeclared, warnings };
 }
 
 async function undeclaredOn(host: Host, declarer: Declarer): Promise<Pick<Outcome, 'undeclared' | 'warnings'>> {

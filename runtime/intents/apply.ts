@@ -4,10 +4,12 @@ import type { Declaration, Goal } from '../../core/goal.ts';
 import { formatAddress } from '../../core/state.ts';
 import { wholeOf } from '../../core/system.ts';
 import { mergeGoals } from '../../planner/index.ts';
+import { withEditions } from '../delegation/editions.ts';
 import { HostFailure } from '../failure.ts';
 import { displacedGoals } from '../implementations.ts';
 import type { Host, Intent } from '../intent.ts';
 import { goalOf, type Reconciled, reconcile, withSheddableParts } from '../ledger/claims.ts';
+import { guestOf, originOf } from '../ledger/guests.ts';
 import { type Claim, roleKey } from '../ledger/model.ts';
 import { covers, pickUnits, unitsOf } from '../ledger/units.ts';
 import { withoutWatches } from '../watches.ts';
@@ -20,25 +22,37 @@ export interface ApplyOptions {
   readonly purge?: boolean;
 }
 
+/** Whether a standing claim is about to be replaced in the same run, and so is in nobody's way. */
+export type IsOutdated = (claim: Claim, address: string) => boolean;
+
 interface Rival {
   readonly claim: Claim;
   readonly goal: Goal;
 }
 
 /** Makes a host match what is declared for it, beside the claims that others hold there. */
-export function applying(declare: (host: Host) => Promise<Declaration>, options: ApplyOptions): Intent {
+export function applying(
+  declare: (host: Host) => Promise<Declaration>,
+  options: ApplyOptions,
+  isOutdated?: IsOutdated,
+): Intent {
   return {
     why: options.prune ? 'apply --prune' : 'apply',
+    delegation: { does: 'declare', prune: options.prune, purge: options.purge },
+    declares: true,
     async aim(host, progress) {
       const { site, state } = host;
-      const declaration = await declare(host);
+      const given = await declare(host);
+      const declaration = { ...given, roles: withEditions(given, host) };
       const displaced = displacedGoals(declaration.goals, host);
       if (displaced.length > 0) throw new HostFailure('impossible', displaced);
       const prune = options.prune || site.prune;
       const held = withSheddableParts(host.ledger, site.owner, declaration);
       const reconciled = reconcile(held, site.owner, declaration, state.systems, prune);
       const { ledger, declared, undeclared, superseded } = reconciled;
-      const rivals = rivalsOf(declaration.goals, reconciled, host);
+      const rivals = rivalsOf(declaration.goals, reconciled, host).filter(
+        ({ claim, goal }) => !isOutdated?.(claim, formatAddress(goal)),
+      );
       return {
         ...(await aimAt({ name: host.name, site, state, options: host.options, ledger: held }, ledger, progress, {
           declared,
@@ -85,11 +99,13 @@ function conflictsWith(
     const details = holders.map(({ owner, role }) => {
       const stamp = ledger.roles.find((record) => record.owner === owner && record.id === role)?.stamp;
       const commit = stamp?.commit ? ` from commit ${stamp.commit.slice(0, 10)}` : '';
-      return `The host's ledger holds the claim of role ${role} (${owner})${stamp ? `, applied by ${stamp.who} at ${stamp.when}${commit}` : ''}.`;
+      return `The host's ledger holds the claim of role ${role} (${originOf(owner)})${stamp ? `, applied by ${stamp.who} at ${stamp.when}${commit}` : ''}.`;
     });
     const way = holders.every(({ owner }) => owner === site.owner)
       ? 'release the old claim with --prune'
-      : 'revoke that role';
+      : holders.every(({ owner }) => guestOf(owner))
+        ? 'change what that host declares here, and apply to it as well'
+        : 'revoke that role';
     return [
       {
         ...problem,

@@ -2,6 +2,7 @@ import { didYouMean, InputError, type Problem } from '../../core/diagnostics.ts'
 import { formatAddress } from '../../core/state.ts';
 import { type Aim, emptyAim, type Host, type Intent } from '../intent.ts';
 import { withoutClaims, withoutRoles } from '../ledger/claims.ts';
+import { originOf } from '../ledger/guests.ts';
 import { type Entry, type Ledger, type RoleRecord, roleKey } from '../ledger/model.ts';
 import { releasesBetween, releasing } from '../ledger/release.ts';
 import type { HostReport } from '../report.ts';
@@ -13,6 +14,7 @@ const REFUSALS: ReadonlySet<string> = new Set(['still_assigned', 'still_included
 export function revoking(role: string, { purge }: { readonly purge?: boolean }): Intent {
   return {
     why: `revoke ${role}`,
+    delegation: { does: 'release', purge },
     review: refuseIfNothingGoes,
     async aim(host, progress) {
       const { chosen, warnings } = choose(host, role, (record) => stillAssigned(host, record));
@@ -28,6 +30,7 @@ export function revoking(role: string, { purge }: { readonly purge?: boolean }):
 export function forgetting(role: string, address: string | undefined): Intent {
   return {
     why: ['forget', role, ...(address === undefined ? [] : [address])].join(' '),
+    delegation: { does: 'forget' },
     review: refuseIfNothingGoes,
     async aim(host, { needed }) {
       const { chosen, warnings } = choose(host, role, () => undefined);
@@ -98,7 +101,7 @@ function choose(
   const warnings: Problem[] = [];
   for (const record of named) {
     const problem =
-      record.owner.startsWith('file:') || record.owner === host.site.owner
+      originOf(record.owner).startsWith('file:') || originOf(record.owner) === host.site.owner
         ? obstacle(record)
         : ofAnotherProject(record);
     if (problem) warnings.push(problem);
@@ -114,7 +117,7 @@ function choose(
 }
 
 function ofAnotherProject({ id, owner }: RoleRecord): Problem {
-  const message = `The role ${id} belongs to the project ${owner.slice(owner.indexOf(':') + 1)}.`;
+  const message = `The role ${id} belongs to the project ${originOf(owner).replace(/^.*?:/, '')}.`;
   return { kind: 'other_project', message, hint: 'Run this in a checkout of that project.', sources: [] };
 }
 

@@ -6,6 +6,7 @@ import type { Connection } from '../connection.ts';
 import { HostFailure } from '../failure.ts';
 import { displacedUndo } from '../implementations.ts';
 import { type Aim, emptyAim, type Host, type Intent } from '../intent.ts';
+import { guestOf } from '../ledger/guests.ts';
 import { type Entry, type Ledger, type RoleRecord, roleKey, wasCreated } from '../ledger/model.ts';
 import { sameEntry } from '../ledger/record.ts';
 import type { Release } from '../ledger/release.ts';
@@ -30,6 +31,8 @@ export function undoing(id: string | undefined): Intent {
   const chosenFor = new WeakMap<Host, Chosen | Problem>();
   return {
     why: 'undo',
+    delegation: { does: 'undo' },
+    reverses: true,
     review(plans) {
       const refusals = [...plans.values()].map((report) =>
         report.warnings.find(({ kind }) => kind === 'unknown_transaction'),
@@ -48,9 +51,9 @@ export function undoing(id: string | undefined): Intent {
 async function choose(host: Connection, id: string | undefined): Promise<Chosen | Problem> {
   const history = await readHistory(host);
   const open = (past: Past): boolean => past.outcome === 'committed' && !reversalOf(past, history);
-  const past = history.findLast((each) =>
-    id === undefined ? open(each) && !each.record?.why.startsWith('undo') : idOf(each.name) === id,
-  );
+  // What was done here for another host is undone with that host.
+  const isOwn = ({ record }: Past): boolean => !record?.why.startsWith('undo') && !guestOf(record?.owner ?? '');
+  const past = history.findLast((each) => (id === undefined ? open(each) && isOwn(each) : idOf(each.name) === id));
   const nothing = (message: string): Problem => ({ kind: 'nothing_to_undo', message, sources: [] });
   if (!past) return id === undefined ? nothing('The history holds nothing to undo.') : noSuchTransaction(id);
   if (!open(past))

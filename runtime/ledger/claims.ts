@@ -159,12 +159,19 @@ function rolesAfter(
 ): RoleRecord[] {
   const old = new Map(ledger.roles.map((role) => [roleKey(role.owner, role.id), role]));
   const standing = new Set(lingering.map((role) => role.id));
-  const declared = declaration.roles.map(({ id, name, args, assignedAt, includedBy }): RoleRecord => {
-    const before = old.get(roleKey(owner, id));
-    const includers = [...includedBy, ...(before?.includedBy.filter((includer) => standing.has(includer)) ?? [])];
-    const assigned = assignedAt.length > 0 || includedBy.length === 0;
-    return { owner, id, name, args, assigned, includedBy: includers, ...(before?.stamp && { stamp: before.stamp }) };
-  });
+  const declared = declaration.roles.map(
+    ({ id, name, args, assignedAt, includedBy, editions, rollout }): RoleRecord => {
+      const before = old.get(roleKey(owner, id));
+      const includers = [...includedBy, ...(before?.includedBy.filter((includer) => standing.has(includer)) ?? [])];
+      const assigned = assignedAt.length > 0 || includedBy.length === 0;
+      const optional = {
+        ...(editions && { editions }),
+        ...(rollout && { rollout }),
+        ...(before?.stamp && { stamp: before.stamp }),
+      };
+      return { owner, id, name, args, assigned, includedBy: includers, ...optional };
+    },
+  );
   const all = [...ledger.roles.filter((role) => role.owner !== owner), ...declared, ...lingering];
   return all.sort((a, b) => (roleKey(a.owner, a.id) < roleKey(b.owner, b.id) ? -1 : 1));
 }

@@ -1,7 +1,8 @@
 import type { SystemDefinition } from '../../core/definition.ts';
 import type { Source } from '../../core/diagnostics.ts';
-import type { Via } from '../../core/goal.ts';
+import type { RoleInstance, Via } from '../../core/goal.ts';
 import { equal, type Json } from '../../core/json.ts';
+import type { RoleRollout } from '../../core/rollout.ts';
 import type { Address, Fields } from '../../core/state.ts';
 import type { Choices, System } from '../../core/system.ts';
 import type { Stamp } from '../stamp.ts';
@@ -64,6 +65,8 @@ export interface RoleRecord {
   /** By the inventory or the command line, rather than only included. */
   readonly assigned: boolean;
   readonly includedBy: readonly string[];
+  readonly rollout?: RoleRollout;
+  readonly editions?: RoleInstance['editions'];
   readonly stamp?: Stamp;
 }
 

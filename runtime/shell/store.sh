@@ -146,20 +146,20 @@ ordain_show() {
 ordain_describe() {
   printf %s "$ordain_state"
   ordain_say state
-  id -un 2>/dev/null || echo "$ordain_uid"
+  printf %s "$ordain_user"
   ordain_say user
   if [ -n "$ordain_refusal" ]; then
     printf %s "$ordain_refusal"
     ordain_say refusal
     return
   fi
-  [ -z "$ordain_scratch" ] || ordain_say locked
-  ordain_show holder "$ordain_state/holder"
+  if [ -n "$ordain_scratch" ]; then ordain_say locked; else ordain_show holder "$ordain_state/holder"; fi
   if [ -d "$ordain_journal" ]; then
     if [ -n "$ordain_scratch" ] || (ordain_try_lock) 9<"$ordain_state/lock"; then ordain_say interrupted; else ordain_say busy; fi
   fi
   [ ! -e "$ordain_state/has-ledger" ] || ordain_say expected
   ordain_show ledger "$ordain_state/ledger"
+  ordain_show delegates "$ordain_state/delegates"
   ordain_read_ledger_id
   ordain_show secrets "$ordain_state/contents/secrets-$ordain_committed"
   ordain_last=''
