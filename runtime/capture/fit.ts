@@ -15,7 +15,7 @@ export interface Fit {
   /** As a role writes it. */
   readonly written: Fields;
   /** In canonical form. */
-  readonly declared: Fields;
+  readonly declared: Declared;
   /** The fields that it could not hold, each with the reason. */
   readonly dropped: ReadonlyMap<string, string>;
 }
@@ -57,7 +57,7 @@ export function canonicalOf(system: System, key: string, fields: Fields): Declar
  */
 export function fit(system: System, subject: Subject, resource: Resource, fields: Fields): Fit | string {
   const goalOf = (some: Fields): Fields => ({ exists: resource.exists, ...subject.inputs, ...some });
-  const judge = (some: Fields): Fields | string => judged(system, subject, resource, goalOf(some));
+  const judge = (some: Fields): Declared | string => judged(system, subject, resource, goalOf(some));
   const less = (some: Fields, names: readonly string[]): Fields => filterEntries(some, (name) => !names.includes(name));
   // A schema lists what matters most first, and what Ordain derives last.
   const names = Object.keys(fields).reverse();
@@ -65,9 +65,10 @@ export function fit(system: System, subject: Subject, resource: Resource, fields
     let kept = less(fields, gone);
     const declared = judge(kept);
     if (typeof declared === 'string') continue;
-    const lost = gone.filter((name) => !equal(declared[name], fields[name]));
+    // Nothing is lost with a flag that is off, or with what the other fields bring back.
+    const lost = gone.filter((name) => fields[name] !== false && !equal(declared.fields[name], fields[name]));
     const dropped = new Map(lost.map((name) => [name, String(judge({ ...kept, [name]: fields[name] ?? null }))]));
-    for (const name of names) if (name in kept && equal(judge(less(kept, [name])), declared)) kept = less(kept, [name]);
+    for (const name of names) if (isSame(judge(less(kept, [name])), declared)) kept = less(kept, [name]);
     return { written: goalOf(kept), declared, dropped };
   }
   return String(judge(fields));
@@ -82,14 +83,24 @@ export function unmetBy(system: System, resource: Resource, declared: Fields): s
   return unmetFields(resource, filterEntries(declared, isCompared), isSetField(system));
 }
 
-function judged(system: System, { key, label }: Subject, resource: Resource, written: Fields): Fields | string {
+export function isSame(one: Declared | string | undefined, other: Declared): boolean {
+  return typeof one === 'object' && one.key === other.key && equal(one.fields, other.fields);
+}
+
+/** A name may stand for another resource once its goal has fields. That one is judged when it has been observed. */
+function judged(
+  system: System,
+  { key, label, named }: Subject,
+  resource: Resource,
+  written: Fields,
+): Declared | string {
   const goal = canonicalOf(system, label, written);
   if (typeof goal === 'string') return goal;
-  if (goal.key !== key) return 'A goal with this key would be about another resource.';
+  if (goal.key !== key) return named ? goal : 'A goal with this key would be about another resource.';
   const { kindOf } = system.definition;
   if (resource.exists && kindOf && !equal(kindOf(goal.fields), kindOf(resource))) return 'No goal makes such a thing.';
   const [unmet] = unmetBy(system, resource, goal.fields);
-  return unmet === undefined ? goal.fields : `Declaring it would change "${unmet}".`;
+  return unmet === undefined ? goal : `Declaring it would change "${unmet}".`;
 }
 
 /** The smaller ones first. */

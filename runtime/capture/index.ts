@@ -1,11 +1,10 @@
 import type { Captured, CapturedGoal, Omission, Wish } from '../../core/capture.ts';
 import { filterEntries } from '../../core/collections.ts';
-import { equal } from '../../core/json.ts';
 import { type Fields, formatAddress, type Resource, Unknown } from '../../core/state.ts';
 import type { System } from '../../core/system.ts';
 import type { Connection } from '../connection.ts';
 import { HostContents } from './contents.ts';
-import { declarableOf, type Fit, fit, unmetBy } from './fit.ts';
+import { declarableOf, type Fit, fit, isSame, unmetBy } from './fit.ts';
 import { secretIn } from './secrecy.ts';
 import { firstInputs, type Subject, subjectsOf, unknown } from './subjects.ts';
 
@@ -51,7 +50,7 @@ class Portrait {
   private refusal: string | undefined;
 
   constructor(
-    readonly subject: Subject,
+    public subject: Subject,
     private readonly wish: Wish,
     private readonly host: Connection,
     private readonly contents: HostContents,
@@ -63,7 +62,7 @@ class Portrait {
     const { system, subject, fitted } = this;
     if (!fitted) return { ...subject, fields: {}, inputs: firstInputs(system, subject) };
     const part = (input: boolean): Fields =>
-      filterEntries(fitted.declared, (name) => (system.fields.get(name)?.input ?? false) === input);
+      filterEntries(fitted.declared.fields, (name) => (system.fields.get(name)?.input ?? false) === input);
     return { ...subject, fields: part(false), inputs: part(true) };
   }
 
@@ -73,12 +72,13 @@ class Portrait {
     const resource = this.host.state.get(subject.system, subject.key) as Resource | Unknown;
     if (resource instanceof Unknown) return this.abandon(`It is unknown: ${resource.reason}.`);
     if (!resource.exists && !subject.named) return this.abandon('It went away, or its name is not in UTF-8.');
-    for (const name of earlier && resource.exists ? unmetBy(system, resource, earlier.declared) : [])
+    for (const name of earlier && resource.exists ? unmetBy(system, resource, earlier.declared.fields) : [])
       if (name in resource && name !== 'exists') this.withhold(name, 'It changes by itself.');
     const fitted = fit(system, subject, resource, this.allowedOf(resource));
     if (typeof fitted === 'string') return this.abandon(fitted);
     this.fitted = fitted;
-    return !equal(fitted.declared, earlier?.declared);
+    this.subject = { ...subject, key: fitted.declared.key };
+    return !isSame(earlier?.declared, fitted.declared);
   }
 
   wantedContents(): { system: System; key: string; digest: string; field: string; portrait: Portrait }[] {

@@ -1,0 +1,108 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { type Problem, type Validation, validateProject } from '../../index.ts';
+import { type Files, PROJECT_ROOT, scratch } from '../support/cli.ts';
+
+const PROJECT = { 'ordain.yaml': 'name: a\ninventory: hosts.ini\n', 'hosts.ini': '[web]\nw1.invalid\nw2.invalid\n' };
+
+function validate(files: Files, ...args: string[]): Validation & { code: number | null } {
+  const { code, stdout } = scratch({ ...PROJECT, ...files }).run(['validate', '--json', ...args]);
+  return { ...JSON.parse(stdout), code };
+}
+
+function brief(problems: readonly Problem[]): string[] {
+  return problems.map(({ kind, sources: [source] }) => `${kind} ${source?.file}:${source?.line}`).sort();
+}
+
+it('reports the faults of every part at once', () => {
+  const { code, problems, unchecked, warnings } = validate({
+    'group_vars/web.yml': 'ordain_roles:\n  shop: {port: x, prot: 1}\n  gone: {}\nansible_port: no\nidle: "{{ a"\n',
+    'roles/shop/role.yaml': 'params: {port: {type: integer}}\nstate: {lamp: {a: present}}\n',
+    'roles/spare/role.yaml': 'roles: {nowhere: {}}\nstate:\n  file:\n    /a: {mode: "999"}\n    /b: {mdoe: x}\n',
+    'roles/spare/templates/unused.j2': 'a\n{% if %}\n',
+    'roles/spare/templates/logo.png': new Uint8Array([0x89, 0, 0xff]),
+    'roles/torn/role.yaml': 'state: [',
+    'systems/lamp.yaml': 'system: lamp\nobserv: x\n',
+  });
+  expect(code).toBe(1);
+  expect(problems.map(({ sources: [source] }) => `${source?.file}:${source?.line}`).sort()).toEqual([
+    'group_vars/web.yml:2',
+    'group_vars/web.yml:2',
+    'group_vars/web.yml:3',
+    'group_vars/web.yml:4',
+    'roles/spare/role.yaml:1',
+    'roles/spare/role.yaml:4',
+    'roles/spare/role.yaml:5',
+    'roles/spare/templates/unused.j2:2',
+    'roles/torn/role.yaml:1',
+    'systems/lamp.yaml:2',
+  ]);
+  expect(brief(unchecked)).toEqual(['unknown_system roles/shop/role.yaml:2']);
+  expect(brief(warnings)).toEqual(['template_syntax group_vars/web.yml:5']);
+});
+
+it('checks the roles even if the inventory is broken', () => {
+  const { problems } = validate({ 'hosts.ini': '[web\n', 'roles/a/role.yaml': 'stat: {}\n' });
+  expect(problems.map(({ sources }) => sources[0]?.file)).toEqual(['hosts.ini', 'roles/a/role.yaml']);
+});
+
+it('finds roles that disagree on a host', () => {
+  const role = (content: string): object => ({ state: { file: { '/a': { content } } } });
+  const { problems } = validate({
+    'group_vars/all.yml': { ordain_roles: { a: {}, b: {} } },
+    'roles/a/role.yaml': role('a'),
+    'roles/b/role.yaml': role('b'),
+  });
+  expect(problems.map(({ kind }) => kind)).toEqual(['conflict']);
+});
+
+it('says what needs facts, state, an assignment or a password, and passes', () => {
+  const folder = scratch({
+    ...PROJECT,
+    password: 'open sesame',
+    'group_vars/all.yml': { ordain_roles: { a: {} } },
+    'roles/a/role.yaml': `state:
+  file:
+    /facts: {content: "{{ facts.distribution }}"}
+    /state: {content: "{{ query('.user.root.shell') }}"}
+    /sealed: {template: sealed.j2}
+`,
+    'roles/a/templates/sealed.j2': '{{ misspelt }}',
+    'roles/b/role.yaml': 'params: {port: {}}\nstate: {file: {/b: {content: "{{ from_inventory }}"}}}\n',
+  });
+  folder.run(['vault', 'encrypt', 'roles/a/templates/sealed.j2', '--vault-password-file', 'password']);
+  const { valid, unchecked } = JSON.parse(folder.run(['validate', '--json']).stdout);
+  expect([valid, brief(unchecked)]).toEqual([
+    true,
+    [
+      'needs_facts roles/a/role.yaml:3',
+      'needs_state roles/a/role.yaml:4',
+      'unassigned roles/b/role.yaml:1',
+      'unassigned roles/b/role.yaml:2',
+      'vault roles/a/templates/sealed.j2:1',
+    ],
+  ]);
+  const text = folder.run(['validate']);
+  expect([text.code, text.stdout]).toEqual([
+    0,
+    expect.stringMatching(/^Not checked:.*No errors in 2 roles and 2 hosts/s),
+  ]);
+  expect(folder.run(['validate', '--vault-password-file', 'password']).code).toBe(1);
+});
+
+it('checks one role file, in a project or outside', () => {
+  const text = 'name: r\nparams: {port: {}}\nstate: {file: {/a: {content: "{{ nope }}"}}}\n';
+  expect(validate({ 'r.yaml': text, 'roles/torn/role.yaml': '[' }, 'r.yaml').code).toBe(0);
+  const { code, stderr } = scratch({ 'r.yaml': text }).run(['validate', 'r.yaml']);
+  expect([code, stderr.match(/^error: .*/gm)]).toEqual([1, [expect.stringContaining('nope')]]);
+  expect(scratch().run(['validate'])).toMatchObject({ code: 1, stderr: expect.stringContaining('ordain init') });
+});
+
+const projects = readdirSync(join(PROJECT_ROOT, 'examples'), { recursive: true, encoding: 'utf8' }).filter((name) =>
+  /^[^/]+\/ordain\.yaml$/.test(name),
+);
+
+it.each(projects)('passes examples/%s', async (name) => {
+  expect((await validateProject({ cwd: join(PROJECT_ROOT, 'examples', name, '..') })).problems).toEqual([]);
+});
