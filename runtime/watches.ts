@@ -91,7 +91,7 @@ export class WatchRecords {
     const now = this.digests(watch);
     const then = { ...now, ...this.of(formatAddress(watch.goal))?.[watch.field] };
     this.set(watch, then);
-    return Object.keys(now).filter((address) => now[address] !== then[address]);
+    return Object.keys(now).filter((address) => !isAlike(now[address], then[address]));
   }
 
   /** The watcher has yet to act on these, even if they end as it last saw them. */
@@ -117,10 +117,22 @@ export class WatchRecords {
       if (!resource) return [];
       const fields = this.state.systems.get(address.system)?.fields;
       const stable = filterEntries(resource, (name) => !fields?.get(name)?.volatile && !fields?.get(name)?.readOnly);
-      return [[formatAddress(address), digestOf(this.ledger.salt + canonical(stable)).slice(0, 32)]];
+      const shell = filterEntries(stable, (name) => !fields?.get(name)?.content);
+      const views = Object.keys(shell).length < Object.keys(stable).length ? [stable, shell] : [stable];
+      const digest = views.map((view) => digestOf(this.ledger.salt + canonical(view)).slice(0, 32)).join(' ');
+      return [[formatAddress(address), digest]];
     });
     return Object.fromEntries(digests);
   }
+}
+
+/**
+ * Whether content is observed depends on the goals of the run, and owners have different ones. So a digest with the
+ * content is followed by one without, for comparing with a look that left it out.
+ */
+function isAlike(a = '', b = ''): boolean {
+  const [longer = [], shorter = []] = [a.split(' '), b.split(' ')].sort((x, y) => y.length - x.length);
+  return shorter.length === longer.length ? a === b : longer.includes(shorter[0] ?? '');
 }
 
 export interface Watching {
