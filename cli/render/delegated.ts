@@ -48,9 +48,9 @@ function leftLines(each: DelegatedReport, look: Look): string[] {
 
 function title({ host, kind, when }: DelegatedReport, { style }: Look): string {
   const words = {
-    lasting: when === 'before' ? 'first' : 'to last',
+    lasting: when === 'before' ? 'first' : 'afterwards',
     while_changing: 'while this host changes',
-    put_back: 'put back afterwards',
+    put_back: 'put back at the end',
   };
   return `On ${style.bold(printable(host))}, ${words[kind]}`;
 }
