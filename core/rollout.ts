@@ -52,6 +52,8 @@ export interface FleetRules {
   rolloutOf(role: string): RoleRollout | undefined;
   /** Of the whole inventory. */
   hostsWith(role: string): readonly string[];
+  /** Some host of the inventory that is assigned a role which requires this one. */
+  userOf(role: string): { readonly role: string; readonly host: string } | undefined;
 }
 
 /** `round` says which way a share goes that is no whole number of hosts. */

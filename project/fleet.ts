@@ -10,6 +10,7 @@ import type { Role } from './roles/model.ts';
 export class Fleet implements FleetRules {
   private readonly assignedTo = new Map<string, readonly string[]>();
   private readonly holders = new Map<string, readonly string[]>();
+  private readonly users = new Map<string, readonly { role: string; host: string }[]>();
   private parsed: readonly FleetInvariant[] | undefined;
 
   constructor(
@@ -38,6 +39,16 @@ export class Fleet implements FleetRules {
     return entry(this.holders, role, () =>
       [...this.setting.inventory.hosts.keys()].filter((host) => this.assigned(host).includes(role)),
     );
+  }
+
+  userOf(required: string): ReturnType<FleetRules['userOf']> {
+    return entry(this.users, required, () =>
+      [...this.setting.inventory.hosts.keys()].flatMap((host) =>
+        this.assigned(host).flatMap((role) =>
+          this.rolloutOf(role)?.requires?.includes(required) ? { role, host } : [],
+        ),
+      ),
+    )[0];
   }
 
   requirements(hosts: readonly string[]): readonly Requirement[] {

@@ -90,7 +90,7 @@ export async function inOrder<Extra>(
     return { summary: census.summaryOf(name, plan, plan.status === 'planned'), report: plan };
   });
   const survey = await surveyWith(plans, census, site, options);
-  if (!survey) return report;
+  if (!survey || options.signal?.aborted) return report;
   const { outlineOf } = await import('./rollout/outline.ts');
   return outlineOf(census.brief, survey).report as ReportWith<Extra>;
 }
@@ -103,7 +103,9 @@ async function surveyWith(
   options: RunOptions,
 ): Promise<Survey | undefined> {
   if (plans.every(({ summary }) => summary.work === 'none' || summary.work === 'unfit')) return undefined;
-  const outsiders = await eachHost(site, census.brief.outsiders, options, (name) => census.look(name));
+  const outsiders = await eachHost(site, options.signal?.aborted ? [] : census.brief.outsiders, options, (name) =>
+    census.look(name),
+  );
   return { plans, outsiders: [...outsiders.values()] };
 }
 

@@ -5,7 +5,7 @@ import { change } from '../change.ts';
 import { addExamples } from '../flags.ts';
 import { preview } from '../preview.ts';
 import { commandLines, resultLines } from '../render/run.ts';
-import { addChangeFlags, type ChangeFlags, PREVIEW } from '../run-flags.ts';
+import { addChangeFlags, addRolloutFlags, type ChangeFlags, PREVIEW } from '../run-flags.ts';
 import { WITHOUT_ROLES } from '../session.ts';
 
 interface Flags extends ChangeFlags {
@@ -22,7 +22,11 @@ export function register(program: Command): void {
     .option(...PREVIEW)
     .option('--timeout <duration>', 'stop the command after this long, such as 30s; an hour by default', duration)
     .action((words: string[], flags: Flags) => run(words, flags, program.args));
-  addExamples(addChangeFlags(command), 'run service.restart name=nginx -l web -b', 'run -l web -- df -h /');
+  addExamples(
+    addRolloutFlags(addChangeFlags(command)),
+    'run service.restart name=nginx -l web -b',
+    'run -l web -- df -h /',
+  );
 }
 
 /** `line` is all that follows `ordain`, as the parser drops the `--` from `words`. */
@@ -32,6 +36,11 @@ async function run(words: readonly string[], flags: Flags, line: readonly string
   if (!command) return runAction(words, flags);
   if (command.length < words.length) throw usage('Give an action or a command, not both.');
   if (flags.check) throw usage('A command has no plan that --check could show.');
+  if ([flags.serial, flags.maxFail, flags.atomic].some((flag) => flag !== undefined))
+    throw usage(
+      '--serial, --max-fail and --atomic are for an action.',
+      'For a command, -f 1 takes one host at a time.',
+    );
   // One word is a script, as ssh takes it. Several are never read by a shell.
   const given = command.length === 1 ? command.join() : command;
   return change(

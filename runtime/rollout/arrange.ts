@@ -1,6 +1,6 @@
 import { type Amount, hostsIn } from '../../core/rollout.ts';
 import type { Bound, Brief, HostSummary, RolePart, Rollout, Task } from './model.ts';
-import { afterDelegates, Tiers } from './tiers.ts';
+import { Tiers, withDelegates } from './tiers.ts';
 
 interface Lane extends Bound {
   readonly members: ReadonlySet<string>;
@@ -40,7 +40,7 @@ export function arrange(brief: Brief, summaries: readonly HostSummary[]): Rollou
   const bounds = (lanes: readonly Lane[]): Bound[] => lanes.map(({ members: _, ...bound }) => bound);
   return {
     forks: Math.max(1, brief.forks),
-    tasks: afterDelegates(tasks, summaries),
+    tasks: withDelegates(tasks, summaries, brief.declares),
     windows: bounds(windows),
     tolerances: bounds(tolerances),
     atomic,

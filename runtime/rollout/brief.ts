@@ -18,7 +18,8 @@ export function briefOf(site: Site, intent: Intent, options: RunOptions): Brief 
   const problems = [...faultsOf('serial', serial, 1), ...faultsOf('maxFail', maxFail, 0)];
   if (problems.length > 0) throw new InputError(problems);
   const tiers = options.tiers !== false && !options.alone;
-  const requirements = tiers && intent.declares ? site.fleet.requirements(site.hosts) : [];
+  const { declares = false } = intent;
+  const requirements = tiers && declares ? site.fleet.requirements(site.hosts) : [];
   const invariants = invariantsFor(site, options).map(({ where: _, ...quorum }) => quorum);
   const outsiders = new Set([
     ...invariants.flatMap(({ hosts }) => hosts),
@@ -26,7 +27,7 @@ export function briefOf(site: Site, intent: Intent, options: RunOptions): Brief 
   ]);
   for (const host of site.hosts) outsiders.delete(host);
   const pace = { serial: parseAmount(serial, 1), maxFail: parseAmount(maxFail, 0), atomic };
-  return { hosts: site.hosts, outsiders: [...outsiders], forks, pace, tiers, requirements, invariants };
+  return { hosts: site.hosts, outsiders: [...outsiders], forks, pace, tiers, declares, requirements, invariants };
 }
 
 function faultsOf(name: string, value: unknown, least: number): Problem[] {

@@ -72,7 +72,7 @@ export class Census {
       name,
       work: !pending ? 'none' : acts || steps.length + forecast.length + deferred.length > 0 ? 'steps' : 'claims',
       roles: seen.roles,
-      delegates: awaits ?? (this.intent.declares ? [...new Set(delegated.map(({ host }) => host))] : []),
+      delegates: (this.brief.declares && awaits) || [...new Set(delegated.map(({ host }) => host))],
       standings: seen.standings.map((each) =>
         lapse && each?.during ? { ...each, during: false, because: lapse } : each,
       ),

@@ -13,6 +13,19 @@ export interface Control {
   interrupted(): boolean;
   /** A host that had something to run has its report. One that is undone gets a second. */
   finished(host: string, report: HostReport): void;
+  /** Where an earlier driver left off. Nothing is asked then. */
+  readonly resumed?: Checkpoint;
+  /** Once it is due, the running hosts are waited for, and another driver takes over. */
+  readonly relay?: { isDue(): boolean; handOver(checkpoint: Checkpoint): Promise<never> };
+}
+
+/** All that a driver knows beside the brief and the survey, while no host is running. */
+export interface Checkpoint extends Pick<Course, 'runs' | 'undos'> {
+  readonly rollout: Rollout;
+  readonly reports: readonly (readonly [string, HostReport])[];
+  readonly troubles: readonly (readonly [string, string])[];
+  readonly fallen: readonly string[];
+  readonly cause?: string;
 }
 
 const TROUBLES: Partial<Record<HostStatus, string>> = {
@@ -22,6 +35,7 @@ const TROUBLES: Partial<Record<HostStatus, string>> = {
   unknown: 'was lost',
 };
 
+const UNBOUND = { tiers: false, invariants: [], pace: { atomic: false } };
 const LOST = { before: false, during: false, after: false };
 
 export async function surveyOf(brief: Brief, operations: HostOperations): Promise<Survey> {
@@ -40,12 +54,20 @@ export async function rollOut(
   operations: HostOperations,
   control: Control,
 ): Promise<Report> {
-  const outline = outlineOf(brief, survey);
+  const { resumed } = control;
+  // Hosts that an interruption kept from being planned must not pass for being down.
+  const isMoot = !resumed && control.interrupted();
+  const outline = outlineOf(isMoot ? { ...brief, ...UNBOUND } : brief, isMoot ? uncounted(survey) : survey);
+  if (resumed) return new Driver(outline, survey, operations, control).drive();
   const reports = Object.entries(outline.report.hosts);
   for (const [host, report] of reports) if (outline.barred.has(host)) control.finished(host, report);
   const isAsking = reports.some(([, { status }]) => status === 'planned') && !control.interrupted();
   if (isAsking && !(await control.approve(outline.report))) return outline.report;
   return new Driver(outline, survey, operations, control).drive();
+}
+
+function uncounted({ plans }: Survey): Survey {
+  return { plans: plans.map((plan) => ({ ...plan, summary: { ...plan.summary, standings: [] } })), outsiders: [] };
 }
 
 class Driver {
@@ -54,8 +76,8 @@ class Driver {
   private readonly fingerprints: ReadonlyMap<string, string | undefined>;
   private readonly runs = new Map<string, Attempt>();
   private readonly undos = new Map<string, Attempt>();
-  private readonly troubles = new Map<string, string>();
-  private readonly fallen = new Set<string>();
+  private readonly troubles: Map<string, string>;
+  private readonly fallen: Set<string>;
   private readonly working = new Map<string, Promise<void>>();
   /** Why it did not finish, as it was first known. */
   private cause: string | undefined;
@@ -66,15 +88,22 @@ class Driver {
     private readonly operations: HostOperations,
     private readonly control: Control,
   ) {
-    this.rollout = outline.rollout;
-    this.reports = new Map(Object.entries(outline.report.hosts));
+    const { resumed } = control;
+    this.rollout = resumed?.rollout ?? outline.rollout;
+    this.reports = new Map(resumed?.reports ?? Object.entries(outline.report.hosts));
+    this.troubles = new Map(resumed?.troubles);
+    this.fallen = new Set(resumed?.fallen);
+    this.cause = resumed?.cause;
     this.fingerprints = new Map(survey.plans.map(({ summary, fingerprint }) => [summary.name, fingerprint]));
     for (const host of outline.barred) this.runs.set(host, { host, status: 'skipped' });
+    for (const attempt of resumed?.runs ?? []) this.runs.set(attempt.host, attempt);
+    for (const attempt of resumed?.undos ?? []) this.undos.set(attempt.host, attempt);
   }
 
   async drive(): Promise<Report> {
     try {
       for (;;) {
+        if (this.control.relay?.isDue()) await this.control.relay.handOver(await this.checkpoint());
         let moves = nextMoves(this.rollout, this.course());
         const doubtful = this.worthRecounting(moves);
         if (doubtful.length > 0) {
@@ -92,6 +121,13 @@ class Driver {
     const { report } = this.outline;
     const halted = report.rollout && this.cause && { rollout: { ...report.rollout, halted: this.cause } };
     return { ...report, hosts: Object.fromEntries(this.reports), ...halted };
+  }
+
+  private async checkpoint(): Promise<Checkpoint> {
+    await Promise.all(this.working.values());
+    const { rollout, reports, troubles, fallen, cause } = this;
+    const { runs, undos } = this.course();
+    return { rollout, runs, undos, reports: [...reports], troubles: [...troubles], fallen: [...fallen], cause };
   }
 
   private course(): Course {
@@ -116,6 +152,11 @@ class Driver {
     }
     for (const host of start) this.begin(host, this.runs, () => this.run(host));
     for (const host of undo) this.begin(host, this.undos, () => this.undo(host));
+  }
+
+  /** Those that hold its latest. */
+  private attemptsOf(host: string): Map<string, Attempt> {
+    return this.undos.has(host) ? this.undos : this.runs;
   }
 
   private failures(): Map<string, string> {
@@ -168,11 +209,12 @@ class Driver {
   }
 
   /** The idle hosts of each invariant that these moves draw on, or give up for. Hosts also go down by themselves. */
-  private worthRecounting({ start, skip }: Moves): string[] {
+  private worthRecounting({ start, undo, skip }: Moves): string[] {
     const { tasks, needs } = this.rollout;
     if (needs.length === 0 || !this.operations.recount) return [];
     const moving = new Set([
       ...start,
+      ...undo,
       ...skip.flatMap(({ host, reason }) => (reason.kind === 'invariant' ? host : [])),
     ]);
     const movers = tasks.filter(({ name }) => moving.has(name));
@@ -180,7 +222,7 @@ class Driver {
       movers.some(({ standings }) => standings[at]?.before && !standings[at].during) ? at : [],
     );
     const isIdle = (host: string): boolean =>
-      !['running', 'damaged', 'unknown'].includes(this.runs.get(host)?.status ?? '');
+      !['running', 'damaged', 'unknown'].includes(this.attemptsOf(host).get(host)?.status ?? '');
     return tasks.flatMap(({ name, standings }) => (isIdle(name) && atRisk.some((at) => standings[at]) ? name : []));
   }
 
@@ -190,13 +232,14 @@ class Driver {
     const tasks = this.outline.rollout.tasks.map((planned, index) => {
       const [current = planned, now] = [this.rollout.tasks[index], fresh.get(planned.name)];
       if (!now) return current;
-      const attempt = this.runs.get(planned.name);
+      const attempts = this.attemptsOf(planned.name);
+      const attempt = attempts.get(planned.name);
       const hasFallen = (at: number): boolean => now[at]?.before === false && planned.standings[at]?.before === true;
       if (now.some((_, at) => hasFallen(at))) this.fallen.add(planned.name);
       else this.fallen.delete(planned.name);
       if (!attempt)
         return { ...planned, standings: planned.standings.map((each, at) => (hasFallen(at) ? LOST : each)) };
-      this.runs.set(planned.name, { ...attempt, helps: now.map((each) => each?.before ?? null) });
+      attempts.set(planned.name, { ...attempt, helps: now.map((each) => each?.before ?? null) });
       return current;
     });
     this.rollout = { ...this.rollout, tasks };

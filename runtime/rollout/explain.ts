@@ -33,9 +33,12 @@ export class Explainer {
       role: `the role ${name} on ${by}`,
       users: `${by}, which uses the role ${name}`,
       delegate: `${by}, on which it has goals`,
+      guests: `${by}, which has goals on it`,
     }[kind];
     const own = new Set(this.summaries.get(host)?.roles.map((role) => role.name));
-    const leading = this.brief.requirements.filter(({ requires }) => kind !== 'delegate' && requires === name);
+    const leading = this.brief.requirements.filter(
+      ({ requires }) => (kind === 'role' || kind === 'users') && requires === name,
+    );
     const direct = leading.filter(({ role }) => own.has(role));
     const sources = (direct.length > 0 ? direct : leading).map(({ source }) => source);
     if (reason.kind === 'circle') {

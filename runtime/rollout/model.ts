@@ -13,6 +13,8 @@ export interface Brief {
   /** From the command line. Each part wins over what roles say. */
   readonly pace: Pace;
   readonly tiers: boolean;
+  /** It applies roles, as against taking something back. */
+  readonly declares: boolean;
   readonly requirements: readonly Requirement[];
   readonly invariants: readonly Quorum[];
 }
@@ -35,6 +37,8 @@ export interface RolePart {
   readonly changes?: boolean;
   /** It leaves, and the inventory gives it to no host. */
   readonly last?: boolean;
+  /** Of the last: a role that the inventory still assigns, and that requires it, as "shop on web1". */
+  readonly wantedBy?: string;
   readonly rollout?: RoleRollout;
 }
 
@@ -45,7 +49,7 @@ export interface HostSummary {
   /** Of an unfit host, as a clause: "cannot be reached". */
   readonly trouble?: string;
   readonly roles: readonly RolePart[];
-  /** The hosts on which it has goals. Their own changes come first. */
+  /** The hosts on which it has goals. */
   readonly delegates: readonly string[];
   /** One for each of the brief's invariants; null where the host is none of that one's. */
   readonly standings: readonly (Standing | null)[];

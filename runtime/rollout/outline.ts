@@ -121,11 +121,11 @@ function stillRequired(pending: readonly HostSummary[], all: readonly HostSummar
       for (const required of rollout?.requires ?? []) users.set(required, `${name} on ${host}`);
   }
   return refusing(pending, ({ roles }) => {
-    const role = roles.find(({ name, last }) => last && users.has(name))?.name;
-    if (role === undefined) return undefined;
+    const role = roles.find(({ name, last, wantedBy }) => last && (wantedBy ?? users.get(name)));
+    if (!role) return undefined;
     return {
       kind: 'still_required',
-      message: `No host would be left with the role ${role}, and the role ${users.get(role)} requires it.`,
+      message: `No host would be left with the role ${role.name}, and the role ${role.wantedBy ?? users.get(role.name)} requires it.`,
       sources: [],
       hint: 'Revoke that role first, or pass --no-tiers.',
     };

@@ -21,7 +21,15 @@ export function partsOf(host: Host, stage: Stage, intent: Intent): RolePart[] {
     const { rollout } = acts ?? was?.[0] ?? is?.[0] ?? {};
     const changes = part === 'leaving' || (is ?? []).some((record) => changing.has(keyOf(record)));
     const last = !is && host.site.fleet.hostsWith(name).length === 0;
-    return { name, part, ...(changes && { changes }), ...(last && { last }), ...(rollout && { rollout }) };
+    const user = last && host.site.fleet.userOf(name);
+    return {
+      name,
+      part,
+      ...(changes && { changes }),
+      ...(last && { last }),
+      ...(user && { wantedBy: `${user.role} on ${user.host}` }),
+      ...(rollout && { rollout }),
+    };
   });
 }
 

@@ -58,7 +58,7 @@ export interface Forecast {
   readonly heldBack: readonly Passed[];
   /** Where there is no order: the hosts that remain when the others have gone. */
   readonly stuck: readonly Passed[];
-  /** Those that start together, were all to take equally long and forks no limit. */
+  /** The hosts with steps that start together, were all to take equally long and forks no limit. */
   readonly turns: readonly (readonly string[])[];
   readonly canaries: readonly string[];
 }
@@ -73,7 +73,8 @@ export function forecastOf(rollout: Rollout): Forecast {
     const scene = new Scene(unbounded, runs);
     const starting = scene.starting();
     if (starting.length === 0) break;
-    turns.push(starting.map(({ name }) => name));
+    const changing = starting.filter(({ work }) => work === 'steps');
+    if (changing.length > 0) turns.push(changing.map(({ name }) => name));
     for (const task of starting) {
       if (scene.isCanary(task)) canaries.push(task.name);
       runs.push({ host: task.name, status: task.work === 'steps' ? 'changed' : 'unchanged' });
@@ -84,7 +85,7 @@ export function forecastOf(rollout: Rollout): Forecast {
 
 /** A rollout at one moment. */
 class Scene {
-  /** The hosts that mend come first, and those that withdraw last. */
+  /** The hosts that mend come first, then the canaries, and those that withdraw last. */
   readonly waiting: readonly Task[];
   readonly running: readonly Task[];
   readonly attempts: ReadonlyMap<string, Attempt>;
@@ -109,7 +110,11 @@ class Scene {
       else if (attempt ? !hasSucceeded(attempt) : task.work === 'unfit') this.breakTags(task, this.broken);
       else if (!attempt && task.work !== 'none') (mends(task) ? first : withdraws(task) ? last : middle).push(task);
     }
-    this.waiting = [...first, ...middle, ...last];
+    const [canaries, others] = [
+      middle.filter((task) => this.isCanary(task)),
+      middle.filter((task) => !this.isCanary(task)),
+    ];
+    this.waiting = [...first, ...canaries, ...others, ...last];
     this.running = running;
     for (const task of [...this.waiting, ...running]) this.board.owe(task);
   }

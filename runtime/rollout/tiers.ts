@@ -1,9 +1,9 @@
 import { entry } from '../../core/collections.ts';
 import type { HostSummary, Task } from './model.ts';
 
-/** What a tag stands for: the hosts that get a role, those that use a role which is leaving, or one delegate. */
+/** What a tag stands for: the hosts that get a role, those that use a role which is leaving, a delegate or its guests. */
 export interface Tier {
-  readonly kind: 'role' | 'users' | 'delegate';
+  readonly kind: 'role' | 'users' | 'delegate' | 'guests';
   readonly name: string;
 }
 
@@ -11,30 +11,39 @@ type Tags = Pick<Task, 'gives' | 'waits'>;
 
 const USERS = 'users of ';
 const DELEGATE = 'delegate ';
+const GUESTS = 'guests of ';
 /** Hosts that both give a tag and wait for it are peers: they wait for the other givers, and not for each other. */
 const PEERS = 'peers: ';
 
 export function tierOf(tag: string): Tier {
   if (tag.startsWith(DELEGATE)) return { kind: 'delegate', name: tag.slice(DELEGATE.length) };
+  if (tag.startsWith(GUESTS)) return { kind: 'guests', name: tag.slice(GUESTS.length) };
   const plain = tag.replace(PEERS, '');
   return { kind: plain.startsWith(USERS) ? 'users' : 'role', name: plain.replace(USERS, '') };
 }
 
-/** Puts a delegate that has changes of its own before the hosts with goals on it, unless it waits for one of them. */
-export function afterDelegates(tasks: readonly Task[], summaries: readonly HostSummary[]): readonly Task[] {
+/**
+ * Puts a delegate that has changes of its own before the hosts with goals on it or, where changes are taken back, after
+ * them. A wait that would close a circle is left out.
+ */
+export function withDelegates(
+  tasks: readonly Task[],
+  summaries: readonly HostSummary[],
+  delegatesFirst: boolean,
+): readonly Task[] {
+  const turned = (task: Task): Task => (delegatesFirst ? task : { ...task, gives: task.waits, waits: task.gives });
   const named = new Set(summaries.flatMap(({ delegates }) => delegates));
-  let ordered = tasks;
+  let ordered = tasks.map(turned);
   for (const { name } of tasks.filter(({ name, work }) => named.has(name) && work === 'steps')) {
+    const tag = (delegatesFirst ? DELEGATE : GUESTS) + name;
     const earlier = reachedFrom(name, ordered);
     const users = new Set(summaries.filter(({ delegates }) => delegates.includes(name)).map((host) => host.name));
     ordered = ordered.map((task) => {
-      if (task.name === name) return { ...task, gives: [...task.gives, DELEGATE + name] };
-      return users.has(task.name) && !earlier.has(task.name)
-        ? { ...task, waits: [...task.waits, DELEGATE + name] }
-        : task;
+      if (task.name === name) return { ...task, gives: [...task.gives, tag] };
+      return users.has(task.name) && !earlier.has(task.name) ? { ...task, waits: [...task.waits, tag] } : task;
     });
   }
-  return ordered;
+  return ordered.map(turned);
 }
 
 /** The hosts that this one waits for, to any depth. */

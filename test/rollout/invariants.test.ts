@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest';
+import { fleet, UPGRADE, webs } from './fleet.ts';
+
+const serving = (least: number | string, where = '.app.main.running') => ({
+  'enough serve': { hosts: 'web', at_least: least, where },
+});
+
+test('hosts that stop on the way take turns, and those that do not go together', () => {
+  const site = fleet({ hosts: webs(3), roles: { shop: UPGRADE }, always: serving('50%', 'app.serving') });
+  expect(site.json('apply', '-y').rollout?.invariants).toMatchObject([{ limit: 2, count: 3 }]);
+  expect([site.turns(), site.versions()]).toEqual([['web1', 'web2', 'web3'], '222']);
+  site.declare({ roles: { shop: { state: { app: { main: { note: 'new' } } } } } });
+  expect(site.json('plan').rollout?.order).toEqual([['web1', 'web2', 'web3']]);
+});
+
+test('a host that is down is mended first', () => {
+  const site = fleet({ hosts: webs(3), roles: { shop: UPGRADE }, always: serving(2, 'app.serving') });
+  site.write({ 'web3/stopped': '' });
+  expect(site.json('apply', '-y').code).toBe(0);
+  expect(site.turns()).toEqual(['web3', 'web1', 'web2']);
+});
+
+test('with no order nothing changes, and plan and why say so with the line', () => {
+  const note = { state: { app: { main: { note: 'new' } } } };
+  const site = fleet({ hosts: { ...webs(3), db1: ['note'] }, roles: { shop: UPGRADE, note }, always: serving(2) });
+  site.write({ 'web3/stopped': '' });
+  const run = site.json('apply', '-y', '-l', '!web3');
+  expect([run.code, run.statuses]).toEqual([3, { web1: 'impossible', web2: 'impossible', db1: 'skipped' }]);
+  expect(site.log()).toEqual([]);
+  for (const command of ['plan', 'why']) {
+    const { code, stdout } = site.folder.run([command, '-l', 'web1']);
+    expect(code).toBe(3);
+    expect(stdout).toMatch(/No order of the hosts keeps the invariant "enough serve"\..*ordain\.yaml:\d+/s);
+    expect(stdout).toMatch(/app\.stop on app:main.*web3 does not pass the test now/s);
+  }
+});
+
+test('an unreachable host counts as down', () => {
+  const site = fleet({ hosts: webs(3), roles: { shop: UPGRADE }, always: serving(2), unreachable: ['web2'] });
+  const run = site.json('plan', '-l', 'web1');
+  expect([run.code, run.hosts.web1?.problems[0]?.details]).toEqual([
+    3,
+    expect.arrayContaining(['web2 cannot be reached.']),
+  ]);
+});
+
+test('a host that goes down by itself during the rollout stops it', () => {
+  const site = fleet({ hosts: webs(3), roles: { shop: UPGRADE }, always: serving(2) });
+  site.write({ 'web1/on-start-': 'touch @/web3/stopped\n' });
+  const run = site.json('apply', '-y', '-l', 'web1,web2');
+  expect([run.code, run.statuses, site.versions()]).toEqual([6, { web1: 'changed', web2: 'skipped' }, '211']);
+  expect(run.hosts.web2?.problems[0]?.details).toContain('web3 has stopped helping since it was planned.');
+});
+
+test('a failure that is rolled back costs nothing, and one that leaves its host down stops the rest', () => {
+  const site = fleet({ hosts: webs(3), roles: { shop: UPGRADE }, always: serving(2) });
+  site.write({ 'web1/on-install-2': 'exit 1\n', 'web2/on-start-': 'exit 1\n' });
+  const run = site.json('apply', '-y');
+  expect([run.code, run.statuses]).toEqual([5, { web1: 'rolled_back', web2: 'damaged', web3: 'skipped' }]);
+});
+
+test('at_most bounds the hosts that pass the test, and a plan from a snapshot has the same order', () => {
+  const always = { 'few rest': { hosts: 'web', at_most: 2, where: '.app.main.running | not' } };
+  const site = fleet({ hosts: webs(3), roles: { shop: UPGRADE }, always });
+  expect(site.json('plan').rollout?.order).toEqual([['web1', 'web2'], ['web3']]);
+  site.write({ 'hosts.snapshot': site.folder.run(['snapshot']).stdout });
+  expect(site.json('plan', '--state', 'hosts.snapshot').rollout?.order).toEqual([['web1', 'web2'], ['web3']]);
+});
+
+test('faulty invariants are errors at their lines, all at once', () => {
+  const site = fleet({ hosts: webs(1), roles: { shop: UPGRADE } });
+  site.write({
+    'ordain.yaml': `name: shop
+inventory: hosts.yml
+always:
+  one: {hosts: wbe, at_least: 1, where: .app.main.running}
+  two: {hosts: web, at_least: 1, where: .app.main.runing}
+  three: {hosts: web, where: app.servng}
+`,
+  });
+  const { code, stderr } = site.folder.run(['plan']);
+  expect(code).toBe(1);
+  for (const text of ['"web"?', '"running"?', '"serving"?', 'needs "at_least"', 'yaml:4', 'yaml:5', 'yaml:6'])
+    expect(stderr).toContain(text);
+});
