@@ -66,7 +66,7 @@ export class Project {
   }
 
   static async open(options: ProjectOptions, workspace?: Workspace): Promise<Project> {
-    return new Project(await loadProject(options, builtInSystems, bridges, workspace), options);
+    return new Project(await loadProject(options, builtInSystems, bridges, { workspace }), options);
   }
 
   /** What was passed over: in the inventory, as Ansible would, and packages that are not installed. */
@@ -262,7 +262,7 @@ export class Project {
   }
 
   forget(role: string, address?: string, options: RunOptions = {}): Promise<Report> {
-    return change(this.site, forgetting(role, address), options, this.checkout);
+    return change(this.site, forgetting(role, address), { ...options, alone: true }, this.checkout);
   }
 
   undo(id?: string, options: RunOptions & { readonly check?: boolean } = {}): Promise<Report> {

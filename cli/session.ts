@@ -1,4 +1,4 @@
-import { openProject, type Project, type ProjectOptions, type RunOptions } from '../index.ts';
+import { type Project, type ProjectOptions, type RunOptions, usingProject } from '../index.ts';
 import { noteChangesBegan, printWarnings } from './failure.ts';
 import { vaultOptions } from './flags.ts';
 import { secrets } from './output.ts';
@@ -7,7 +7,12 @@ import { askPassword } from './prompt.ts';
 import type { ChangeFlags } from './run-flags.ts';
 
 /** Which roles a command is about: a role file's, the inventory's, or none. */
-export type Subject = Pick<ProjectOptions, 'roleFile' | 'withoutRoles'>;
+export interface Subject extends Pick<ProjectOptions, 'roleFile' | 'withoutRoles'> {
+  /** It is certain to log in to every host from here, so the logins may start while the roles are read. */
+  readonly logsIn?: boolean;
+}
+
+const EARLY_LOGINS = 25;
 
 export const WITHOUT_ROLES: Subject = { withoutRoles: true };
 
@@ -15,7 +20,7 @@ export type Work<T> = (project: Project, options: RunOptions, display: Display) 
 
 /** Opens the project as the flags say, and shows progress for as long as `work` lasts. */
 export async function withProject<T>(flags: ChangeFlags, subject: Subject, work: Work<T>): Promise<T> {
-  const { inventory, limit, extraVars, user, privateKey, become, becomeUser, forks, budget, lockWait } = flags;
+  const { inventory, limit, extraVars, user, privateKey, become, becomeUser, forks = EARLY_LOGINS } = flags;
   const becomePassword = flags.askBecomePass ? await askPassword('BECOME password: ') : undefined;
   const connection = {
     connection: flags.connection,
@@ -27,7 +32,14 @@ export async function withProject<T>(flags: ChangeFlags, subject: Subject, work:
     loginTimeout: flags.loginTimeout,
   };
   const vault = await vaultOptions(flags);
-  const project = await openProject({ ...subject, inventory, limit, extraVars, ...connection, ...vault, secrets });
+  const { logsIn, ...roles } = subject;
+  const options = { ...roles, inventory, limit, extraVars, ...connection, ...vault, secrets };
+  const logins = logsIn ? Math.min(forks, EARLY_LOGINS) : 0;
+  return usingProject(options, logins, (project) => showingProgress(project, flags, work));
+}
+
+async function showingProgress<T>(project: Project, flags: ChangeFlags, work: Work<T>): Promise<T> {
+  const { forks, budget, lockWait } = flags;
   printWarnings(project.warnings);
   const verbosity = flags.verbose ?? 0;
   const display = new Display(verbosity > 0, project.hosts.length);
@@ -35,6 +47,10 @@ export async function withProject<T>(flags: ChangeFlags, subject: Subject, work:
     forks,
     budget,
     lockWait,
+    serial: flags.serial,
+    maxFail: flags.maxFail,
+    atomic: flags.atomic,
+    tiers: flags.tiers,
     diffs: flags.diff,
     trace: verbosity > 1,
     onProgress: (event) => {

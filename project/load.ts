@@ -55,7 +55,6 @@ export interface LoadedProject extends Site {
 
 /** What is not to be looked for, since the caller has it. */
 export interface Provided {
-  readonly workspace?: Workspace<Inventory>;
   readonly packages?: readonly Package[];
   readonly systemPaths?: readonly string[];
 }
@@ -69,8 +68,8 @@ export async function loadProject(
   builtIn: readonly SystemDefinition[],
   bridges: readonly Bridge[] = [],
   provided: Provided = {},
-  workspace: Workspace = openWorkspace(options),
 ): Promise<LoadedProject> {
+  const workspace = provided.workspace ?? openWorkspace(options);
   const { project, roleFile, root, inventory, secrets } = workspace;
   if (!project && !roleFile && !options.withoutRoles) throw nothingToApply(root);
   const hosts = inventory.select(options.limit).map(({ name }) => name);
