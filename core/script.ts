@@ -11,6 +11,8 @@ export interface Script {
   readonly cwd?: string;
   /** Seconds. */
   readonly timeout?: number;
+  /** For an observer: it takes no lock, and may run while other systems' observers do. */
+  readonly concurrent?: boolean;
   /** In place of `text`, for a system that runs on the controller. */
   readonly perform?: (signal: AbortSignal) => Promise<unknown>;
 }

@@ -1,3 +1,4 @@
+import { entry, groupBy } from '../collections.ts';
 import { elementsOf } from '../conditions.ts';
 import type { ActionDefinition, Schema, SystemDefinition } from '../definition.ts';
 import { deferQuery } from '../jq/index.ts';
@@ -13,6 +14,8 @@ import { jqOf } from './shortcuts.ts';
 
 /** The system that each implementation makes of its abstract one. It is built when a host first needs it. */
 export const boundSystems = new WeakMap<Implementation, () => System>();
+
+const partsByWhole = new WeakMap<Catalogue, Map<string | undefined, Entry[]>>();
 
 /** For a definition that has passed its checks. */
 export function buildSystem(
@@ -126,10 +129,10 @@ function digestParams({ params, pre, post }: ActionDefinition, catalogue: Catalo
 }
 
 function withParts(systems: readonly string[], catalogue: Catalogue): string[] {
-  if (systems.length === 0) return [];
+  const parts = entry(partsByWhole, catalogue, () =>
+    groupBy([...catalogue.values()], ({ definition }) => definition.part_of?.system),
+  );
   const all = new Set(systems.map((text) => text.replace(/:.*/s, '')));
-  for (const whole of all) {
-    for (const [name, { definition }] of catalogue) if (definition.part_of?.system === whole) all.add(name);
-  }
+  for (const whole of all) for (const { definition } of parts.get(whole) ?? []) all.add(definition.system);
   return [...all];
 }

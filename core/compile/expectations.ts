@@ -26,6 +26,7 @@ const SCRIPT = {
     user: TEXT,
     cwd: TEXT,
     timeout: { type: 'number', minimum: 0 },
+    concurrent: { type: 'boolean' },
   },
 };
 

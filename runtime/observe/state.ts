@@ -20,9 +20,9 @@ import {
 } from '../../core/state.ts';
 import { isSetField, type System, type Systems, wholeOf } from '../../core/system.ts';
 import { perform, runsOnController } from '../perform.ts';
-import { ShellWriter } from '../shell/scripts.ts';
 import type { Section } from '../shell/sections.ts';
 import type { Session } from '../shell/session.ts';
+import { type Look, shellFor } from './looks.ts';
 import {
   faultOfObserver,
   observerOf,
@@ -155,13 +155,13 @@ export class HostState implements View {
   }
 
   observation(needs: readonly Need[]): Observation {
-    const writer = new ShellWriter();
+    const onHost: Look[] = [];
     const asked = new Map<string, ObserveRequest>();
     const here = new Map<string, Script>();
     const prerequisites = [...new Set(needs.map((need) => need.system))].flatMap((name) => this.needsOf(name));
     for (const [name, wanted] of groupBy([...prerequisites, ...needs], (need) => need.system)) {
       const request = this.requestFor(name, wanted);
-      const script = this.addObserver(writer, name, request);
+      const script = this.addObserver(onHost, name, request);
       if (script instanceof Unknown) this.store(name, request, script);
       else {
         asked.set(name, request);
@@ -169,7 +169,7 @@ export class HostState implements View {
       }
     }
     return {
-      text: asked.size > here.size ? writer.toString() : '',
+      text: shellFor(onHost),
       conceal: ({ tag, words: [name = ''] }) => tag === 'out' && this.mayShowSecrets(name, asked.get(name)),
       absorb: async (sections) => {
         const replies = new Map<string, Reply>();
@@ -213,7 +213,7 @@ export class HostState implements View {
     };
   }
 
-  private addObserver(writer: ShellWriter, name: string, request: ObserveRequest): Script | Unknown {
+  private addObserver(onHost: Look[], name: string, request: ObserveRequest): Script | Unknown {
     const system = this.observable(name);
     if (!system) return new Unknown(`the system ${name} is not defined here`);
     if (!this.session) return new Unknown('the snapshot does not hold it', 'snapshot');
@@ -222,7 +222,7 @@ export class HostState implements View {
     if (!system.definition.observe) return new Unknown(`no implementation of ${name} suits this host`, 'platform');
     try {
       const script = observerScript(system, request);
-      if (!runsOnController(system)) writer.script(script, `ordain_look ${name}`);
+      if (!runsOnController(system)) onHost.push({ name, script, keys: request.keys.length });
       return script;
     } catch (error) {
       return faultOfObserver(error) ?? new Unknown(`${observerOf(system)} failed: ${messageOf(error)}`);

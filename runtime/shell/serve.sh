@@ -16,9 +16,17 @@ ordain_take() {
   if [ -n "$ordain_blocks" ]; then dd bs="$1" count=1 iflag=fullblock; else dd bs=1 count="$1"; fi 2>/dev/null
 }
 
-# A frame that was cut off lacks its last line, and is never run.
+# A frame that was cut off lacks its last line, and is never run. A short one has no size, and costs no process.
 ordain_read_frame() {
-  ordain_frame=$(ordain_take "$1")
+  if [ -n "$1" ]; then
+    ordain_frame=$(ordain_take "$1")
+  else
+    ordain_frame='' ordain_line=''
+    while [ "$ordain_line" != "#$ordain_mark" ] && IFS= read -r ordain_line; do
+      ordain_frame="$ordain_frame
+$ordain_line"
+    done
+  fi
   case $ordain_frame in *"#$ordain_mark") ;; *) ordain_leave ;; esac
 }
 
@@ -92,6 +100,11 @@ ordain_look() {
   ordain_say err "$1" "$ordain_status"
 }
 
+# Copies standard input in large pieces, since each small write would travel as a packet of its own.
+ordain_gather() {
+  if [ -n "$ordain_blocks" ]; then dd bs=65536 iflag=fullblock 2>/dev/null; else cat; fi
+}
+
 # dd takes the whole block before it writes, so a full disk does not leave part of it in the stream.
 ordain_append() {
   [ -n "$ordain_upload_error" ] && ordain_upload=/dev/null
@@ -112,7 +125,12 @@ ordain_answer() {
 
 ordain_serve() {
   ordain_path=$PATH
-  ordain_uid=$(id -u)
+  # As "uid=0(root) gid=...", or with no name where the account has none.
+  ordain_user=$(LC_ALL=C id)
+  ordain_user=${ordain_user#uid=}
+  ordain_uid=${ordain_user%%[!0-9]*} ordain_user=${ordain_user%% gid=*}
+  ordain_user=${ordain_user#*\(}
+  ordain_user=${ordain_user%\)}
   while read -r ordain_verb ordain_size ordain_offset; do
     ordain_beat=$((ordain_beat + 1))
     [ -z "$ordain_scratch" ] || echo "$ordain_beat" 2>/dev/null >"$ordain_scratch/beat"

@@ -15,6 +15,8 @@ import store from './store.sh';
 
 const READY = 'ordain-is-ready';
 const BEAT_MS = 1000;
+/** The shell's own `read` takes this sooner than a process could, and alike in every locale. */
+const SHORT_FRAME = /^[\n -~]{0,800}$/;
 
 /** One line with no backslash or `!`, so that any login shell passes it on unchanged. It reads the library. */
 const BOOTSTRAP = [
@@ -171,7 +173,7 @@ export class Session {
   private frame(verb: string, text: string): void {
     const frame = `${text}\n#${this.mark}`;
     this.trace(text);
-    this.write(`${verb} ${Buffer.byteLength(frame)}\n${frame}`);
+    this.write(SHORT_FRAME.test(text) ? `${verb}\n${frame}\n` : `${verb} ${Buffer.byteLength(frame)}\n${frame}`);
   }
 
   private write(data: string | Uint8Array): void {

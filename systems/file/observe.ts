@@ -21,7 +21,8 @@ export const observe: Observer = {
       const follow = inside.has(path) || !wanted || looksThrough(wanted);
       return `${follow ? 'f' : ''}${needsDigest(wanted) ? 'h' : ''}${isToGo(wanted) ? 'l' : ''}:${path}`;
     });
-    return { text: reading(observeText), args, env: { boundary: newBoundary(), carriage_return: '\r' } };
+    const env = { boundary: newBoundary(), carriage_return: '\r' };
+    return { text: reading(observeText), args, env, concurrent: true };
   },
 
   *parse(output, request) {

@@ -1,4 +1,4 @@
-import { Script } from 'node:vm';
+import { type Context, createContext, Script } from 'node:vm';
 import { entry } from '../../../core/collections.ts';
 
 const SECONDS_TO_MATCH = 10;
@@ -7,6 +7,7 @@ const TOKEN = /\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]\\])*\]|\(\?P<|\(\?P=\w+\)|\(\?#
 const PLAIN_TOKEN = new RegExp(TOKEN.source.replace('|#[^\\n]*|\\s', ''), TOKEN.flags);
 
 const compiled = new Map<string, RegExp>();
+let timed: { script: Script; context: Context } | undefined;
 
 /** A regular expression in Python's syntax, for one line. Throws where it cannot mean the same here. */
 export function compilePattern(pattern: string): RegExp {
@@ -36,8 +37,10 @@ function translateEscape(token: string): string {
 
 /** Some patterns take years on some lines. */
 export function withTimeLimit<T>(work: () => T): T {
+  timed ??= { script: new Script('work()'), context: createContext() };
+  timed.context.work = work;
   try {
-    return new Script('work()').runInNewContext({ work }, { timeout: SECONDS_TO_MATCH * 1000 });
+    return timed.script.runInContext(timed.context, { timeout: SECONDS_TO_MATCH * 1000 });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     throw new Error(`matching took over ${SECONDS_TO_MATCH} s; look for nested repetition, such as (a+)+`);
