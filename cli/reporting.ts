@@ -9,7 +9,7 @@ export function addReportFlags(command: Command): Command {
   return command
     .addOption(report.helpGroup('Output:'))
     .addOption(markdown.helpGroup('Output:'))
-    .hook('preAction', () => void command.setOptionValue('command', command.name()));
+    .hook('preAction', () => void command.setOptionValue('command', [command.name(), ...command.args].join(' ')));
 }
 
 /** The ending also keeps `--report role.yaml` from overwriting a role. */

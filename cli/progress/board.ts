@@ -1,5 +1,5 @@
 import type { Progress } from '../../index.ts';
-import { causesOf, causeTitle } from '../render/causes.ts';
+import { causeLine, causesOf, causeTitle } from '../render/causes.ts';
 import { stepName } from '../render/steps.ts';
 import type { Style } from '../render/style.ts';
 import { clipped, printable, printableLines, widthOf } from '../render/text.ts';
@@ -64,7 +64,9 @@ export class Board {
   private causeLines(): string[] {
     if (Date.now() - this.causes.at > CAUSES_FRESH_MS) {
       const causes = causesOf(Object.fromEntries(this.census.finished));
-      const lines = causes.map((cause) => `${this.style.red('✗')} ${causeTitle(cause, this.style)}`);
+      const lines = causes.map(
+        (cause) => `${this.style.red('✗')} ${causeTitle(cause, this.style)} ${causeLine(cause.value)}`,
+      );
       this.causes = { lines, at: Date.now() };
     }
     return this.causes.lines;

@@ -9,7 +9,7 @@ export class Census {
   private readonly working = new Set<string>();
   private readonly planned = new Set<string>();
   /** The plans have begun to run, so a host that has one is no longer done. */
-  private running = false;
+  running = false;
 
   constructor(private readonly chosen: number) {}
 

@@ -82,7 +82,8 @@ export class Display {
   }
 
   private erasure(): string {
-    const erasure = this.isDrawn ? `\r${ERASE_BELOW}` : '';
+    // Erasing all below the top corner would make tmux keep the board in its history.
+    const erasure = this.isDrawn ? `\r${ERASE_RIGHT}${DOWN}${ERASE_BELOW}\x1b[A` : '';
     this.isDrawn = false;
     return erasure;
   }

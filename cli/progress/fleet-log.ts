@@ -1,5 +1,4 @@
 import type { Progress } from '../../index.ts';
-import { withoutName } from '../render/alike.ts';
 import { causeKey, causeLine } from '../render/causes.ts';
 import { isFailure, statusLabel } from '../render/status.ts';
 import type { Style } from '../render/style.ts';
@@ -12,7 +11,7 @@ const MILESTONES = 10;
 /** The log of a run on many hosts: a count at each tenth of the way, and each kind of trouble the first time. */
 export class FleetLog {
   private readonly told = new Set<string>();
-  private milestone = 0;
+  private readonly reached = { planning: 0, running: 0 };
 
   constructor(
     private readonly census: Census,
@@ -24,11 +23,15 @@ export class FleetLog {
     const trouble = this.troubleIn(event);
     const isNews = trouble !== undefined && !this.told.has(trouble.key);
     if (trouble) this.told.add(trouble.key);
-    const before = this.milestone;
-    this.milestone = Math.floor((MILESTONES * census.done) / census.total);
+    const stage = census.running ? 'running' : 'planning';
+    const milestone = Math.floor((MILESTONES * census.done) / census.total);
+    // A halt skips many hosts in one instant.
+    const isFurther =
+      milestone > this.reached[stage] && !(event.type === 'finished' && event.report.status === 'skipped');
+    this.reached[stage] = Math.max(milestone, this.reached[stage]);
     return [
       ...(isNews ? [`${style.dim(`${printable(event.host)}:`)} ${trouble.text}`] : []),
-      ...(this.milestone > before ? [census.line(style)] : []),
+      ...(isFurther ? [census.line(style)] : []),
     ];
   }
 
@@ -40,6 +43,6 @@ export class FleetLog {
       return isFailure(status) ? { key: causeKey(cause, event.host), text } : undefined;
     }
     const [text] = event.type === 'phase' || event.type === 'waiting' ? eventLines(event, this.style, false) : [];
-    return text ? { key: event.type === 'waiting' ? event.type : withoutName(text, event.host), text } : undefined;
+    return text ? { key: event.type === 'waiting' ? event.type : text, text } : undefined;
   }
 }

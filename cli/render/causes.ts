@@ -33,7 +33,7 @@ export interface Cause {
   readonly problem?: Problem;
 }
 
-/** Why hosts failed, the commonest cause first; then why others were skipped or undone. A host counts once. */
+/** Why hosts failed, damage and then the commonest cause first; last, why others were skipped or undone. A host counts once. */
 export function causesOf(hosts: Hosts): Like<Cause>[] {
   const failed = Object.entries(hosts).filter(
     ([, { status, problems }]) => isFailure(status) || (status === 'skipped' && problems.length > 0),
@@ -42,7 +42,7 @@ export function causesOf(hosts: Hosts): Like<Cause>[] {
     name,
     { status, problem: problems[0] },
   ]);
-  const rank = ({ value }: Like<Cause>): number => Number(isConsequence(value));
+  const rank = ({ value }: Like<Cause>): number => (value.status === 'damaged' ? -1 : Number(isConsequence(value)));
   return alike(causes, generalised).sort((a, b) => rank(a) - rank(b) || b.names.length - a.names.length);
 }
 
@@ -82,20 +82,29 @@ function withoutParticulars(problem: Problem, name: string | undefined): Problem
 }
 
 /** Its first line, and the last of its details, where a program says what went wrong. */
-export function causeLine({ problem }: Cause): string {
+function causeWords({ problem }: Cause): string[] {
   const line = (text = ''): string => clipped(printable(text.trim().split('\n')[0] ?? ''), LINE_LENGTH);
-  return [line(problem?.message), line(problem?.details?.at(-1))].filter(Boolean).join(' ') || 'No reason is known.';
+  const words = [line(problem?.message), line(problem?.details?.at(-1))].filter(Boolean);
+  // That a login failed is said by the status.
+  return problem?.kind === 'unreachable' ? words.slice(-1) : words;
 }
 
-/** "12 hosts unreachable: Could not log in to ‹address›. …". */
+export function causeLine(cause: Cause): string {
+  return causeWords(cause).join(' ') || 'No reason is known.';
+}
+
+/** "12 hosts unreachable:". */
 export function causeTitle({ names, value }: Like<Cause>, style: Style): string {
-  return `${count(names.length, 'host')} ${statusLabel(value.status, style)}: ${causeLine(value)}`;
+  return `${count(names.length, 'host')} ${statusLabel(value.status, style)}:`;
 }
 
 export function causeLines(hosts: Hosts, look: Look): string[] {
   const { style, verbose } = look;
-  const causes = causesOf(hosts).map(
-    (cause) => `${causeTitle(cause, style)}\n  ${style.dim(someNames(cause.names, verbose))}`,
+  const causes = causesOf(hosts).map((cause) =>
+    [
+      `${causeTitle(cause, style)} ${style.dim(someNames(cause.names, verbose))}`,
+      ...indent(causeWords(cause.value)),
+    ].join('\n'),
   );
   const lines = shortened(causes, CAUSES, look).flatMap((cause) => cause.split('\n'));
   return lines.length > 0 ? [style.bold('Failures by cause:'), ...indent(lines)] : [];

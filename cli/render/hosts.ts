@@ -43,7 +43,7 @@ export function sharedTexts<T>(
     return (blocks.length > 0 ? blocks : [[]]).map((block): [string, Paragraph] => [name, { caption, block, literal }]);
   });
   const general = (paragraph: Paragraph, name: string | undefined): Paragraph =>
-    paragraph.literal ? paragraph : { ...paragraph, block: withoutName(paragraph.block, name && printable(name)) };
+    paragraph.literal ? paragraph : withoutName(paragraph, name && printable(name));
   const shared = alike(all, general).map(({ names, value }) => ({ ...value, names: [...new Set(names)] }));
   return groups(shared, ({ caption, names }) => JSON.stringify([caption, names])).map((group) => ({
     names: group[0].names,

@@ -26,7 +26,7 @@ export function statusWords(status: HostStatus): string {
   return STATUSES[status][0];
 }
 
-export function statusColour(status: HostStatus): 'green' | 'yellow' | 'red' {
+function statusColour(status: HostStatus): 'green' | 'yellow' | 'red' {
   return STATUSES[status][1];
 }
 

@@ -8,6 +8,7 @@ const [WIDTH, HEIGHT] = [212, 44];
 const GAP = { across: 48, down: 14 };
 const CHARACTERS = 26;
 const LISTED = 8;
+const ARROWHEAD = 'm-6 -3l6 3l-6 3';
 
 /** The graph of a host's steps as SVG. A box links to `anchorOf` its first step. */
 export function drawingOf(host: HostReport, anchorOf: (step: number) => string): Markup {
@@ -34,9 +35,9 @@ function pathOf(from: Box, to: Box): string {
   const bend = (x: number, y: number, toY: number): string =>
     `C${x + GAP.across / 2} ${y} ${x + GAP.across / 2} ${toY} ${x + GAP.across} ${toY}`;
   const [x, y, toY] = [leftOf(from) + WIDTH, topOf(from) + HEIGHT / 2, topOf(to) + HEIGHT / 2];
-  if (to.column === from.column + 1) return `M${x} ${y}${bend(x, y, toY)}`;
+  if (to.column === from.column + 1) return `M${x} ${y}${bend(x, y, toY)}${ARROWHEAD}`;
   const [lane, laneEnd] = [topOf(from) + HEIGHT + GAP.down / 2, leftOf(to) - GAP.across];
-  return `M${x} ${y}${bend(x, y, lane)}H${laneEnd}${bend(laneEnd, lane, toY)}`;
+  return `M${x} ${y}${bend(x, y, lane)}H${laneEnd}${bend(laneEnd, lane, toY)}${ARROWHEAD}`;
 }
 
 function boxMarkup(box: Box, anchorOf: (step: number) => string): Markup {

@@ -21,8 +21,9 @@ type Cut = 'diffs' | 'lines' | 'plan';
 /** A comment for a pull request. Users' text is always code in it, so it can neither format nor mention anyone. */
 export function markdownOf(review: Review): string {
   const overview = overviewOf(review);
-  const groups = groupsOf(review, LOOK);
-  const wholes = groups.map((group, place) => sectionOf(group, review, linesOf(group), place < MOST.graphs));
+  const look = { ...LOOK, verbose: review.verbose };
+  const groups = groupsOf(review, look);
+  const wholes = groups.map((group, place) => sectionOf(group, review, linesOf(group, look), place < MOST.graphs));
   const sizes = wholes.map(sizeOf);
   let room = ROOM.all - ROOM.notice - sizeOf(overview);
   const cuts: Cut[] = [];
@@ -60,7 +61,7 @@ function overviewOf(review: Review): string[] {
     `| ${counts.map(([, n]) => n).join(' | ')} |`,
   ];
   const blocks = [
-    [`### ${headlineOf(review, LOOK)}`, '', `<sub>${bylineOf(review)}</sub>`],
+    [`### ${headlineOf(review, LOOK)}`, '', `<p>${code(bylineOf(review))}</p>`],
     counts.length > 1 ? table : [],
     fenced(within(errors, ROOM.overview)),
     causesBlock(review),
@@ -81,24 +82,19 @@ function causesBlock(review: Review): string[] {
   return lines.length > 0 ? ['**Failures by cause**', '', ...fenced(within([...lines, ...more], ROOM.overview))] : [];
 }
 
-function linesOf({ names, host, remarks }: Group): string[] {
+function linesOf({ names, host, remarks }: Group, look = LOOK): string[] {
   const said = remarks.map((remark) =>
     remark.names.length < names.length ? [hostNames(remark.names, LOOK), ...indent(remark.lines)] : remark.lines,
   );
   // A line is coloured by its first character.
-  return paragraphs([...said, planBlock(host, LOOK)]).map((line) =>
+  return paragraphs([...said, planBlock(host, look)]).map((line) =>
     /^ *│ [+-]/.test(line) ? line.replace(/^( *)│ (.)/, '$2$1  ') : ` ${line.replace(/^( *)│ ?/, '$1 ')}`.trimEnd(),
   );
 }
 
 function sectionOf(group: Group, review: Review, lines: readonly string[], hasGraph = false): string[] {
   const { names, host } = group;
-  // Inside one line of HTML no Markdown is read.
-  const who = printable(clipped(hostNames(names, LOOK), MOST.title)).replace(
-    /[^\p{L}\p{N} ,.…-]/gu,
-    (mark) => `&#${mark.codePointAt(0)};`,
-  );
-  const title = `<b>${wordsFor(host.status, review)}</b> <code>${who}</code> ${workOf(host)}`.trimEnd();
+  const title = `<b>${wordsFor(host.status, review)}</b> ${code(hostNames(names, LOOK))} ${workOf(host)}`.trimEnd();
   if (lines.length === 0) return [`<p>${title}</p>`, ''];
   const body = paragraphs([fenced(lines, 'diff'), hasGraph ? graphOf(host) : []]);
   return [`<details><summary>${title}</summary>`, '', ...body, '', '</details>', ''];
@@ -144,6 +140,12 @@ function noticeOf(cuts: readonly Cut[]): string[] {
   ];
   const notice = `> **Cut to fit a comment:** ${parts.filter(Boolean).join('; ')}. \`--report FILE.html\` has them.`;
   return cuts.length > 0 ? [notice, ''] : [];
+}
+
+/** For a line that starts with a block's tag, in which no Markdown is read. */
+function code(text: string): string {
+  const entity = (mark: string): string => `&#${mark.codePointAt(0)};`;
+  return `<code>${clipped(printable(text), MOST.title).replace(/[^\p{L}\p{N} ,.:…-]/gu, entity)}</code>`;
 }
 
 /** No run of backticks inside is as long as the fence. */

@@ -11,9 +11,13 @@ export type { Markup };
 
 type Part = Markup | string | number | false | undefined | readonly Part[];
 
+const templates = new WeakMap<TemplateStringsArray, readonly string[]>();
+
 /** Text is escaped for an element or a quoted attribute. A line break in the template, and its margin, are dropped. */
 export function html(template: TemplateStringsArray, ...parts: readonly Part[]): Markup {
-  return new Markup(template.map((piece, at) => piece.replace(/\n */g, '') + sourceOf(parts[at])).join(''));
+  const pieces = templates.get(template) ?? template.map((piece) => piece.replace(/\n */g, ''));
+  templates.set(template, pieces);
+  return new Markup(pieces.reduce((source, piece, at) => source + piece + sourceOf(parts[at]), ''));
 }
 
 function sourceOf(part: Part): string {

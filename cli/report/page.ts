@@ -6,7 +6,7 @@ import { waitingLines } from '../render/deferred.ts';
 import { delegatedLines } from '../render/delegated.ts';
 import { closingLines, placeWords } from '../render/plan.ts';
 import { problemLines } from '../render/problems.ts';
-import { statusColour, statusCounts } from '../render/status.ts';
+import { statusCounts } from '../render/status.ts';
 import { count, paragraphs } from '../render/text.ts';
 import { drawingOf } from './drawing.ts';
 import { coloured, html, type Markup, pageLook, textBlock, uncoloured } from './markup.ts';
@@ -18,15 +18,16 @@ import { StepRows } from './step-rows.ts';
 const MOST = { openPlans: 4, openSteps: 60, graphs: 50 };
 const LOOK = pageLook(true);
 
-/** One HTML document that loads nothing. With `verbose` nothing is left out for its size. */
-export function pageOf(review: Review, verbose: boolean): string {
+/** One HTML document that loads nothing. */
+export function pageOf(review: Review): string {
+  const { verbose } = review;
   const groups = groupsOf(review, LOOK);
   const steps = groups.reduce((sum, { host }) => sum + host.steps.length + host.forecast.length, 0);
   const rows = new StepRows({ verbose, open: steps <= MOST.openSteps });
   const headline = headlineOf(review, LOOK);
   const errors = paragraphs(review.problems.map((problem) => problemLines(problem, LOOK.style)));
   const order = orderLines(review, LOOK);
-  const sections = groups.map((group, place) => groupMarkup(group, place, review, rows, verbose));
+  const sections = groups.map((group, place) => groupMarkup(group, place, review, rows));
   const head = html`<!doctype html><html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy()}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -55,7 +56,7 @@ function placesOf(groups: readonly Group[]): Map<string, number> {
 }
 
 function badge(status: HostStatus, review: Review): Markup {
-  return html`<span class="badge ${statusColour(status)}">${wordsFor(status, review)}</span>`;
+  return html`<span class="badge status ${status}">${wordsFor(status, review)}</span>`;
 }
 
 function fleetMarkup(groups: readonly Group[], review: Review): Markup {
@@ -84,13 +85,19 @@ function causesMarkup(groups: readonly Group[], review: Review): Markup {
   return html`${rows.length > 0 && html`<section id="causes"><h2>Failures by cause</h2><table class="card">${rows}</table></section>`}`;
 }
 
-function groupMarkup(group: Group, place: number, review: Review, rows: StepRows, verbose: boolean): Markup {
+function allNames(names: readonly string[]): Markup {
+  const all = someNames(names, true);
+  return html`${all !== someNames(names) && html`<details class="names"><summary>All their names</summary><p>${all}</p></details>`}`;
+}
+
+function groupMarkup(group: Group, place: number, review: Review, rows: StepRows): Markup {
+  const { verbose } = review;
   const { names, host } = group;
   const anchorOf = (step: number): string => `p${place}s${step}`;
-  const title = hostNames(names, { verbose: false });
-  const allNames = someNames(names, true);
   const remarks = group.remarks.map(
-    (remark) => html`${remark.names.length < names.length && html`<h3>${hostNames(remark.names, LOOK)}</h3>`}
+    (
+      remark,
+    ) => html`${remark.names.length < names.length && html`<h3>${hostNames(remark.names, { verbose: false })}</h3>${allNames(remark.names)}`}
       ${textBlock(remark.lines)}`,
   );
   const graph = (): Markup =>
@@ -99,8 +106,8 @@ function groupMarkup(group: Group, place: number, review: Review, rows: StepRows
       : html`<p class="dim">Only the first ${MOST.graphs} plans have their graph; -v draws all.</p>`;
   const forecasted = new Set(host.forecast.map(({ address }) => address));
   return html`<details class="card plan" id="p${place}"${place < MOST.openPlans && host.status !== 'unchanged' && html` open`}>
-    <summary>${badge(host.status, review)} <b>${title}</b> <span class="dim">${workOf(host)}</span></summary>
-    ${title !== allNames && html`<details class="names"><summary>All their names</summary><p>${allNames}</p></details>`}
+    <summary>${badge(host.status, review)} <b>${hostNames(names, { verbose: false })}</b> <span class="dim">${workOf(host)}</span></summary>
+    ${allNames(names)}
     <p class="dim">${placeWords(host)}</p>
     <div class="remarks">${remarks}${textBlock(delegatedLines(host, 'before', LOOK))}</div>
     ${host.steps.length + host.forecast.length > 0 && graph()}

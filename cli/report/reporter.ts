@@ -46,12 +46,13 @@ export class Reporter {
   }
 
   private review(stage: Review['stage'], problems: readonly Problem[] = []): Review {
-    return { command: this.flags.command ?? '', stage, report: this.latest, problems, at: new Date() };
+    const { command = '', verbose = 0 } = this.flags;
+    return { command, stage, report: this.latest, problems, at: new Date(), verbose: verbose > 0 };
   }
 
   private write(review: Review): Problem[] {
     return (this.flags.report ?? []).flatMap((file) => {
-      const text = /\.md$/i.test(file) ? markdownOf(review) : pageOf(review, (this.flags.verbose ?? 0) > 0);
+      const text = /\.md$/i.test(file) ? markdownOf(review) : pageOf(review);
       const reason = writeTo(file, text);
       return reason
         ? [{ kind: 'unwritable', message: `Cannot write the report ${file}: ${reason}.`, sources: [] }]

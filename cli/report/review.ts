@@ -1,17 +1,34 @@
 import type { HostReport, HostStatus, Problem, Report } from '../../index.ts';
+import { groups } from '../render/alike.ts';
 import { isConsequence, withLikeProblems } from '../render/causes.ts';
 import { delegatedOutcomeLines } from '../render/delegated.ts';
-import { sharedTexts } from '../render/hosts.ts';
+import { type HostText, sharedTexts } from '../render/hosts.ts';
 import { likePlans, stepsOf } from '../render/like-plans.ts';
 import type { Look } from '../render/look.ts';
 import { aftermath, outcomeSummary } from '../render/outcome.ts';
 import { planSummary, remarks } from '../render/plan.ts';
 import { haltLines, rolloutLines } from '../render/rollout.ts';
-import { isFailure, statusWords } from '../render/status.ts';
+import { statusWords } from '../render/status.ts';
 import { count, paragraphs } from '../render/text.ts';
+
+const BY_URGENCY: readonly HostStatus[] = [
+  'damaged',
+  'unknown',
+  'rolled_back',
+  'failed',
+  'impossible',
+  'undecided',
+  'locked',
+  'unreachable',
+  'changed',
+  'planned',
+  'skipped',
+  'unchanged',
+];
 
 /** What a page or a comment is made from. */
 export interface Review {
+  /** With its arguments, but no flags: those may hold secrets. */
   readonly command: string;
   /** `unfinished` is written while the command runs, and stays only if it is killed. */
   readonly stage: 'plan' | 'drift' | 'unfinished' | 'outcome';
@@ -19,6 +36,8 @@ export interface Review {
   /** What ended the command itself, masked. */
   readonly problems: readonly Problem[];
   readonly at: Date;
+  /** `-v`: nothing is shortened, and each host's problems are in its own words. */
+  readonly verbose: boolean;
 }
 
 /** Hosts with like plans and one status. */
@@ -31,7 +50,7 @@ export interface Group {
 }
 
 export function headlineOf({ stage, report, problems }: Review, look: Look): string {
-  if (Object.keys(report.hosts).length === 0 && problems.length > 0)
+  if (stage === 'unfinished' && problems.length > 0)
     return `${look.style.bold('Not done')}: ${count(problems.length, 'error')}.`;
   if (stage === 'outcome') return outcomeSummary(report, look);
   if (stage !== 'unfinished') return planSummary(report, look, stage === 'drift' ? 'Drift' : 'Plan');
@@ -53,30 +72,37 @@ export function wordsFor(status: HostStatus, { stage }: Review): string {
 }
 
 /** Those that need a reader most come first; then the larger. */
-export function groupsOf({ report, stage }: Review, look: Look): Group[] {
-  const hosts = new Map(Object.entries(withLikeProblems(report.hosts)));
-  const groups = likePlans(report.hosts).flatMap(({ names, value }): Group[] => {
+export function groupsOf({ report, stage, verbose }: Review, look: Look): Group[] {
+  const hosts = new Map(Object.entries(verbose ? report.hosts : withLikeProblems(report.hosts)));
+  const describe = (host: HostReport): HostText => ({
+    caption: '',
+    blocks: [
+      ...remarks(host, look),
+      stage === 'outcome' ? delegatedOutcomeLines(host, look) : [],
+      host.status === 'rolled_back' || host.status === 'damaged' ? aftermath(host, look) : [],
+    ],
+  });
+  const all = likePlans(report.hosts).flatMap(({ names, value: plan }) => {
     const members = names.flatMap((name) => {
       const host = hosts.get(name);
       return host ? [[name, host] as const] : [];
     });
-    const said = sharedTexts(Object.fromEntries(members), (host) => ({
-      caption: '',
-      blocks: [
-        ...remarks(host, look),
-        stage === 'outcome' ? delegatedOutcomeLines(host, look) : [],
-        host.status === 'rolled_back' || host.status === 'damaged' ? aftermath(host, look) : [],
-      ],
-    }));
-    const shared = said.filter(({ lines }) => lines.length > 0);
-    return members.slice(0, 1).map(([, first]) => ({ names, host: { ...first, ...value }, remarks: shared }));
+    // Hosts without steps are alike only in their problems.
+    const parts = groups(members, ([, { problems }]) => (plan.steps.length > 0 ? '' : JSON.stringify(problems)));
+    return parts.map(
+      (part): Group => ({
+        names: part.map(([name]) => name),
+        host: { ...part[0][1], ...plan },
+        remarks: sharedTexts(Object.fromEntries(part), describe).filter(({ lines }) => lines.length > 0),
+      }),
+    );
   });
-  return groups.sort((a, b) => urgencyOf(b.host) - urgencyOf(a.host) || b.names.length - a.names.length);
+  return all.sort((a, b) => rankOf(a.host) - rankOf(b.host) || b.names.length - a.names.length);
 }
 
-function urgencyOf({ status, problems }: HostReport): number {
-  if (isFailure(status) && !isConsequence({ status, problem: problems[0] })) return status === 'damaged' ? 4 : 3;
-  return status === 'unchanged' ? 0 : status === 'skipped' ? 1 : 2;
+function rankOf({ status, problems }: HostReport): number {
+  const isUndone = status === 'rolled_back' && isConsequence({ status, problem: problems[0] });
+  return BY_URGENCY.indexOf(isUndone ? 'changed' : status);
 }
 
 /** "12 steps, 1 irreversible, 3 tentative". */

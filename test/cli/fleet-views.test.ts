@@ -79,6 +79,14 @@ describe('failures', () => {
     expect(causesOf(report(hosts).hosts).map(({ names }) => names.length)).toEqual([6, 3, 1, 1, 1]);
   });
 
+  test('that follow from another come after it, and are shown once', () => {
+    const problems = [{ kind: 'halted', message: 'The rollout halted.', sources: [] }];
+    const skipped = hostsOf(9, (_, name) => ({ status: 'skipped', stateDir: `/state/${name}`, problems }));
+    const text = outcomeLines(report({ ...skipped, canary: failed('Bad.') }), undefined, look).join('\n');
+    expect(text).toMatch(/^9 hosts: .*\n {2}reason: The rollout halted.\n/);
+    expect(text).toMatch(/by cause:\n {2}1 host rolled back: canary\n.*\n {2}9 hosts skipped/);
+  });
+
   test('close the outcome, grouped by cause', () => {
     const hosts = hostsOf(200, (n) =>
       n > 50 ? refused(`10.0.0.${n}`) : n > 1 ? { status: 'changed' } : failed('Bad.'),
@@ -87,10 +95,10 @@ describe('failures', () => {
     expect(lines.length).toBeLessThan(20);
     expect(lines.slice(-7)).toEqual([
       'Failures by cause:',
-      '  150 hosts unreachable: Could not log in to ‹address›. ssh: connect to host ‹address› port ‹port›: Connection refused',
-      '    web51, web52, web53, …',
-      '  1 host rolled back: Bad.',
-      '    web1',
+      '  150 hosts unreachable: web51, web52, web53, …',
+      '    ssh: connect to host ‹address› port ‹port›: Connection refused',
+      '  1 host rolled back: web1',
+      '    Bad.',
       '',
       'Not done: 49 hosts changed, 150 hosts unreachable, 1 host rolled back.',
     ]);
@@ -120,7 +128,7 @@ describe('progress of 500 hosts', () => {
     const lines = board.lines({ rows, columns: 80 }, 0);
     expect(lines.length).toBeLessThanOrEqual(rows);
     expect(lines[0]).toContain('50 of 500 hosts: 50 unreachable, 100 at work, 350 waiting');
-    expect(lines.some((line) => line.includes('50 hosts unreachable: Could not'))).toBe(rows > 2);
+    expect(lines.some((line) => line.includes('50 hosts unreachable: ssh: '))).toBe(rows > 2);
   });
 
   test('a line is cut to the columns, whatever its characters', () => {

@@ -69,5 +69,7 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     expect(terminal.output).toContain('alone');
     folder.write({ go: '' });
     await vi.waitFor(() => expect(folder.read('motd')).toBe('old\n'), PATIENCE);
+    // The folder can go only once the host has let go of it.
+    expect(folder.run(['recover', '--lock-wait', '120']).code).toBe(0);
   });
 });

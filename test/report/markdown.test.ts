@@ -10,7 +10,7 @@ const GITHUB_LIMIT = 65_536;
 function proseOf(markdown: string): string {
   return markdown
     .replace(/^(`{3,})\w+\n[\s\S]*?^ {0,3}\1`* *$/gm, 'CODE')
-    .replace(/<code>(?:[\p{L}\p{N} ,.…-]|&#\d+;)*<\/code>/gu, 'NAMES');
+    .replace(/<code>(?:[\p{L}\p{N} ,.:…-]|&#\d+;)*<\/code>/gu, 'NAMES');
 }
 
 test('a fleet is a headline, its causes, and a fold for each plan', () => {

@@ -73,9 +73,14 @@ describe.runIf(executablePath)('in Chromium', () => {
     }
   });
 
+  test("a rollout's order and halt, and the steps on other hosts, are there", async () => {
+    const text = await (await open(pageOf(everywhere('x')))).innerText('body');
+    expect(text).toMatch(/Order\s+X\..*1\. h x \(canary\).*2 on other hosts.*On x, /s);
+  });
+
   test('it follows the dark and the light scheme', async () => {
     const colours = async (colorScheme: 'light' | 'dark'): Promise<number[]> =>
-      (await open(pageOf(everywhere('a'), false), { colorScheme })).$eval('body', (body) =>
+      (await open(pageOf(everywhere('a')), { colorScheme })).$eval('body', (body) =>
         [getComputedStyle(body).color, getComputedStyle(body).backgroundColor].map((rgb) => Number(/\d+/.exec(rgb))),
       );
     expect((await colours('light')).map((red) => red > 128)).toEqual([false, true]);
@@ -87,8 +92,8 @@ describe.runIf(executablePath)('in Chromium', () => {
     const shapeOf = (page: Page): Promise<string[]> =>
       page.$$eval('*', (all) => all.map((each) => `${each.tagName} ${each.getAttributeNames()}`));
     const [plain, marked] = [
-      await open(pageOf(everywhere('a b'), false)),
-      await open(pageOf(everywhere(`${marks}\x1b[31m\0\u202e`), false)),
+      await open(pageOf(everywhere('a b'))),
+      await open(pageOf(everywhere(`${marks}\x1b[31m\0\u202e`))),
     ];
     expect(await shapeOf(marked)).toEqual(await shapeOf(plain));
     expect(await marked.getAttribute('#fleet a', 'title')).toBe(`h ${marks}\\x1b[31m\\x00\\u202e: damaged`);
@@ -96,7 +101,7 @@ describe.runIf(executablePath)('in Chromium', () => {
   });
 
   test('500 like hosts make a small page, which filters by host, status and text', async () => {
-    const text = pageOf(likeFleet(), false);
+    const text = pageOf(likeFleet());
     expect(text.length).toBeLessThan(MEGABYTE / 4);
     const page = await open(text);
     expect([await visible(page, '#fleet a'), await visible(page, '.plan')].map(({ length }) => length)).toEqual([
@@ -113,7 +118,7 @@ describe.runIf(executablePath)('in Chromium', () => {
   });
 
   test('500 different plans share their steps', async () => {
-    const text = pageOf(driftedFleet(), false);
+    const text = pageOf(driftedFleet());
     expect(text.length).toBeLessThan(2.5 * MEGABYTE);
     const page = await open(text);
     await page.click('#fleet a[title^="web500:"]');
@@ -122,7 +127,7 @@ describe.runIf(executablePath)('in Chromium', () => {
   });
 
   test('one step is found among 5,000', async () => {
-    const text = pageOf(review({ big: { steps: manySteps(5000, 1000) } }), false);
+    const text = pageOf(review({ big: { steps: manySteps(5000, 1000) } }));
     expect(text.length).toBeLessThan(2.5 * MEGABYTE);
     const page = await open(text);
     await page.click('svg a:nth-of-type(2)');

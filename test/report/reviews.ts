@@ -3,7 +3,15 @@ import type { HostReport, StepReport } from '../../index.ts';
 import { hostsOf, refused, report, write } from '../support/reports.ts';
 
 export function review(hosts: Record<string, Partial<HostReport>>, parts: Partial<Review> = {}): Review {
-  return { command: 'plan', stage: 'plan', report: report(hosts), problems: [], at: new Date(0), ...parts };
+  return {
+    command: 'plan',
+    stage: 'plan',
+    report: report(hosts),
+    problems: [],
+    at: new Date(0),
+    verbose: false,
+    ...parts,
+  };
 }
 
 /** Each waits for the one `stride` before it. */
@@ -54,5 +62,5 @@ export function everywhere(text: string): Review {
     ...report({ [name]: host, other: { status: 'unchanged' } }),
     rollout: { ...rollout, atomic: true, invariants: [] },
   };
-  return review({}, { report: whole, stage: 'outcome', problems: [problem] });
+  return review({}, { command: text, report: whole, stage: 'outcome', problems: [problem] });
 }
