@@ -21,12 +21,12 @@ export interface WorkspaceOptions {
 }
 
 /** Where a command runs, and the inventory that it sees. No role or system has been read. */
-export interface Workspace {
+export interface Workspace<I = LoadedInventory> {
   readonly project: ProjectConfig | undefined;
   readonly roleFile: string | undefined;
   /** The project's folder; else the role file's; else the current one. */
   readonly root: string;
-  readonly inventory: LoadedInventory;
+  readonly inventory: I;
   readonly vault: Vault;
   readonly secrets: Secrets;
 }

@@ -67,10 +67,14 @@ function lines(host: string, { role, written, goals, omitted }: CapturedRole, fl
     ...indent(some(same.map(({ address, field }) => printable(field ? `${field} of ${address}` : address)))),
   ]);
   const word = (text: string): string => printable(/^[\w./:@,-]+$/.test(text) ? text : quote(text));
-  const hosts = [
+  const again = [
     ...(flags.inventory ?? []).map((source) => `-i ${word(source)}`),
     ...(flags.limit ? [`-l ${word(host)}`] : []),
+    ...(flags.user ? [`-u ${word(flags.user)}`] : []),
     ...(flags.become ? ['-b'] : []),
+    ...(flags.vaultPasswordFile ?? []).map((file) => `--vault-password-file ${word(file)}`),
+    ...(flags.vaultId ?? []).map((id) => `--vault-id ${word(id)}`),
+    ...(flags.askVaultPass ? ['-J'] : []),
   ];
   return paragraphs([
     some(written.map((file) => `${style.green('wrote')} ${printable(file)}`)),
@@ -80,7 +84,7 @@ function lines(host: string, { role, written, goals, omitted }: CapturedRole, fl
       : [],
     [
       `Captured ${count(goals, 'resource')} from ${printable(host)}. To see that they hold:`,
-      `  ${['ordain check', word(role), ...hosts].join(' ')}`,
+      `  ${['ordain check', word(role), ...again].join(' ')}`,
     ],
   ]);
 }

@@ -22,7 +22,14 @@ export function register(program: Command): void {
 
 async function run(shell: Shell, flags: { readonly answer?: boolean }): Promise<void> {
   if (!flags.answer) return print(SCRIPTS[shell]);
-  const [, ...words] = wordsOf(process.env.ORDAIN_LINE ?? '');
+  const line = wordsOf(process.env.ORDAIN_LINE ?? '');
+  // An assignment or another command, such as sudo, may come first.
+  const words = line.slice(
+    Math.max(
+      0,
+      line.findIndex((word) => /(?:^|\/)ordain$/.test(word)),
+    ) + 1,
+  );
   const current = words.at(-1) ?? '';
   const forms: Record<Shell, (candidate: Candidate) => string> = {
     // bash replaces only what follows the last ":" or "=".

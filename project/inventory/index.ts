@@ -58,6 +58,7 @@ export class LoadedInventory implements Inventory {
   readonly implicit: boolean;
   readonly config: AnsibleConfig;
   readonly warnings: readonly Problem[];
+  readonly varsFolders: { readonly [Kind in 'group' | 'host']: readonly VarsFolder[] };
   private readonly cwd: string | undefined;
   private readonly precedence: Precedence;
   private readonly resolved = new Map<HostNode, ResolvedHost>();
@@ -82,7 +83,9 @@ export class LoadedInventory implements Inventory {
     const hostVars = VarsFolder.allIn([...beside, root], 'host_vars', vault);
     applyTags(graph, hostVars);
     graph.reconcile();
-    this.precedence = new Precedence(graph, VarsFolder.allIn([...beside, root], 'group_vars', vault), hostVars);
+    const groupVars = VarsFolder.allIn([...beside, root], 'group_vars', vault);
+    this.varsFolders = { group: groupVars, host: hostVars };
+    this.precedence = new Precedence(graph, groupVars, hostVars);
     for (const node of hostsOf(graph.all)) this.hosts.set(node.name, this.resolve(node));
 
     this.extraDefinitions = readExtraVars(extraVars, vault, (path) => this.locateFile(path));

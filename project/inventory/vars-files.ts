@@ -33,6 +33,14 @@ export class VarsFolder {
       .map((path) => new VarsFolder(path, vault));
   }
 
+  /** The group or the host that each of its entries is for. */
+  owners(): { owner: string; file: string }[] {
+    return Array.from(this.names, (name) => ({
+      owner: name.replace(/\.(?:ya?ml|json)$/, ''),
+      file: join(this.path, name),
+    }));
+  }
+
   layersOf(owner: string): readonly Layer[] {
     const layers = entry(this.layers, owner, () => {
       try {

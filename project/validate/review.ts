@@ -7,7 +7,7 @@ import type { Systems } from '../../core/system.ts';
 import { Findings, quietly } from '../findings.ts';
 import { emptyInventory } from '../inventory/index.ts';
 import type { Host, Variable } from '../inventory/model.ts';
-import { problemsOf, renderTarget } from '../load.ts';
+import { fleetOf, problemsOf, renderTarget } from '../load.ts';
 import { statOf } from '../paths.ts';
 import { HostRoles, type Setting, type Survey } from '../roles/declare.ts';
 import type { Role } from '../roles/model.ts';
@@ -16,12 +16,13 @@ import { createScope } from '../scope/index.ts';
 import type { Workspace } from '../workspace.ts';
 import { Written } from '../written.ts';
 import type { Validation } from './index.ts';
+import { checkVarsFiles } from './vars.ts';
 
 /** The disagreements among one host's goals. */
 export type Conflicts = (goals: readonly Goal[], systems: Systems) => readonly Problem[];
 
 /** What rendering may run into for want of the variables that a real host would have. */
-const FOR_WANT_OF_VARIABLES = ['undefined_variable', 'template_error', 'unknown_host', 'unknown_pattern'];
+const FOR_WANT_OF_VARIABLES = ['undefined_variable', 'template_error', 'unknown_host'];
 
 /** Renders every role as far as it goes with nothing observed: on its hosts, or else on a stand-in. */
 export class Review {
@@ -52,6 +53,7 @@ export class Review {
     for (const role of found) this.problems.push(...role.problems);
     for (const role of this.roles) this.checkTemplatesOf(role);
     for (const role of this.roles.filter(({ name }) => !this.rendered.has(name))) this.onStandIn(role);
+    this.acrossHosts();
     return this;
   }
 
@@ -78,6 +80,23 @@ export class Review {
     return [...this.take(survey, (problem) => lacksArgument(problem, unassigned)), ...findings.problems];
   }
 
+  private acrossHosts(): void {
+    const { workspace, setting } = this;
+    const findings = new Findings();
+    const names = this.hosts.map(({ name }) => name);
+    const fleet = fleetOf(
+      workspace,
+      setting,
+      names,
+      (name) => new HostRoles(setting.inventory.host(name) as Host, setting),
+    );
+    findings.attempt(() => fleet.invariants);
+    findings.attempt(() => fleet.requirements(names));
+    if (!setting.fileRole) this.warnings.push(...checkVarsFiles(workspace.inventory, findings));
+    // With no host, the inventory could not be read, and every group would seem to be missing.
+    this.problems.push(...findings.problems.filter(({ kind }) => names.length > 0 || kind !== 'unknown_host'));
+  }
+
   private onStandIn(role: Role): void {
     const { workspace, setting } = this;
     const { secrets, root, vault } = workspace;
@@ -97,7 +116,7 @@ export class Review {
     for (const { source, missed } of waiting) this.noteWaiting(missed, source);
     for (const { kind, message, sources } of problems.filter(isExcused)) {
       const places = kind === 'missing_argument' ? sources.slice(-1) : sources.slice(0, 1);
-      const what = 'What depends on arguments or variables, in a role that no host is assigned.';
+      const what = 'What depends on arguments or variables, in a role that was rendered for no host.';
       this.unchecked.push({ kind: 'unassigned', message: what, sources: places, details: [message] });
     }
     // A goal that is missing might outrank both sides of a conflict.

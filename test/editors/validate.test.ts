@@ -47,6 +47,24 @@ it('checks the roles even if the inventory is broken', () => {
   expect(problems.map(({ sources }) => sources[0]?.file)).toEqual(['hosts.ini', 'roles/a/role.yaml']);
 });
 
+it('reads the variables of groups without hosts, and notices a misspelt group', () => {
+  const { problems, warnings } = validate({
+    'group_vars/wbe.yml': 'a: 1\n',
+    'group_vars/staging.yml': 'a: [\n',
+    'group_vars/README': 'Not YAML: [',
+  });
+  expect(problems.map(({ sources }) => sources[0]?.file)).toEqual(['group_vars/staging.yml']);
+  expect(warnings.map(({ hint }) => hint)).toEqual(['Did you mean "web"?']);
+});
+
+it('finds a role that requires one which no host has', () => {
+  const { problems } = validate({
+    'group_vars/all.yml': { ordain_roles: { a: {} } },
+    'roles/a/role.yaml': 'rollout: {requires: db}\n',
+  });
+  expect(brief(problems)).toEqual(['unmet_requirement roles/a/role.yaml:1']);
+});
+
 it('finds roles that disagree on a host', () => {
   const role = (content: string): object => ({ state: { file: { '/a': { content } } } });
   const { problems } = validate({
