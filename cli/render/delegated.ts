@@ -19,7 +19,7 @@ export function delegatedLines({ delegated = [] }: HostReport, when: DelegatedRe
       ...listLines('Releases:', each.released.map(releaseName), look),
       ...leftLines(each, look),
     ];
-    return [`${title(each, look)}:`, ...indent(body)];
+    return body.length > 0 ? [`${title(each, look)}:`, ...indent(body)] : [`${title(each, look)}: no step is needed.`];
   };
   return paragraphs(delegated.filter((each) => each.when === when).map(linesOf));
 }
@@ -29,8 +29,8 @@ export function delegatedOutcomeLines({ delegated = [] }: HostReport, look: Look
   return delegated.flatMap((each) => {
     const done = each.steps.filter(({ outcome }) => outcome === 'done').map(stepName);
     const standing = each.steps.filter(({ outcome }) => outcome === 'not_undone').map(stepName);
-    const outcome =
-      each.status === 'changed' && done.length > 0 ? done.join(', ') : statusLabel(each.status, look.style);
+    const isDone = each.status === 'changed' || each.status === 'unchanged';
+    const outcome = isDone ? done.join(', ') || 'no step was needed' : statusLabel(each.status, look.style);
     return [
       `${title(each, look)}: ${outcome}`,
       ...indent([...listLines('Not undone:', standing, look), ...leftLines(each, look)]),

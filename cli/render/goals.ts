@@ -11,16 +11,17 @@ export function goalLines(goals: readonly RenderedGoal[], { style }: Look): stri
     typeof value === 'string' && value.includes('\n')
       ? [`${printable(name)}:`, ...printableLines(value).map((line) => `${style.dim('│')} ${line}`)]
       : [`${printable(name)}: ${valueText(value, { style, verbose: true })}`];
-  return goals.flatMap(({ address, role, source, state, requires, priority, onRevoke, pending }) => {
+  return goals.flatMap(({ address, role, source, state, requires, priority, onRevoke, pending, on }) => {
     const fields = {
       ...state,
       ...(requires.length > 0 && { requires }),
       ...(priority !== 0 && { priority }),
       ...(onRevoke && { on_revoke: onRevoke }),
     };
+    const where = on ? ` on ${printable(on.host)}${on.whileChanging ? ', while this host changes' : ''}` : '';
     const note = pending ? [style.yellow('rendered only after a step has changed what it reads')] : [];
     return [
-      `${style.bold(printable(address))}  ${style.dim(`role ${printable(role)}, ${placeOf(source)}`)}`,
+      `${style.bold(printable(address))}${where}  ${style.dim(`role ${printable(role)}, ${placeOf(source)}`)}`,
       ...indent([...note, ...Object.entries<Json>(fields).flatMap(fieldLines)]),
     ];
   });

@@ -21,6 +21,8 @@ export interface RenderedGoal {
   readonly onRevoke?: 'keep' | Fields;
   /** It can be rendered only once a step has changed what it reads. */
   readonly pending?: boolean;
+  /** The other host that it is delegated to. */
+  readonly on?: { readonly host: string; readonly whileChanging: boolean };
 }
 
 /** Undefined where the roles read something of a host. */
@@ -37,7 +39,15 @@ export function declareUnseen(site: Site, host: string): Declaration | undefined
   }
 }
 
-export function renderedGoals({ goals }: Declaration, site: Site): RenderedGoal[] {
+export function renderedGoals({ goals, delegations = [] }: Declaration, site: Site): RenderedGoal[] {
+  const delegated = delegations.flatMap(({ host, lasting, whileChanging }) => [
+    ...rendered(lasting.goals, site).map((goal) => ({ ...goal, on: { host, whileChanging: false } })),
+    ...rendered(whileChanging.goals, site).map((goal) => ({ ...goal, on: { host, whileChanging: true } })),
+  ]);
+  return [...rendered(goals, site), ...delegated];
+}
+
+function rendered(goals: readonly Goal[], site: Site): RenderedGoal[] {
   return goals.map((goal) => {
     const { role, priority, onRevoke, source } = goal;
     return {

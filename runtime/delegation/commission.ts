@@ -119,6 +119,6 @@ function notPutBack({ host, delegate }: Tie): Problem {
   return { kind: 'not_put_back', message, sources: [] };
 }
 
-function isTelling({ status, kept, undeclared }: DelegatedReport): boolean {
-  return status !== 'unchanged' || kept.length + undeclared.length > 0;
+function isTelling({ kind, status, kept, undeclared }: DelegatedReport): boolean {
+  return kind !== 'lasting' || status !== 'unchanged' || kept.length + undeclared.length > 0;
 }

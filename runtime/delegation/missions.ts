@@ -53,7 +53,12 @@ function optionsFor({ guest, delegate }: Mission, { finishing }: Orders, options
   const { onProgress, lockWait } = options;
   const relay = (event: Progress): void => {
     if (event.type === 'trace') onProgress?.(event);
-    if (event.type === 'output') onProgress?.({ ...event, host: guest.host });
+    if (event.type === 'step' || event.type === 'output')
+      onProgress?.({
+        ...event,
+        host: guest.host,
+        step: { ...event.step, address: `${event.step.address} on ${delegate}` },
+      });
     if (event.type === 'waiting')
       onProgress?.({ ...event, host: guest.host, holder: `${event.holder}, on ${delegate}` });
   };

@@ -1,5 +1,5 @@
 import type { Declaration, Goal } from '../../core/goal.ts';
-import { readHistory } from '../commands/history.ts';
+import { type Past, readHistory } from '../commands/history.ts';
 import type { Connection } from '../connection.ts';
 import { HostFailure } from '../failure.ts';
 import type { Host, Intent } from '../intent.ts';
@@ -39,20 +39,19 @@ async function recall(host: Connection, guest: Guest, earlier: Earlier): Promise
   const { owner } = host.site;
   const roles = new Map(host.ledger.roles.filter((role) => role.owner === owner).map((role) => [role.id, role]));
   const entries = new Map<string, Entry | undefined>(host.ledger.entries);
-  const contents = new Map<string, string>();
   const wanted = 'editions' in earlier ? [...earlier.editions] : [];
   const hasEditions = (): boolean =>
     wanted.every(([id, edition]) => !edition || roles.get(id)?.editions?.[host.name] === edition);
   let reached = 'editions' in earlier && hasEditions();
-  for (const { name, outcome, record } of reached ? [] : (await readHistory(host)).toReversed()) {
+  const history = (await readHistory(host)).filter(({ outcome }) => outcome === 'committed');
+  for (const { name, record } of history.toReversed()) {
     if (reached) break;
-    if (outcome !== 'committed' || record?.owner !== owner) continue;
+    if (record?.owner !== owner) continue;
     for (const { address, before } of record.entries ?? []) entries.set(address, before);
     for (const { before, after } of record.roles ?? []) {
       if (before) roles.set(before.id, before);
       else if (after) roles.delete(after.id);
     }
-    for (const [digest, path] of Object.entries(record.contents ?? {})) contents.set(digest, historyPath(name, path));
     reached = 'before' in earlier ? idOf(name) === earlier.before : hasEditions();
   }
   if (!reached) {
@@ -63,7 +62,16 @@ async function recall(host: Connection, guest: Guest, earlier: Earlier): Promise
     });
   }
   for (const [id, edition] of wanted) if (!edition) roles.delete(id);
-  return { declaration: declarationOf(owner, roles, entries.values()), contents };
+  return { declaration: declarationOf(owner, roles, entries.values()), contents: contentsIn(history) };
+}
+
+/** Of every owner's transactions: what siblings share was saved by whichever of them replaced it. */
+function contentsIn(history: readonly Past[]): Map<string, string> {
+  return new Map(
+    history.flatMap(({ name, record }) =>
+      Object.entries(record?.contents ?? {}).map(([digest, path]) => [digest, historyPath(name, path)] as const),
+    ),
+  );
 }
 
 function declarationOf(

@@ -107,11 +107,15 @@ test('hosts that disagree are both refused, and a value that they share can be c
   expect(fleet.run('apply', '-l', 'w1').code).toBe(0);
   expect(fleet.run('apply', '-l', 'w2').text).toContain('holds the claim of role web for w1 (project:shop)');
   for (const content of ['one', 'two']) {
-    expect(fleet.write({ 'roles/web/role.yaml': shared(content) }).run('apply', '-l', 'web').code).toBe(0);
+    expect(
+      fleet.write({ 'roles/web/role.yaml': shared(content) }).run('apply', '-l', 'web', '--serial', '1').code,
+    ).toBe(0);
     expect(fleet.folder.read('shared')).toBe(content);
   }
-  expect(fleet.run('undo', '-l', 'web').code).toBe(0);
+  // w1 has replaced the content, and w2 is the first to go back.
+  expect(fleet.run('undo', '-l', 'w2').code).toBe(0);
   expect(fleet.folder.read('shared')).toBe('one');
+  expect(fleet.run('undo', '-l', 'w1').code).toBe(0);
 });
 
 test('hosts that all delegate to each other, and edit the same file themselves, do not hold each other up', () => {
@@ -148,6 +152,21 @@ test("templates see the declaring host, and the delegate's variables by name", (
   });
   expect(fleet.run('apply', '-l', 'w1').code).toBe(0);
   expect([fleet.folder.read('lb'), fleet.folder.read('lc')]).toEqual(['red green', 'red blue']);
+});
+
+test("a goal that reads the host is rendered again after the host's steps, with its secrets masked", () => {
+  const content = `{{ query('.file["' ~ dir ~ '/made"]').mode }} {{ token }}`;
+  const fleet = new Fleet(['w1']).write({
+    'roles/web/role.yaml': {
+      params: { token: { type: 'string', 'x-secret': true, default: 'hush-hush' } },
+      state: { file: { '{{ dir }}/made': { content: '', mode: '0640' } } },
+      ...delegating({ file: { '{{ dir }}/told': { content } } }),
+    },
+  });
+  const { code, text } = fleet.run('apply', '-l', 'w1');
+  expect([code, text.includes('hush-hush')], text).toEqual([0, false]);
+  expect(fleet.folder.read('told')).toBe('0640 hush-hush');
+  expect(fleet.run('check', '-l', 'w1').code).toBe(0);
 });
 
 test('a saved plan carries the delegated goals, and refuses a step that it does not list', () => {

@@ -1,0 +1,2 @@
+ordain_roles:
+  balancer: {}

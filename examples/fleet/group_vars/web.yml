@@ -1,0 +1,3 @@
+release: 1
+ordain_roles:
+  shop: {}
