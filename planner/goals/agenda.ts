@@ -46,6 +46,13 @@ export class Agenda {
     return new Agenda(this.world, this.declared, targets, this.rules, this.restores);
   }
 
+  /** The same, with these in place of the goals on their resources. */
+  replacing(goals: readonly GoalTarget[]): Agenda {
+    const byThing = new Map(goals.map((goal) => [goal.thing, goal]));
+    const wanted = this.wanted.map((target) => (target.kind === 'goal' && byThing.get(target.thing)) || target);
+    return new Agenda(this.world, new Map([...this.declared, ...byThing]), wanted, this.rules, this.restores);
+  }
+
   on(thing: Thing): readonly Target[] {
     return this.byThing.get(thing) ?? [];
   }

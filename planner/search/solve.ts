@@ -49,6 +49,25 @@ function commonDeadEnds(agenda: Agenda, culprits: ReadonlyMap<Target, Fact>): Fa
   });
 }
 
+/**
+ * Where no step makes a missing resource even if its goal required nothing, all that the goal does require need not
+ * be searched. That is the common case of a service that watches many files, before its package has come.
+ */
+function unmadeResources(agenda: Agenda, hard: Iterable<Target>): Failure[] {
+  const missing = [...hard].flatMap((target) =>
+    target.kind === 'goal' && target.requires.length > 0 && target.thing.seen?.exists === false
+      ? [{ target, alone: { ...target, requires: [] } }]
+      : [],
+  );
+  const relaxed = missing.length > 0 ? agenda.replacing(missing.map(({ alone }) => alone)) : agenda;
+  return missing.flatMap(({ target, alone }) => {
+    const [failure, ...more] = blockedFailures(new Closure(relaxed, [alone]), [alone]);
+    if (failure?.kind !== 'blocked' || more.length > 0 || failure.chain.length > 0) return [];
+    const { cause, fact } = failure.end;
+    return cause === 'no_step' && fact.slot === target.thing.exists ? [{ ...failure, targets: [target] }] : [];
+  });
+}
+
 /** The direct planner takes what it can. What it cannot is searched first, and then it starts again from there. */
 function inRounds(
   whole: Agenda,
@@ -85,6 +104,7 @@ function inRounds(
     const hadPrefix = prefix.length > 0;
     for (const target of round < MOST_ROUNDS ? direct.hard : left.filter(isUnmet)) hard.add(target);
     giveUp(commonDeadEnds(agenda, direct.culprits));
+    giveUp(unmadeResources(agenda, hard));
     search();
     if (!hadPrefix && prefix.length === 0 && direct.hard.every((target) => failed.has(target))) return result;
   }
