@@ -32,6 +32,7 @@ import { forgetting, revoking } from './runtime/intents/revoke.ts';
 import { undoing } from './runtime/intents/undo.ts';
 import { REPORT_FORMAT, type Report, type ReportWith, type RunOptions } from './runtime/report.ts';
 import { Checkout } from './runtime/stamp.ts';
+import type { TemporalOptions } from './runtime/temporal/options.ts';
 import type { Verification, VerifyOptions } from './runtime/verify/index.ts';
 import { bridges, builtInSystems } from './systems/index.ts';
 
@@ -103,7 +104,19 @@ export class Project {
   }
 
   /** With `plan`, it runs that saved plan, or refuses. The project may then be opened `withoutRoles`. */
-  async apply(options: RunOptions & ApplyOptions & { readonly plan?: string } = {}): Promise<Report> {
+  async apply(
+    options: RunOptions & ApplyOptions & { readonly plan?: string; readonly temporal?: TemporalOptions } = {},
+  ): Promise<Report> {
+    const { temporal } = options;
+    if (temporal) {
+      if (options.plan !== undefined)
+        throw usage('A saved plan cannot run through Temporal.', 'Apply the project itself.');
+      const { applyThroughTemporal } = await import('./temporal.ts');
+      return applyThroughTemporal(this.site, this.opening, applying(this.declarer.declare, options), {
+        ...options,
+        temporal,
+      });
+    }
     if (options.plan === undefined)
       return change(this.site, applying(this.declarer.declare, options), options, this.checkout);
     if (options.prune || options.purge)
@@ -204,7 +217,7 @@ export class Project {
     const hosts: Record<string, HostSnapshot> = {};
     const report = await planLive(
       this.site,
-      applying(this.declarer.declare, {}),
+      { ...applying(this.declarer.declare, {}), delegation: undefined },
       options,
       this.checkout,
       async (host) => {

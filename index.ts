@@ -1,5 +1,7 @@
 import type { Project } from './api.ts';
+import type { Imported, ImportOptions } from './importer/index.ts';
 import type { ProjectOptions } from './project/load.ts';
+import type { TemporalOptions, WorkerOptions } from './runtime/temporal/options.ts';
 
 export * from './authoring.ts';
 export { groupBy } from './core/collections.ts';
@@ -19,6 +21,7 @@ export { defineSystem } from './core/typing/define.ts';
 export type { CapturedRole, CaptureOptions } from './project/capture/index.ts';
 export * from './project/lazy.ts';
 export type { Lesson } from './project/teach/lesson.ts';
+export type { BundleSummary, PullReport } from './pull/index.ts';
 export type { CommandResult, HostHandle } from './runtime/calls/index.ts';
 export { ArgumentText } from './runtime/calls/text.ts';
 export type {
@@ -53,11 +56,26 @@ export {
 } from './runtime/report.ts';
 export type { ActionVerdict, Finding, Verification, VerifyOptions } from './runtime/verify/index.ts';
 export type * from './systems/generated/types.ts';
-export type { Project, ProjectOptions };
+export type { Imported, ImportOptions, Project, ProjectOptions };
+
+/** Keys, bundles and pulls: see docs/pull.md. */
+export function pullMode(): Promise<typeof import('./pull/index.ts')> {
+  return import('./pull/index.ts');
+}
+
+/** Serves one site for rollouts that run through Temporal, until `options.signal` aborts. */
+export async function runWorker(project: ProjectOptions, options: WorkerOptions): Promise<void> {
+  return (await import('./temporal.ts')).serveSite(project, options);
+}
 
 /** Reads a project or a role file, and its inventory. It contacts no host. */
 export async function openProject(options: ProjectOptions = {}): Promise<Project> {
   return (await import('./api.ts')).Project.open(options);
+}
+
+/** Writes a project from an Ansible playbook or role. It runs nothing, and overwrites nothing. */
+export async function importAnsible(options: ImportOptions): Promise<Imported> {
+  return (await import('./importer/index.ts')).importAnsible(options);
 }
 
 /** Opens a project for `work`, which is to visit its hosts. The first `logins` of them are logged in to meanwhile. */
@@ -76,3 +94,4 @@ export async function usingProject<T>(
     await dropEarlyLogins();
   }
 }
+export type { TemporalOptions, WorkerOptions } from './runtime/temporal/options.ts';

@@ -52,17 +52,21 @@ async function converse(
   let shown: Report | undefined;
   let refusal: Problem | undefined;
   const report = await withProject(flags, subject, (project, options, display) =>
-    interruptible(display, (signal) => {
-      const confirm = async (plans: Report): Promise<boolean> => {
-        display.pause();
-        shown = plans;
-        reporter?.planned(plans);
-        refusal = await obtainConsent((look) => wording.plan(plans, look), flags, signal);
-        return refusal === undefined;
-      };
-      const unattended = flags.yes && flags.json && !reporter;
-      return work(project, { ...options, signal, confirm: unattended ? undefined : confirm }, display);
-    }),
+    interruptible(
+      display,
+      (signal) => {
+        const confirm = async (plans: Report): Promise<boolean> => {
+          display.pause();
+          shown = plans;
+          reporter?.planned(plans);
+          refusal = await obtainConsent((look) => wording.plan(plans, look), flags, signal);
+          return refusal === undefined;
+        };
+        const unattended = flags.yes && flags.json && !reporter;
+        return work(project, { ...options, signal, confirm: unattended ? undefined : confirm }, display);
+      },
+      flags.temporal !== undefined,
+    ),
   );
   if (flags.json) printJson(refusal ? { ...report, problems: [refusal] } : report);
   if (refusal) {

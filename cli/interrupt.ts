@@ -3,8 +3,16 @@ import type { Display } from './progress/display.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
-/** The first Ctrl-C aborts `work` and waits for its rollback. The second leaves that to the hosts. */
-export async function interruptible<T>(display: Display, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+/**
+ * The first Ctrl-C aborts `work` and waits for its rollback. The second leaves that to the hosts.
+ * Work that is `durable` goes on elsewhere when this process is terminated.
+ */
+export async function interruptible<T>(
+  display: Display,
+  work: (signal: AbortSignal) => Promise<T>,
+  durable = false,
+): Promise<T> {
+  const signals = durable ? SIGNALS.slice(0, 1) : SIGNALS;
   const controller = new AbortController();
   const onSignal = (): void => {
     if (controller.signal.aborted) {
@@ -16,10 +24,10 @@ export async function interruptible<T>(display: Display, work: (signal: AbortSig
       controller.abort();
     }
   };
-  for (const name of SIGNALS) process.on(name, onSignal);
+  for (const name of signals) process.on(name, onSignal);
   try {
     return await work(controller.signal);
   } finally {
-    for (const name of SIGNALS) process.off(name, onSignal);
+    for (const name of signals) process.off(name, onSignal);
   }
 }

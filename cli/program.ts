@@ -19,6 +19,7 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, CommandLoader>>>
     check: () => import('./commands/check.ts'),
     graph: () => import('./commands/graph.ts'),
     run: () => import('./commands/run.ts'),
+    worker: () => import('./commands/worker.ts'),
   },
   'Take back:': {
     forget: () => import('./commands/forget.ts'),
@@ -31,7 +32,13 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, CommandLoader>>>
     query: () => import('./commands/query.ts'),
     snapshot: () => import('./commands/snapshot.ts'),
   },
+  'Let hosts pull:': {
+    keys: () => import('./commands/keys.ts'),
+    bundle: () => import('./commands/bundle.ts'),
+    pull: () => import('./commands/pull.ts'),
+  },
   'Work on a project:': {
+    import: () => import('./commands/import.ts'),
     new: () => import('./commands/new.ts'),
     capture: () => import('./commands/capture.ts'),
     validate: () => import('./commands/validate.ts'),

@@ -20,13 +20,15 @@ export interface PlanFlags extends HostFlags, Pick<RunOptions, 'serial' | 'maxFa
   readonly diff?: boolean;
   readonly report?: readonly string[];
   readonly markdown?: boolean;
-  /** The command's name, where it can write a report. */
+  /** The command's name and arguments, where it can write a report. */
   readonly command?: string;
 }
 
 export interface ChangeFlags extends PlanFlags {
   readonly yes?: boolean;
   readonly lockWait?: number;
+  /** The address of the Temporal that runs the rollout. */
+  readonly temporal?: string;
 }
 
 const OUTPUT = 'Output:';
@@ -128,7 +130,7 @@ function amount(least: number): (text: string) => Amount {
   };
 }
 
-function wholeNumber(least: number, most = Number.POSITIVE_INFINITY): (text: string) => number {
+export function wholeNumber(least: number, most = Number.POSITIVE_INFINITY): (text: string) => number {
   return (text) => {
     const value = /^\d{1,15}$/.test(text) ? Number(text) : Number.NaN;
     if (value >= least && value <= most) return value;

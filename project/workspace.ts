@@ -33,17 +33,22 @@ export interface Workspace<I = LoadedInventory> {
 
 /** The inventory is the one that the options, `ordain.yaml` or Ansible's settings name, in that order. */
 export function openWorkspace(options: WorkspaceOptions, readInventory = loadInventory): Workspace {
-  const { vaultIds, vaultPasswords: passwords, secrets = new Secrets(), extraVars = [] } = options;
+  const { secrets = new Secrets(), extraVars = [] } = options;
   const cwd = resolve(options.cwd ?? '.');
   const project = findProject(cwd);
   const roleFile = options.roleFile === undefined ? undefined : locateRoleFile(options.roleFile, cwd, project);
   const root = project?.root ?? (roleFile ? dirname(roleFile) : cwd);
   const config = ansibleConfigFor(cwd, project);
-  const passwordFiles = options.vaultPasswordFiles?.map((path) => resolve(cwd, expandPath(path)));
-  const vault = new Vault({ passwordFiles, vaultIds, passwords, config, secrets });
+  const vault = vaultFor(options, config, secrets);
   const sources = options.inventory?.length ? options.inventory : (project?.inventory ?? []);
   const inventory = readInventory({ sources, root: shownPath(root), extraVars, vault, config, cwd });
   return { project, roleFile, root, inventory, vault, secrets };
+}
+
+export function vaultFor(options: WorkspaceOptions, config: AnsibleConfig, secrets: Secrets): Vault {
+  const { cwd = '.', vaultIds, vaultPasswords: passwords } = options;
+  const passwordFiles = options.vaultPasswordFiles?.map((path) => resolve(cwd, expandPath(path)));
+  return new Vault({ passwordFiles, vaultIds, passwords, config, secrets });
 }
 
 /** A project's `ansible.cfg` also holds in the folders below it. */
@@ -52,7 +57,7 @@ export function ansibleConfigFor(cwd: string, project = findProject(cwd)): Ansib
 }
 
 /** A role's folder stands for its file. */
-function locateRoleFile(given: string, cwd: string, project: ProjectConfig | undefined): string {
+export function locateRoleFile(given: string, cwd: string, project: ProjectConfig | undefined): string {
   const path = resolve(cwd, given);
   const found = statOf(path)?.isDirectory() ? roleFileIn(path) : statOf(path) && path;
   if (found) return found;

@@ -8,6 +8,10 @@ export interface Stamp {
   readonly commit?: string;
   /** The checkout had changes that were not committed. */
   readonly dirty?: boolean;
+  /** Through Temporal: the workflow's first run, and the host whose turn it was. */
+  readonly rollout?: string;
+  /** When the project was as it is applied, in milliseconds: for a pull, when its bundle was made. */
+  readonly asOf?: number;
 }
 
 export function whoAmI(): string {
@@ -32,7 +36,7 @@ export class Checkout {
       this.git('--no-optional-locks', 'status', '--porcelain', '--', '.'),
     ]);
     const when = `${new Date().toISOString().slice(0, 19)}Z`;
-    return { who: whoAmI(), when, ...(commit && { commit, dirty: Boolean(changes) }) };
+    return { who: whoAmI(), when, asOf: Date.now(), ...(commit && { commit, dirty: Boolean(changes) }) };
   }
 
   /** Whether the commit is this checkout's own or one of its ancestors. */

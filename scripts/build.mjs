@@ -22,7 +22,16 @@ const { outputFiles } = await build({
   chunkNames: 'chunk-[hash]',
   write: false,
 });
-const library = outputFiles.map(({ path, text }) => [relative(outdir, path), text]);
+// A worker bundles this with the SDK that is installed there, for Temporal's sandbox.
+const workflow = await build({
+  ...BUNDLE_OPTIONS,
+  entryPoints: ['runtime/temporal/workflow.ts'],
+  outdir,
+  external: ['@temporalio/workflow'],
+  banner: {},
+  write: false,
+});
+const library = [...outputFiles, ...workflow.outputFiles].map(({ path, text }) => [relative(outdir, path), text]);
 write(new Map([...validators, ...library, ...command.files, ['LICENSES.txt', licencesOf(command.metafile)]]));
 writeBytecode(join(outdir, 'ordain.js'), command.program);
 if (process.argv.includes('--types')) writeDeclarations(join(outdir, 'types'));

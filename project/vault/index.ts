@@ -24,10 +24,13 @@ export interface Opened {
 }
 
 const CREDENTIAL = /(?:pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|pin|psk|salt)s?\d*$/i;
+export const NO_PASSWORD = 'A password is needed';
 const HOW_TO_GIVE = 'Give it with --vault-password-file, --vault-id or --ask-vault-pass.';
 
 /** The passwords of a run. Whatever it decrypts for use is added to the run's secrets. */
 export class Vault {
+  /** Hears of each use of an inline value. */
+  onUse: ((ciphertext: string, text: string) => void) | undefined;
   private readonly given: readonly Identity[];
   private readonly identities: readonly Identity[];
   private readonly secrets: Secrets;
@@ -47,11 +50,13 @@ export class Vault {
 
   /** An inline `!vault` value. */
   decrypt(ciphertext: string, source: Source): string {
-    return entry(this.plaintexts, ciphertext, () => {
+    const plaintext = entry(this.plaintexts, ciphertext, () => {
       const text = this.open(ciphertext, source).plaintext.toString();
       this.secrets.add(text);
       return text;
     });
+    this.onUse?.(ciphertext, plaintext);
+    return plaintext;
   }
 
   /** A file's bytes, decrypted if it is a vault. The caller answers for marking what it takes from a secret one. */
@@ -87,7 +92,7 @@ export class Vault {
     if (typeof envelope === 'string') throw refuse(`This vault cannot be read: ${envelope}.`);
     const { label } = envelope;
     const vault = label ? `this vault (id "${label}")` : 'this vault';
-    if (this.identities.length === 0) throw refuse(`A password is needed for ${vault}.`, HOW_TO_GIVE);
+    if (this.identities.length === 0) throw refuse(`${NO_PASSWORD} for ${vault}.`, HOW_TO_GIVE);
     let unavailable: unknown;
     for (const identity of this.identities.toSorted((a, b) => Number(b.label === label) - Number(a.label === label))) {
       try {
@@ -103,6 +108,11 @@ export class Vault {
       unavailable ??
       refuse(`No password that was given opens ${vault}.`, 'The password is wrong, or the text was altered.')
     );
+  }
+
+  /** Those that were given come first. */
+  passwords(): Buffer[] {
+    return this.identities.flatMap((identity) => identity.passwords());
   }
 
   get hasPassword(): boolean {

@@ -17,6 +17,7 @@ export function forImage(declaration: Declaration, systems: Systems): Declaratio
   const isSkipped = (check: Check): boolean => incomplete.has(check.role);
   const details = [
     ...reduced.map(({ goal, omitted }) => `${goal.system}:${goal.label ?? goal.key} ${omitted}.`),
+    ...(declaration.delegations ?? []).map(({ host }) => `Its goals on ${host} are left out.`),
     ...declaration.checks.filter(isSkipped).map(({ name }) => `The check "${name}" is not run.`),
   ];
   const message = 'No init runs here, so this is built as an image.';
@@ -24,6 +25,7 @@ export function forImage(declaration: Declaration, systems: Systems): Declaratio
   return {
     ...declaration,
     goals: kept.map((goal) => ({ ...goal, requires: goal.requires.filter((each) => !gone.has(formatAddress(each))) })),
+    delegations: undefined,
     checks: declaration.checks.filter((check) => !isSkipped(check)),
     ...(details.length > 0 && { omitted }),
   };

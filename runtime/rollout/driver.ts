@@ -7,6 +7,9 @@ import { afterUndo, isRestored, leftChanged } from './undone.ts';
 
 // Like the scheduler, this reads no clock and imports nothing from Node.
 
+/** What is left to do once the hosts are planned. */
+export type Changes = Pick<HostOperations, 'run' | 'undo' | 'recount'>;
+
 export interface Control {
   /** Asked once with the plans and the order, if any host would change. */
   approve(plans: Report): Promise<boolean>;
@@ -48,12 +51,7 @@ export async function surveyOf(brief: Brief, operations: HostOperations): Promis
 }
 
 /** Asks, and then changes the hosts as the scheduler says. */
-export async function rollOut(
-  brief: Brief,
-  survey: Survey,
-  operations: HostOperations,
-  control: Control,
-): Promise<Report> {
+export async function rollOut(brief: Brief, survey: Survey, operations: Changes, control: Control): Promise<Report> {
   const { resumed } = control;
   // Hosts that an interruption kept from being planned must not pass for being down.
   const isMoot = !resumed && control.interrupted();
@@ -85,7 +83,7 @@ class Driver {
   constructor(
     private readonly outline: Outline,
     survey: Survey,
-    private readonly operations: HostOperations,
+    private readonly operations: Changes,
     private readonly control: Control,
   ) {
     const { resumed } = control;
