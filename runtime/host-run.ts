@@ -33,6 +33,7 @@ export class HostRun {
   protected host: Connection | undefined;
   private place: Pick<HostReport, 'user' | 'stateDir'> | undefined;
   private ready: Ready | undefined;
+  private closing: Promise<void> | undefined;
   private fingerprint: Fingerprint | undefined;
   private readonly warnings: Problem[] = [];
   private shown: Outcome = { status: 'skipped' };
@@ -67,7 +68,9 @@ export class HostRun {
     this.ready = undefined;
     // What a damaged host has noted of its delegates is still wanted.
     if (this.shown.status !== 'damaged') this.host = undefined;
-    await host?.session.close();
+    // Whoever comes second waits as well, so that no command ends with a lock still held.
+    if (host) this.closing = host.session.close();
+    await this.closing;
   }
 
   async execute(): Promise<HostReport> {

@@ -35,6 +35,7 @@ export class Census {
   readonly intent: Intent;
   private readonly invariants: readonly FleetInvariant[];
   private readonly declarer: Declarer;
+  private readonly drained = new Set<string>();
   private readonly seen = new Map<string, Seen>();
   /** What the observers of the invariants' resources were told of each host's goals. */
   private readonly interests = new Map<string, readonly Interest[]>();
@@ -59,6 +60,14 @@ export class Census {
     return this.invariants.some(({ hosts }) => hosts.includes(host));
   }
 
+  /** Whether a report says that the host is left drained, which its own state does not show. */
+  noteDrain(name: string, { warnings, problems }: HostReport): boolean {
+    const isLeft = [...warnings, ...problems].some(({ kind }) => kind === 'not_put_back' || kind === 'still_set');
+    if (isLeft) this.drained.add(name);
+    else this.drained.delete(name);
+    return isLeft;
+  }
+
   /** Of a host that has been planned with `intent`. It is `pending` if it has something to commit. */
   summaryOf(name: string, report: HostReport, pending: boolean, awaits?: readonly string[]): HostSummary {
     const seen = this.seen.get(name);
@@ -67,15 +76,18 @@ export class Census {
     const acts = this.intent.script !== undefined || [report, ...delegated].some((each) => each.steps.length > 0);
     const isDrained = delegated.some(({ kind }) => kind === 'while_changing');
     const lapse = isDrained ? 'it is drained' : this.intent.script && 'a script decides its steps';
+    const withDelegation = (standing: Standing): Standing => {
+      if (this.noteDrain(name, report))
+        return { before: false, during: false, after: pending && standing.after, because: 'was left drained' };
+      return lapse && standing.during ? { ...standing, during: false, because: lapse } : standing;
+    };
     const lasting = [report, ...delegated.filter(({ kind }) => kind === 'lasting')];
     return {
       name,
       work: !pending ? 'none' : acts || steps.length + forecast.length + deferred.length > 0 ? 'steps' : 'claims',
       roles: seen.roles,
       delegates: (this.brief.declares && awaits) || [...new Set(delegated.map(({ host }) => host))],
-      standings: seen.standings.map((each) =>
-        lapse && each?.during ? { ...each, during: false, because: lapse } : each,
-      ),
+      standings: seen.standings.map((each) => each && withDelegation(each)),
       irreversible: [
         ...[...lasting.flatMap((each) => each.steps), ...forecast]
           .filter(({ irreversible }) => irreversible)
@@ -103,7 +115,8 @@ export class Census {
   }
 
   /** How a host counts now, by a login of its own. */
-  count(name: string): Promise<HostSummary> {
+  async count(name: string): Promise<HostSummary> {
+    if (this.drained.has(name)) return this.unfit(name, 'skipped', undefined, 'was left drained');
     return this.reading(name, async (host) => {
       host.state.takeInterest(this.interests.get(name) ?? []);
       return { roles: [], standings: await this.standingsOf(host) };

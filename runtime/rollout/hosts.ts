@@ -134,6 +134,7 @@ export class Hosts implements HostOperations {
     await this.release(host);
     const isSettled = report.status === 'changed' || report.status === 'rolled_back' || report.status === 'unchanged';
     if (!isSettled || !this.census.isCounted(host)) return { report };
+    this.census.noteDrain(host, report);
     const { standings } = await this.census.count(host);
     return { report, helps: standings.map((standing) => standing?.before ?? null) };
   }

@@ -39,11 +39,11 @@ function isToBeUndone(rollout: Rollout, course: Course): boolean {
   return haltOf(rollout, course) !== undefined || course.runs.some(({ status }) => status === 'skipped');
 }
 
-function hasRun({ status }: Attempt): boolean {
+function hasRun({ status }: Pick<Attempt, 'status'>): boolean {
   return status === 'changed' || status === 'unchanged';
 }
 
-function hasSucceeded(attempt: Attempt): boolean {
+export function hasSucceeded(attempt: Pick<Attempt, 'status' | 'fell'>): boolean {
   return hasRun(attempt) && !attempt.fell;
 }
 

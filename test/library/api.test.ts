@@ -45,7 +45,7 @@ test('one project observes, queries, plans, explains, applies and revokes, and t
     explained: ['box:crate'],
     declined: 'planned',
     applied: 'changed',
-    events: ['phase', 'step', 'finished'],
+    events: ['phase', 'planned', 'step', 'finished'],
     state: { box: { crate: { exists: true, size: 3, open: true }, own: { exists: true, size: 7, open: false } } },
     outputs: [10],
     revoked: ['box.remove'],

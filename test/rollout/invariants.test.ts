@@ -67,6 +67,33 @@ test('at_most bounds the hosts that pass the test, and a plan from a snapshot ha
   expect(site.json('plan', '--state', 'hosts.snapshot').rollout?.order).toEqual([['web1', 'web2'], ['web3']]);
 });
 
+test('steps that may overlap are judged in every order', () => {
+  const always = serving(1, '.file["@/old"].exists or .file["@/new"].exists');
+  const moving = (requires: string[]) => ({
+    shop: { state: { file: { '@/new': { content: '' }, '@/old': { exists: false, requires } } } },
+  });
+  const site = fleet({ hosts: webs(1), roles: moving([]), always });
+  site.write({ old: '' });
+  expect(site.json('plan').statuses).toEqual({ web1: 'impossible' });
+  site.declare({ roles: moving(['file:@/new']) });
+  expect(site.json('plan').statuses).toEqual({ web1: 'planned' });
+});
+
+test('a host that is drained does not count meanwhile, and an atomic rollout drains it again to undo it', () => {
+  const drain = { file: { '@/lb1/{{ inventory_hostname }}': { content: 'drained' } } };
+  const shop = { state: { app: { main: { note: 'new' } } }, delegate: { lb1: { while_changing: drain } } };
+  const site = fleet({ hosts: { ...webs(3), lb1: [] }, roles: { shop }, always: serving(2) });
+  expect(site.json('plan').rollout?.order).toEqual([['web1'], ['web2'], ['web3']]);
+  site.write({ 'web1/on-annotate-old': 'cat @/lb1/web1 >@/seen\n', 'web2/on-annotate-new': 'exit 1\n' });
+  const run = site.json('apply', '-y', '--atomic');
+  expect([run.code, run.kinds.web1, run.kinds.web3], run.text).toEqual([4, 'undone', 'halted']);
+  expect([site.folder.read('seen'), site.exists('lb1/web1'), site.exists('lb1/web2')]).toEqual([
+    'drained',
+    false,
+    false,
+  ]);
+});
+
 test('faulty invariants are errors at their lines, all at once', () => {
   const site = fleet({ hosts: webs(1), roles: { shop: UPGRADE } });
   site.write({
