@@ -15,6 +15,7 @@ import { checkTemplateFile, checkTemplates } from '../roles/syntax.ts';
 import { createScope } from '../scope/index.ts';
 import type { Workspace } from '../workspace.ts';
 import { Written } from '../written.ts';
+import { type Stranger, strangersInFile, strangersInGoals } from './filters.ts';
 import type { Validation } from './index.ts';
 import { checkVarsFiles } from './vars.ts';
 
@@ -51,8 +52,8 @@ export class Review {
     const found = fileRole ? [fileRole] : library.all();
     this.roles = found.filter((role): role is Role => !(role instanceof InputError));
     for (const role of found) this.problems.push(...role.problems);
-    for (const role of this.roles) this.checkTemplatesOf(role);
     for (const role of this.roles.filter(({ name }) => !this.rendered.has(name))) this.onStandIn(role);
+    for (const role of this.roles) this.checkTemplatesOf(role);
     this.acrossHosts();
     return this;
   }
@@ -145,15 +146,25 @@ export class Review {
     this.warnings.push(...findings.problems.filter(({ kind }) => kind === 'template_syntax'));
   }
 
+  private noteStranger({ problem, isConditional }: Stranger): void {
+    const isSame = ({ message, sources: [source] }: Problem): boolean =>
+      message === problem.message &&
+      source?.file === problem.sources[0]?.file &&
+      source?.line === problem.sources[0]?.line;
+    if (!this.problems.some(isSame)) (isConditional ? this.warnings : this.problems).push(problem);
+  }
+
   /** A goal may choose its template by a variable, or include one. */
-  private checkTemplatesOf({ directory }: Role): void {
-    const folder = join(directory, 'templates');
-    if (!statOf(folder)?.isDirectory()) return;
+  private checkTemplatesOf(role: Role): void {
+    const folder = join(role.directory, 'templates');
+    const paths = (statOf(folder)?.isDirectory() ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [])
+      .filter((name) => !/(?:^|\/)\.|~$/.test(name))
+      .map((name) => join(folder, name))
+      .filter((path) => statOf(path)?.isFile())
+      .sort();
     const findings = new Findings();
-    for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort()) {
-      const path = join(folder, name);
-      if (statOf(path)?.isFile() && !/(?:^|\/)\.|~$/.test(name)) findings.attempt(() => checkTemplateFile(path));
-    }
+    for (const path of paths) findings.attempt(() => checkTemplateFile(path));
+    for (const stranger of [...strangersInGoals(role), ...paths.flatMap(strangersInFile)]) this.noteStranger(stranger);
     // A folder of templates may hold images, which are copied as they are.
     const isCopied = ({ kind, sources }: Problem): boolean =>
       (kind === 'encoding' || kind === 'limit') && !sources[0]?.file.endsWith('.j2');

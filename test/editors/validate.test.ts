@@ -65,6 +65,24 @@ it('finds a role that requires one which no host has', () => {
   expect(brief(problems)).toEqual(['unmet_requirement roles/a/role.yaml:1']);
 });
 
+it('finds unknown filters and tests that rendering would reach only with facts', () => {
+  const { problems, warnings } = validate({
+    'roles/a/role.yaml': `state:
+  file:
+    /a: {template: a.j2}
+    /b: {content: "{{ facts.kernel | uper }}"}
+    /c: {content: "{{ 1 | uper }}"}
+`,
+    'roles/a/templates/a.j2': '{{ facts.kernel is ancient }}\n{% if facts.fips %}{{ 1 | plugin }}{% endif %}\n',
+  });
+  expect(brief(problems)).toEqual([
+    'unknown_filter roles/a/role.yaml:4',
+    'unknown_filter roles/a/role.yaml:5',
+    'unknown_test roles/a/templates/a.j2:1',
+  ]);
+  expect(brief(warnings)).toEqual(['unknown_filter roles/a/templates/a.j2:2']);
+});
+
 it('finds roles that disagree on a host', () => {
   const role = (content: string): object => ({ state: { file: { '/a': { content } } } });
   const { problems } = validate({

@@ -37,8 +37,12 @@ export function applyFilter(name: string, value: Py, args: readonly Py[], named:
 }
 
 export function applyNamed(kind: string, table: Builtins, name: string, args: readonly Py[], named: Named): Py {
+  return invoke(requireBuiltin(kind, table, name), name, args, named);
+}
+
+export function requireBuiltin(kind: string, table: Builtins, name: string): Builtins[string] {
   const builtin = builtinNamed(table, name) ?? builtinNamed(table, name.replace(/^ansible\.(builtin|legacy)\./, ''));
-  if (builtin) return invoke(builtin, name, args, named);
+  if (builtin) return builtin;
   const hint =
     didYouMean(name, Object.keys(table)) ??
     `Ordain runs no plugins, and has only the common ${kind}s of Jinja and Ansible.`;
