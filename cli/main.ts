@@ -6,6 +6,5 @@ const args = process.argv.slice(2);
 if (args.length === 1 && args[0] === '--version') {
   console.log(version);
 } else {
-  const { main } = await import('./program.ts');
-  await main(args, version);
+  void import('./program.ts').then(({ main }) => main(args, version));
 }

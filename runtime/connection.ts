@@ -54,7 +54,7 @@ export class Connection {
   ) {
     const trace = (direction: 'sent' | 'received', text: string): void =>
       this.emit({ type: 'trace', direction, text: site.secrets.mask(text) });
-    this.session = sessionFor(target);
+    this.session = sessionFor(target, site.contents);
     if (options.trace) this.session.onTrace = trace;
     this.unbound = site.systems;
     this.state = new HostState(site.systems, site.secrets, this.session);

@@ -33,7 +33,7 @@ const workflow = await build({
 });
 const library = [...outputFiles, ...workflow.outputFiles].map(({ path, text }) => [relative(outdir, path), text]);
 write(new Map([...validators, ...library, ...command.files, ['LICENSES.txt', licencesOf(command.metafile)]]));
-writeBytecode(join(outdir, 'ordain.js'), command.program);
+writeBytecode(join(outdir, 'ordain.cjs'), command.program);
 if (process.argv.includes('--types')) writeDeclarations(join(outdir, 'types'));
 
 /** Only files that an earlier build made are removed: the folder may be anybody's. */
@@ -41,7 +41,7 @@ function write(files) {
   const folders = new Set([...files.keys()].map(dirname));
   for (const folder of folders) mkdirSync(join(outdir, folder), { recursive: true });
   for (const [name, text] of files) writeFileSync(join(outdir, name), text);
-  chmodSync(join(outdir, 'ordain.js'), 0o755);
+  for (const name of ['ordain.cjs', 'ordain.js']) chmodSync(join(outdir, name), 0o755);
   for (const name of readdirSync(outdir, { recursive: true })) {
     if (NAMED_BY_HASH.test(name) && !files.has(name) && !folders.has(name))
       rmSync(join(outdir, name), { recursive: true });

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { ROOT, writeFiles } from './lab.mjs';
 import * as web from './web-100.mjs';
 
-export const ORDAIN = join(resolve(ROOT, process.env.ORDAIN_DIST ?? 'dist'), 'ordain.js');
+export const ORDAIN = join(resolve(ROOT, process.env.ORDAIN_DIST ?? 'dist'), 'ordain.cjs');
 
 const WRITE_USAGE = `process.on('exit', () => require('fs').writeFileSync('usage.json', JSON.stringify(process.resourceUsage())));`;
 

@@ -25,6 +25,8 @@ export interface LaunchOptions {
   readonly fresh?: boolean;
   /** Fail where ssh would ask a person something. */
   readonly unattended?: boolean;
+  /** So much may be sent that compressing it would take longer than it saves. */
+  readonly bulky?: boolean;
 }
 
 export const SUDO_PROMPT = '[ordain: sudo password]';
@@ -51,7 +53,7 @@ function overOwn({ argv, env, joins }: OwnChannel, command: readonly string[]): 
   return { argv: [...argv, ...(joins ? [command.map(quote).join(' ')] : command)], env, detached: true };
 }
 
-function overSsh(target: Target, command: readonly string[], { fresh, unattended }: LaunchOptions): Launch {
+function overSsh(target: Target, command: readonly string[], { fresh, unattended, bulky }: LaunchOptions): Launch {
   // ssh takes the first value of an option, so the user's arguments come before our defaults.
   const options = [
     ...(target.port === undefined ? [] : ['-p', String(target.port)]),
@@ -59,6 +61,8 @@ function overSsh(target: Target, command: readonly string[], { fresh, unattended
     ...(target.privateKey === undefined ? [] : ['-i', target.privateKey]),
     ...target.sshArgs,
     ...['-T', ...connectTimeoutArgs(target), '-o', 'RemoteCommand=none'],
+    // Scripts and ledgers then fit in TCP's first window, which saves three round trips on a distant host.
+    ...(bulky ? [] : ['-o', 'Compression=yes']),
   ];
   const { args, destination, folder } = argumentsFor(target, options);
   const ssh = [

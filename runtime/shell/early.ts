@@ -1,3 +1,5 @@
+import { entry } from '../../core/collections.ts';
+import type { Contents } from '../../core/contents.ts';
 import { equal, type Json } from '../../core/json.ts';
 import type { Target } from '../../core/target.ts';
 import { personAtHand } from '../channels/asking.ts';
@@ -6,6 +8,9 @@ import { Session } from './session.ts';
 // A login takes longer than reading a project, so the two go side by side. Until its shell is taken over, which is
 // once the project has proved good, it has read nothing, written nothing and asked nobody anything.
 
+const BULKY_BYTES = 16 << 20;
+
+const streamedBytes = new WeakMap<Contents, number>();
 const waiting = new Map<string, { target: Target; session: Session }>();
 
 /** Only plain ssh: of any other program we cannot know that it asks nothing, and changes nothing. */
@@ -17,12 +22,18 @@ export function logInEarly(targets: readonly Target[]): void {
   }
 }
 
-/** The early login, if there is one for this very target; or else a new one. */
-export function sessionFor(target: Target): Session {
+/** The early login, if there is one that serves; or else a new one. `contents` are all that it may have to send. */
+export function sessionFor(target: Target, contents: Contents): Session {
   const early = waiting.get(target.name);
-  if (!early || !equal(early.target as unknown as Json, target as unknown as Json)) return new Session(target);
+  const bulky = entry(streamedBytes, contents, () => sizeOfFiles(contents)) > BULKY_BYTES;
+  if (!early || bulky || !equal(early.target as unknown as Json, target as unknown as Json))
+    return new Session(target, { bulky });
   waiting.delete(target.name);
   return early.session;
+}
+
+function sizeOfFiles(contents: Contents): number {
+  return [...contents.values()].reduce((sum, content) => sum + ('size' in content ? content.size : 0), 0);
 }
 
 export async function dropEarlyLogins(): Promise<void> {

@@ -65,9 +65,9 @@ export class Session {
 
   /** Hears every job and its reply. */
   onTrace: ((direction: 'sent' | 'received', text: string) => void) | undefined;
-  private readonly mark = `ordain-${randomBytes(12).toString('hex')}`;
+  private readonly mark: string;
   private readonly child: ChildProcessWithoutNullStreams;
-  private readonly errors = new SectionReader(this.mark, (section) => this.onPong(section));
+  private readonly errors: SectionReader;
   private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
   private readonly privateFolder: string | undefined;
   private readonly exited: Promise<void>;
@@ -95,6 +95,9 @@ export class Session {
     const stdio = Array<'pipe'>(password === undefined ? 3 : 4).fill('pipe');
     this.child = spawn(argv[0] ?? '', argv.slice(1), { stdio, detached, env: env && { ...process.env, ...env } });
     if (password !== undefined) (this.child.stdio[3] as Writable).on('error', () => {}).end(`${password}\n`);
+    // Only now, so that the login does not wait for Node's crypto to load.
+    this.mark = `ordain-${randomBytes(12).toString('hex')}`;
+    this.errors = new SectionReader(this.mark, (section) => this.onPong(section));
     this.held = target.become?.password === undefined ? undefined : [];
     this.loginClock = new LoginClock(target, this.child.pid);
     this.detached = detached;

@@ -48,7 +48,10 @@ export class LedgerChange {
     );
   }
 
-  /** Stages the new ledger and all that it needs. Gives the shell that commits, and what it saves for good. */
+  /**
+   * Stages the new ledger and all that it needs. Gives the shell that commits, and what it saves for good.
+   * A rollback leaves nothing of it.
+   */
   async stage(
     host: Connection,
     record: TransactionRecord,
@@ -80,13 +83,16 @@ export class LedgerChange {
     const ledger = { ...this.ledgerWith(record.stamp, stored), systems };
     const files = writeLedger(ledger, name, site.secrets);
     staging.add(journalPath('ledger'), { bytes: files.ledger });
-    if (files.secrets) staging.add(`"$ordain_state"/contents/secrets-${name}`, { bytes: files.secrets });
+    if (files.secrets) {
+      staging.add(journalPath('staged/secrets'), { bytes: files.secrets });
+      keeps.push(`ordain_keep contents/secrets-${name} ${journalPath('staged/secrets')}`);
+    }
     const whole = { ...record, ...this.forHistory(ledger.roles) };
-    staging.add(journalPath('record.new'), { bytes: packSealed(whole, site.secrets, ledger.salt) });
+    staging.add(journalPath('staged/record'), { bytes: packSealed(whole, site.secrets, ledger.salt) });
     const commit = [
       await staging.send(session),
       ...keeps,
-      `mv ${journalPath('record.new')} ${journalPath('record')}`,
+      `mv ${journalPath('staged/record')} ${journalPath('record')}`,
       'ordain_commit',
       `ordain_archive ${name} committed`,
       `ordain_sweep_contents ${quote([...stored, `secrets-${name}`].join(' '))}`,

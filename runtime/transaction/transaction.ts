@@ -7,7 +7,7 @@ import { isIrreversible, StageDescription } from '../describe.ts';
 import { diffsOf } from '../diffs.ts';
 import { LinkLost, problemsOf, RunFailure } from '../failure.ts';
 import { implementationsOf, systemsOf } from '../implementations.ts';
-import type { Intent } from '../intent.ts';
+import type { Aim, Intent } from '../intent.ts';
 import { carriedFor } from '../ledger/carried.ts';
 import { isReboot } from '../reboot/reboots.ts';
 import type { HostReport, Outcome, StepReport } from '../report.ts';
@@ -234,15 +234,18 @@ export class Transaction {
     const { host, remarks } = this;
     const { reboots } = this.planned.stages;
     const aim = { ...stage.aim, ledger: reboots.enterIn(stage.aim.ledger) };
-    if (this.reports.length > reboots.held.size) {
+    const ranSteps = this.reports.length > reboots.held.size;
+    if (ranSteps) {
       host.emit({ type: 'phase', phase: 'checking' });
       await runChecks(host, aim.checks);
-      await proveLogin(host, aim.login);
     }
+    // The ledger is staged during the login. Both must have ended before either's failure starts a rollback.
+    const [proof, staging] = [ranSteps && proveLogin(host, aim.login), this.stageLedger(aim)];
+    await Promise.allSettled([proof, staging]);
+    await proof;
+    const { commit, rescues } = await staging;
     if (host.options.signal?.aborted) throw interruption();
     host.emit({ type: 'phase', phase: 'committing' });
-    const change = new LedgerChange(host, aim, this.runner.writes, this.planned.stages.records);
-    const { commit, rescues } = await change.stage(host, this.record, this.name, this.rescued);
     const saved = [...rescues].map(([address, path]) => `What ${address} held is saved as ${host.store.dir}/${path}.`);
     const moved = Object.entries(aim.login ?? {}).filter(
       ([name, value]) => host.target[name as 'port' | 'user'] !== value,
@@ -260,6 +263,11 @@ export class Transaction {
       },
     });
     if (!this.committed) throwIfFaulty(sections, host);
+  }
+
+  private async stageLedger(aim: Aim): ReturnType<LedgerChange['stage']> {
+    const change = new LedgerChange(this.host, aim, this.runner.writes, this.planned.stages.records);
+    return change.stage(this.host, this.record, this.name, this.rescued);
   }
 
   private async rollBack(problems: readonly Problem[]): Promise<Outcome> {

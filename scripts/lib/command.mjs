@@ -31,7 +31,9 @@ export async function buildCommand() {
   const program = `${folder}/${basename(entry)}`;
   const files = [
     ...scripts.map(([name, text]) => [`${folder}/${name}`, text]),
-    ['ordain.js', await launcherOf(program)],
+    // Node starts CommonJS sooner than a module, so that is the package's bin.
+    ['ordain.cjs', await launcherOf(program)],
+    ['ordain.js', "#!/usr/bin/env node\nimport './ordain.cjs';\n"],
   ];
   return { files, program, metafile };
 }
@@ -53,6 +55,7 @@ async function launcherOf(program) {
   const { outputFiles } = await build({
     ...BUNDLE_OPTIONS,
     entryPoints: ['cli/main.ts'],
+    format: 'cjs',
     banner: {},
     define: { PROGRAM_FILE: JSON.stringify(program) },
     plugins: [

@@ -1,4 +1,4 @@
 // Takes the place of cli/program.ts in the built command. command.mjs says why, and defines PROGRAM_FILE.
 import { loadScripts } from './load-scripts.mjs';
 
-export const { main } = loadScripts(PROGRAM_FILE, import.meta.url);
+export const { main } = loadScripts(PROGRAM_FILE, __filename, require);

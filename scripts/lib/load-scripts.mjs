@@ -1,19 +1,18 @@
 // Runs the scripts that command.mjs makes. Node's own modules are required, as importing them loads more of them.
-import { createRequire } from 'node:module';
 
-/** Gives the exports of `program`, a path from `bundleUrl`. `onScript` hears of each script as it is loaded. */
-export function loadScripts(program, bundleUrl, onScript) {
-  const require = createRequire(bundleUrl);
+/** Gives the exports of `program`, a path from `launcher`. `onScript` hears of each script as it is loaded. */
+export function loadScripts(program, launcher, require, onScript) {
   const { existsSync, readFileSync } = require('node:fs');
   const { basename, dirname, join } = require('node:path');
-  const { fileURLToPath } = require('node:url');
   const { Script } = require('node:vm');
-  const folder = join(dirname(fileURLToPath(bundleUrl)), dirname(program));
-  const loaded = new Map();
+  const bundleUrl = require('node:url').pathToFileURL(launcher).href;
+  const folder = join(dirname(launcher), dirname(program));
+  // Many modules name it, but none needs it before the first login has begun.
+  const loaded = new Map([['node:crypto', lazily(() => require('node:crypto'))]]);
 
   function load(name) {
-    if (!name.startsWith('./')) return require(name);
     if (loaded.has(name)) return loaded.get(name);
+    if (!name.startsWith('./')) return require(name);
     const filename = `${folder}${name.slice(1)}`;
     const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
     const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
@@ -24,4 +23,14 @@ export function loadScripts(program, bundleUrl, onScript) {
   }
 
   return load(`./${basename(program)}`);
+}
+
+/** Stands for a module from which names are imported, and loads it when the first is used. */
+function lazily(load) {
+  let module;
+  const get = (_, name) => {
+    module ??= load();
+    return module[name];
+  };
+  return new Proxy({}, { get });
 }

@@ -1,6 +1,6 @@
 // rehearse.mjs LAUNCHER PROGRAM ARGUMENT...: runs the built command, and writes the bytecode beside its scripts.
 import { writeFileSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
+import { createRequire } from 'node:module';
 import { loadScripts } from './load-scripts.mjs';
 
 const [launcher, program, ...args] = process.argv.slice(2);
@@ -8,7 +8,7 @@ const scripts = new Map();
 process.on('exit', () => {
   for (const [filename, script] of scripts) writeFileSync(`${filename}.cache`, script.createCachedData());
 });
-await loadScripts(program, pathToFileURL(launcher).href, (filename, script) => scripts.set(filename, script)).main(
+await loadScripts(program, launcher, createRequire(launcher), (filename, script) => scripts.set(filename, script)).main(
   args,
   '',
 );
