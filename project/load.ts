@@ -55,6 +55,7 @@ export interface LoadedProject extends Site {
 
 /** What is not to be looked for, since the caller has it. */
 export interface Provided {
+  readonly workspace?: Workspace<Inventory> | undefined;
   readonly packages?: readonly Package[];
   readonly systemPaths?: readonly string[];
 }
@@ -73,7 +74,9 @@ export async function loadProject(
   const { project, roleFile, root, inventory, secrets } = workspace;
   if (!project && !roleFile && !options.withoutRoles) throw nothingToApply(root);
   const hosts = inventory.select(options.limit).map(({ name }) => name);
-  const packages = provided.packages ? { found: provided.packages, problems: [] } : findPackages(project?.packages ?? [], root);
+  const packages = provided.packages
+    ? { found: provided.packages, problems: [] }
+    : findPackages(project?.packages ?? [], root);
   // Revoking must not need a role's files, so there a package may be gone.
   if (packages.problems.length > 0 && !options.withoutRoles) throw new InputError(packages.problems);
   let systemPaths: readonly string[] = [];
@@ -87,15 +90,7 @@ export async function loadProject(
   const declarers = new Map<string, HostRoles>();
   const rolesOf = (name: string): HostRoles =>
     entry(declarers, name, () => new HostRoles(hostNamed(name, inventory), setting));
-  const fleet = new Fleet(
-    setting,
-    (name) =>
-      rolesOf(name)
-        .assignments()
-        .map((role) => role.name),
-    () => readInvariants(project?.always, inventory, context.systems),
-    new Set(hosts),
-  );
+  const fleet = fleetOf(workspace, setting, hosts, rolesOf);
   if (!options.withoutRoles) {
     const across = new Findings();
     across.attempt(() => fleet.invariants);
@@ -144,6 +139,23 @@ export async function loadProject(
       return (outlook) => roles.declare(outlook).goals;
     },
   };
+}
+
+export function fleetOf(
+  { project, inventory }: Workspace<Inventory>,
+  setting: Setting,
+  hosts: readonly string[],
+  rolesOf: (host: string) => HostRoles,
+): Fleet {
+  return new Fleet(
+    setting,
+    (name) =>
+      rolesOf(name)
+        .assignments()
+        .map((role) => role.name),
+    () => readInvariants(project?.always, inventory, setting.context.systems),
+    new Set(hosts),
+  );
 }
 
 export async function settingOf(
