@@ -1,4 +1,4 @@
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Bridge, BridgedFiles } from '../core/bridge.ts';
 import type { SystemInput } from '../core/compile/index.ts';
 import { isGoalError, type WrittenSystem } from '../core/definition.ts';
@@ -6,6 +6,7 @@ import { didYouMean, InputError } from '../core/diagnostics.ts';
 import type { JsonObject } from '../core/json.ts';
 import { validate } from '../core/schema/index.ts';
 import { checked, problemOf } from './checked.ts';
+import { resolveFile } from './controller.ts';
 import { namesIn, shownPath, statOf } from './paths.ts';
 import { readBytes, readText } from './text.ts';
 import { fromJson, toJson } from './values.ts';
@@ -51,7 +52,7 @@ export class Bridges {
   private build(bridge: Bridge, written: Written, folder: string, system?: string): Partial<WrittenSystem> {
     const settings = checked(written, bridge.settings, bridge.key) as JsonObject;
     const pathOf = (setting: string): string => {
-      const path = resolve(folder, String(settings[setting]));
+      const path = resolveFile(folder, String(settings[setting]));
       this.used.add(path);
       if (statOf(path)?.isFile()) return shownPath(path);
       const hint = didYouMean(basename(path), namesIn(dirname(path))) ?? "The path starts at this file's folder.";

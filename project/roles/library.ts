@@ -3,6 +3,7 @@ import { entry } from '../../core/collections.ts';
 import { didYouMean, InputError } from '../../core/diagnostics.ts';
 import { type Loader, TYPESCRIPT_FILE } from '../modules.ts';
 import { namesIn, roleFileIn, shownPath, statOf } from '../paths.ts';
+import { packageRoot } from '../shipped.ts';
 import { readText } from '../text.ts';
 import { Written } from '../written.ts';
 import { type Decrypter, parseYaml } from '../yaml/index.ts';
@@ -40,6 +41,16 @@ export class Library {
     return this.names().flatMap((name) => entry(this.roles, name, () => this.find(name)) ?? []);
   }
 
+  /** Those that have been read so far. */
+  loaded(): Role[] {
+    return [...this.roles.keys()].flatMap((name) => this.readable(name) ?? []);
+  }
+
+  readable(name: string): Role | undefined {
+    const role = entry(this.roles, name, () => this.find(name));
+    return role instanceof InputError ? undefined : role;
+  }
+
   get({ name, written }: Use): Role {
     const role = entry(this.roles, name, () => this.find(name));
     if (role instanceof InputError) throw role;
@@ -53,7 +64,7 @@ export class Library {
     const [own] = filesIn(this.folders);
     const paths = own ? [own] : filesIn(this.shared);
     if (paths.length > 1) return ambiguous(name, paths);
-    const [path] = paths;
+    const [path] = paths.length > 0 ? paths : filesIn([join(packageRoot(), 'roles')]);
     try {
       return path === undefined ? undefined : this.read(path, name);
     } catch (error) {
@@ -77,7 +88,7 @@ export class Library {
     return didYouMean(name, this.names()) ?? `It would be ${expected}.`;
   }
 
-  private names(): string[] {
+  names(): string[] {
     const namesOf = (folder: string): string[] => namesIn(folder).filter((name) => roleFileIn(join(folder, name)));
     return [...new Set([...this.folders, ...this.shared].flatMap(namesOf))];
   }

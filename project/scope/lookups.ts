@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import { didYouMean, InputError } from '../../core/diagnostics.ts';
+import { controller, resolveFile } from '../controller.ts';
 import { fail, TemplateError, unsupported } from '../jinja/errors.ts';
 import { flatten } from '../jinja/filters/structures.ts';
 import { isTainted, LIMITS, limitError, shown } from '../jinja/meter.ts';
@@ -45,7 +46,8 @@ const LOOKUPS: ReadonlyMap<string, Lookup> = new Map(
   Object.entries<Lookup>({
     env: each('default?', (_, term, fallback = '') => {
       const name = term.trim().split(/\s/)[0] ?? '';
-      return Object.hasOwn(process.env, name) ? (process.env[name] ?? '') : fallback;
+      const read = (): string | null => (Object.hasOwn(process.env, name) ? (process.env[name] ?? '') : null);
+      return controller().ask(['env', name], read) ?? fallback;
     }),
     file: each('lstrip? rstrip?', (resolver, name, lstrip = false, rstrip = true) => {
       const { text } = requireFile(resolver.session, name, resolver.folders('files'));
@@ -130,9 +132,13 @@ function renderFile(resolver: Resolver, name: string, ...options: Py[]): Py {
   return resolver.renderFile(requireFile(resolver.session, name, resolver.folders('templates')), name, dialect, given);
 }
 
-/** A command runs once in a run. It travels in the environment, since it may hold a secret. */
-function runCommand({ session }: Resolver, command: string): string {
+function runCommand(resolver: Resolver, command: string): string {
   if (command.includes('\0')) fail('The command holds a zero byte.');
+  return controller().ask(['pipe', command], () => commandOutput(resolver, command));
+}
+
+/** A command runs once in a run. It travels in the environment, since it may hold a secret. */
+function commandOutput({ session }: Resolver, command: string): string {
   return entry(session.memory.commands, command, () => {
     const { status, stdout, stderr, error } = spawnSync('sh', ['-c', 'eval "unset ORDAIN_COMMAND; $ORDAIN_COMMAND"'], {
       cwd: session.options.root,
@@ -154,8 +160,9 @@ function runCommand({ session }: Resolver, command: string): string {
 }
 
 function filesMatching(resolver: Resolver, pattern: string): string[] {
-  const matches = resolver.folders('files').map((folder) => glob(resolve(folder, pattern)));
-  return matches.find((found) => found.length > 0) ?? [];
+  const patterns = resolver.folders('files').map((folder) => resolve(controller().there(folder), pattern));
+  const matches = (): string[] => patterns.map((each) => glob(each)).find((found) => found.length > 0) ?? [];
+  return controller().ask(['fileglob', ...patterns], matches);
 }
 
 function firstFound(resolver: Resolver, terms: readonly Py[], files: Py = [], paths: Py = [], skip: Py = false): Py[] {
@@ -169,15 +176,23 @@ function firstFound(resolver: Resolver, terms: readonly Py[], files: Py = [], pa
     const wanted = names(settings.get('files') ?? files, /[,;]/);
     return folders.length > 0 ? folders.flatMap((folder) => wanted.map((name) => `${folder}/${name}`)) : wanted;
   });
-  const found = candidates
-    .flatMap((name) => resolver.folders('files').map((folder) => resolve(folder, name)))
-    .find((path) => statOf(path));
-  return found ? [found] : mayBeMissing ? [] : fail(`None of these files exists: ${described(candidates)}.`);
+  for (const name of candidates) {
+    for (const folder of resolver.folders('files')) {
+      const path = resolveFile(folder, name);
+      if (!statOf(path)) continue;
+      controller().used(path, 'name');
+      return [controller().there(path)];
+    }
+  }
+  return mayBeMissing ? [] : fail(`None of these files exists: ${described(candidates)}.`);
 }
 
 function hostNames({ session }: Resolver, terms: readonly Py[]): Py[] {
+  const pattern = flatten(terms, null, true).map(asText).join(',');
   try {
-    return session.options.inventory.select(flatten(terms, null, true).map(asText).join(',')).map((host) => host.name);
+    return controller().ask(['hosts', pattern], () =>
+      session.options.inventory.select(pattern).map(({ name }) => name),
+    );
   } catch (error) {
     if (error instanceof InputError) return fail(shown(error.message));
     throw error;

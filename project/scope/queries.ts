@@ -61,6 +61,7 @@ export function runQuery(session: Session, text: string, variables: Names, given
   const named = queryNamed(text, systems);
   try {
     const query = named ?? compileQuery(text);
+    session.options.surveyor?.queried(query.variables, variables, given);
     const values = variablesFor(query, variables, given);
     const reads = query.reads(values);
     const input = viewInput(view, systems);

@@ -1,0 +1,170 @@
+import { renameSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { entry, groupBy } from '../core/collections.ts';
+import { InputError, type Problem } from '../core/diagnostics.ts';
+import { Secrets } from '../core/secrets.ts';
+import { type Packed, Packer } from '../project/bundle/pack.ts';
+import { Findings, identityOf, reportOf } from '../project/findings.ts';
+import type { Host } from '../project/inventory/model.ts';
+import { loadProject, type ProjectOptions } from '../project/load.ts';
+import { shownPath } from '../project/paths.ts';
+import { createScope } from '../project/scope/index.ts';
+import { toJson } from '../project/values.ts';
+import { openWorkspace, type Workspace } from '../project/workspace.ts';
+import { seal } from '../runtime/pull/envelope.ts';
+import { fileNameFor } from '../runtime/pull/fetch.ts';
+import { timeOf } from '../runtime/pull/freshness.ts';
+import { writeAtomically } from '../runtime/pull/write.ts';
+import { Checkout } from '../runtime/stamp.ts';
+import { bridges, builtInSystems } from '../systems/index.ts';
+import { deserialise, serialise } from './payload.ts';
+import { type KeyOptions, ProjectKeys } from './project-keys.ts';
+import { keyError } from './trust.ts';
+import { withBundledProject } from './unpacked.ts';
+
+const SUMMARY_FORMAT = 1;
+const MOST_HOSTS_NAMED = 5;
+
+export interface BundleOptions extends Omit<ProjectOptions, 'roleFile' | 'withoutRoles' | 'systemFiles'>, KeyOptions {
+  /** The folder for the bundles. */
+  readonly out: string;
+  /** Only warn of rollouts, invariants across hosts and reboots, which hosts that pull do without. */
+  readonly alone?: boolean | undefined;
+}
+
+export interface BundleSummary {
+  readonly format: typeof SUMMARY_FORMAT;
+  readonly made: string;
+  readonly warnings: readonly Problem[];
+  readonly hosts: { readonly [name: string]: HostSummary };
+}
+
+interface HostSummary extends Pick<Packed, 'roles' | 'files' | 'ofOthers'> {
+  readonly path: string;
+  readonly bytes: number;
+}
+
+/** Writes a bundle for each host, or none at all. No host is contacted. */
+export async function bundle(options: BundleOptions): Promise<BundleSummary> {
+  // Before anything is read: a push that begins later may hold what this does not.
+  const serial = Date.now();
+  const keys = new ProjectKeys(options);
+  const signingKey = keys.signingKey();
+  const workspace = openWorkspace(options);
+  const project = await loadProject(options, builtInSystems, bridges, { workspace });
+  const recipients = recipientsOf(project.hosts, keys);
+  const packer = new Packer(
+    project,
+    workspace,
+    bridges.map(({ key }) => key),
+    options.user,
+  );
+  const stamp = { ...(await new Checkout(project.root).stamp()), asOf: serial };
+  const out = resolve(options.cwd ?? '.', options.out);
+  const [faults, warnings] = [new ByHost(project.hosts.length), new ByHost(project.hosts.length)];
+  const rehearsed = new Set<string>();
+  const summaries = new Map<string, HostSummary>();
+  const staged = new Map<string, string>();
+  try {
+    for (const [host, recipient] of recipients) {
+      const findings = new Findings();
+      const packed = findings.attempt(() => packer.pack(host));
+      const stateDir = findings.attempt(() => stateDirOf(host, workspace));
+      faults.add(host, [...findings.problems, ...(packed?.problems ?? [])]);
+      (options.alone ? warnings : faults).add(host, packed?.forgone ?? []);
+      if (!packed || faults.size > 0) continue;
+      const data = serialise({ ...packed, stamp, stateDir });
+      if (rehearsed.size < rehearsed.add(packed.files.join('\0')).size) faults.add(host, await rehearse(data));
+      const sealed = await seal({ project: packed.manifest.project, host, serial }, data, recipient, signingKey);
+      const path = join(out, fileNameFor(host, '.bundle'));
+      const waiting = join(out, `.${fileNameFor(host, '.bundle')}.${process.pid}`);
+      writeAtomically(waiting, sealed, 0o644);
+      staged.set(waiting, path);
+      const { roles, files, ofOthers } = packed;
+      summaries.set(host, {
+        path: shownPath(path),
+        bytes: sealed.length,
+        roles,
+        files: files.map((file) => project.secrets.mask(shownPath(file))),
+        ofOthers,
+      });
+    }
+    if (faults.size > 0) throw reportOf(faults.problems(), project.secrets);
+    for (const [waiting, path] of staged) renameSync(waiting, path);
+  } finally {
+    for (const waiting of staged.keys()) rmSync(waiting, { force: true });
+  }
+  const remarks = [...project.warnings, ...warnings.problems().map(({ hint: _, ...warning }) => warning)];
+  return { format: SUMMARY_FORMAT, made: timeOf(serial), warnings: remarks, hosts: Object.fromEntries(summaries) };
+}
+
+/** Problems, each once, with the hosts that have it. */
+class ByHost {
+  private readonly found = new Map<string, { problem: Problem; hosts: Set<string> }>();
+
+  constructor(private readonly total: number) {}
+
+  get size(): number {
+    return this.found.size;
+  }
+
+  add(host: string, problems: readonly Problem[]): void {
+    for (const problem of problems)
+      entry(this.found, identityOf(problem), () => ({ problem, hosts: new Set<string>() })).hosts.add(host);
+  }
+
+  problems(): Problem[] {
+    return Array.from(this.found.values(), ({ problem, hosts }) =>
+      hosts.size === this.total
+        ? problem
+        : { ...problem, details: [...(problem.details ?? []), `On ${listed([...hosts])}.`] },
+    );
+  }
+}
+
+function listed(hosts: readonly string[]): string {
+  const more = hosts.length - MOST_HOSTS_NAMED;
+  return hosts.slice(0, MOST_HOSTS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+function recipientsOf(hosts: readonly string[], keys: ProjectKeys): Map<string, string> {
+  const findings = new Findings();
+  const known = hosts.map((host) => [host, findings.attempt(() => keys.recipientOf(host) ?? '')] as const);
+  const byKey = groupBy(known, ([, recipient]) => recipient);
+  for (const [recipient, same] of byKey) {
+    const names = listed(same.map(([host]) => host));
+    if (recipient === '')
+      findings.record(
+        keyError(
+          `The project has no key for ${names}.`,
+          'Run "ordain keys collect", or choose the hosts that pull with -l.',
+        ),
+      );
+    else if (recipient && same.length > 1)
+      findings.record(
+        keyError(
+          `${names} have the same key, so each could read the others' bundles.`,
+          'If they come from one image, remove host.key and host.pub on each, apply, and collect with --replace.',
+        ),
+      );
+  }
+  findings.refuse();
+  return new Map(known.map(([host, recipient = '']) => [host, recipient]));
+}
+
+function stateDirOf(name: string, { inventory, secrets, root, vault }: Workspace): string | undefined {
+  const scope = createScope({ host: inventory.host(name) as Host, inventory, secrets, root, vault });
+  const value = toJson(scope.variable('ordain_state_dir')?.value ?? null);
+  return value ? String(value) : undefined;
+}
+
+/** Opens a bundle as its host will, so that what it lacks shows here. */
+async function rehearse(data: Buffer): Promise<readonly Problem[]> {
+  try {
+    return await withBundledProject(deserialise(data), new Secrets(), async () => []);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const note = "This shows only in the bundle, which lacks what runs on the controller and what is other hosts'.";
+    return error.problems.map((problem) => ({ ...problem, details: [...(problem.details ?? []), note] }));
+  }
+}
