@@ -18,6 +18,7 @@ import { host } from './host/index.ts';
 import { line } from './line/index.ts';
 import { locale } from './locale/index.ts';
 import { mount } from './mount/index.ts';
+import { output } from './output/index.ts';
 import { apt } from './package/apt/index.ts';
 import { aptTrial } from './package/apt/trial.ts';
 import { debconf } from './package/debconf/index.ts';
@@ -47,7 +48,7 @@ import { webServer } from './web_server/index.ts';
 import { nginx } from './web_server/nginx.ts';
 
 export const builtInSystems: readonly SystemDefinition[] = [
-  ...[host, tool, file, line, command],
+  ...[host, tool, file, line, command, output],
   ...[block, setting, authorizedKey, cron, mount, sysctl],
   ...[directoryTree, download, archive, git],
   ...[user, group, uid, gid, userActivity],

@@ -160,7 +160,7 @@ function makeTests(): Builtins {
 
 let tests: Builtins | undefined;
 
-function allTests(): Builtins {
+export function allTests(): Builtins {
   tests ??= makeTests();
   return tests;
 }

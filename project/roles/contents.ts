@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import { type Contents, digestOf } from '../../core/contents.ts';
 import { didYouMean } from '../../core/diagnostics.ts';
 import type { Secrets } from '../../core/secrets.ts';
+import { resolveFile } from '../controller.ts';
 import { namesIn, shownPath, statOf } from '../paths.ts';
 import { reasonOf } from '../text.ts';
 import type { Vault } from '../vault/index.ts';
@@ -92,9 +93,18 @@ export class ContentStore {
   }
 }
 
-/** The path of a role's file: in its `files/` or `templates/`, or else beside the role file. */
-export function findRoleFile(name: string, folder: Folder, directory: string, written: Written): string {
-  const candidates = [...new Set([resolve(directory, folder, name), resolve(directory, name)])];
+/** Where a role's files are looked for: its own folder, then the project's. */
+export function homesOf(directory: string, { root }: { readonly root?: string }): string[] {
+  return root === undefined ? [directory] : [directory, root];
+}
+
+/** In each home's `files/` or `templates/`, then in the home itself. */
+export function candidatesFor(name: string, folder: Folder, homes: readonly string[]): string[] {
+  return [...new Set(homes.flatMap((home) => [resolveFile(home, folder, name), resolveFile(home, name)]))];
+}
+
+export function findRoleFile(name: string, folder: Folder, homes: readonly string[], written: Written): string {
+  const candidates = candidatesFor(name, folder, homes);
   const found = candidates.find((path) => statOf(path)?.isFile());
   if (found) return found;
   if (candidates.some(statOf)) {
@@ -106,7 +116,7 @@ export function findRoleFile(name: string, folder: Folder, directory: string, wr
   }
   const other = folder === 'files' ? 'templates' : 'files';
   const neighbours = candidates.flatMap((path) => namesIn(dirname(path))).map((near) => join(dirname(name), near));
-  const hint = statOf(resolve(directory, other, name))
+  const hint = homes.some((home) => statOf(resolveFile(home, other, name)))
     ? `It is in ${other}/; move it to ${folder}/.`
     : (didYouMean(name, neighbours) ?? `Looked for ${candidates.map(shownPath).join(' and ')}.`);
   const what = folder === 'files' ? 'file' : 'template';

@@ -1,6 +1,8 @@
 import type { Declared } from '../../core/definition.ts';
 import type { Read } from '../../core/query.ts';
 import { Findings, quietly } from '../findings.ts';
+import { isBraced } from '../jinja/syntax/index.ts';
+import type { Loop } from '../scope/role-vars.ts';
 import { isDict, isValueList, toJson, type Value } from '../values.ts';
 import type { Written } from '../written.ts';
 import { filledBy } from './fields.ts';
@@ -8,7 +10,7 @@ import { GoalBuilder } from './goals.ts';
 import { type Dormant, type Draft, globOf, type Pattern } from './links.ts';
 import { withMembers } from './members.ts';
 import type { ActiveRole, Context, GoalSpec } from './model.ts';
-import { isBraced, isLiteral, Rendering } from './rendering.ts';
+import { isLiteral, Rendering } from './rendering.ts';
 import { normalized, renderState } from './state.ts';
 
 const FALSE_WORDS = /^(false|no|off|0)$/i;
@@ -28,15 +30,24 @@ export class Expansion {
     private readonly active: ActiveRole,
     private readonly context: Context,
   ) {
-    const rendering = new Rendering(active.scope, context, active.reads);
-    if (spec.forEach) this.expandEach(spec.forEach, rendering);
-    else this.expand(rendering);
+    const rendering = new Rendering(active.scope.withLocals(spec.locals), context, active.reads);
+    this.expandEach(spec.loops, rendering);
+    if (spec.knownAs === undefined) return;
+    const { knownAs: key, system } = spec;
+    this.dormant.push({ system: system.name, key, label: key, known: true, fields: [], isAlias: true });
   }
 
-  private expandEach(forEach: Written, rendering: Rendering): void {
+  private expandEach([loop, ...inner]: readonly Loop[], rendering: Rendering): void {
+    if (!loop) {
+      this.expand(rendering);
+      return;
+    }
+    const [name, forEach] = loop;
     const items = rendering.attempt(() => itemsOf(forEach, rendering));
     const inherited = [...this.active.reads, ...rendering.reads];
-    for (const item of items ?? []) this.expand(new Rendering(rendering.scope.withItem(item), this.context, inherited));
+    for (const item of items ?? []) {
+      this.expandEach(inner, new Rendering(rendering.scope.withItem(item, name), this.context, inherited));
+    }
     if (items?.length) return;
     this.sleep(undefined);
     // As in Ansible, `when: users is defined` guards `for_each: users`.
@@ -48,8 +59,10 @@ export class Expansion {
   private expand(rendering: Rendering): void {
     const builder = new GoalBuilder(this.spec, this.active, rendering);
     const on = rendering.attempt(() => this.isOn(rendering));
-    const draft = on ? builder.build() : undefined;
-    if (!on) {
+    const { refuse } = this.spec;
+    if (on && refuse) rendering.attempt(() => throwRefusal(refuse, rendering));
+    const draft = on && !refuse ? this.named(builder.build()) : undefined;
+    if (!on || refuse) {
       quietly(() => builder.renderKey());
       this.handOnDoubts(builder, rendering);
     }
@@ -60,6 +73,11 @@ export class Expansion {
       this.looseEnds.push(...builder.requires);
     }
     this.findings.include(rendering.findings);
+  }
+
+  private named(draft: Draft | undefined): Draft | undefined {
+    const { knownAs, system } = this.spec;
+    return draft && knownAs !== undefined ? { ...draft, within: [`${system.name}:${knownAs}`] } : draft;
   }
 
   /** Where the host's state kept `when` or `for_each` from being decided, a step may yet settle it. */
@@ -90,7 +108,7 @@ export class Expansion {
   /** Normalises what needs no rendering. If that is the whole goal, a refusal stands whether it is on or off. */
   private withLiterals(key: string): Declared | undefined {
     const { system, state, broken } = this.spec;
-    if (state.template) return undefined;
+    if (state.template || this.spec.refuse) return undefined;
     const fields = state.fields.filter(({ fixed }) => fixed !== undefined);
     const isWhole = !broken && fields.length === state.fields.length && isLiteral(this.spec.key.value);
     const { role, scope } = this.active;
@@ -100,13 +118,23 @@ export class Expansion {
   }
 }
 
-function itemsOf(forEach: Written, rendering: Rendering): readonly Value[] {
+function throwRefusal(refuse: Written, rendering: Rendering): never {
+  const [message = '', ...advice] = String(toJson(rendering.render(refuse)?.value ?? '')).split('\n');
+  throw refuse.error('refused', message, advice.join(' ').trim() || undefined, 'key');
+}
+
+/** What a `for_each` comes to, which should be a list. */
+export function loopValueOf(forEach: Written, rendering: Rendering): Value | undefined {
   const { value: text } = forEach;
   const isName = typeof text === 'string' && /^\w+$/.test(text);
   const isExpression = typeof text === 'string' && !isName && !isBraced(text);
-  const value = isExpression
+  return isExpression
     ? rendering.sealing(() => rendering.evaluate(forEach))
     : rendering.capture(isName ? forEach.holding(`{{ ${text} }}`) : forEach);
+}
+
+function itemsOf(forEach: Written, rendering: Rendering): readonly Value[] {
+  const value = loopValueOf(forEach, rendering);
   if (value === undefined) return [];
   if (isValueList(value)) return value;
   const hint = isDict(value) ? 'For a map, add "| dict2items", and use item.key and item.value.' : undefined;
@@ -114,7 +142,7 @@ function itemsOf(forEach: Written, rendering: Rendering): readonly Value[] {
 }
 
 /** Python's truth, except that text which spells a no is refused: it would count as yes. */
-function isTrue(written: Written | undefined): boolean {
+export function isTrue(written: Written | undefined): boolean {
   const json = toJson(written?.value ?? null);
   if (written && typeof json === 'string' && FALSE_WORDS.test(json.trim())) {
     const hint = 'Add "| bool". Variables of INI files and of -e NAME=VALUE hold text.';

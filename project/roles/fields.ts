@@ -9,7 +9,7 @@ import { isTemplate } from '../jinja/syntax/index.ts';
 import { fromJson, isDict, isValueList, toJson, type Value } from '../values.ts';
 import type { Written } from '../written.ts';
 import { conditionOf } from './conditions.ts';
-import { type Folder, findRoleFile } from './contents.ts';
+import { type Folder, findRoleFile, homesOf } from './contents.ts';
 import { findRoleFolder, folderInputOf, readFolder } from './folders.ts';
 import { patternsOf } from './links.ts';
 import type { Context, FieldSpec } from './model.ts';
@@ -48,10 +48,11 @@ export function renderField(spec: FieldSpec, directory: string, rendering: Rende
   const value = finalValueOf(field, written, rendering.context, rendering.secretCount > before);
   const folder = fileInputOf(field)?.folder;
   const name = String(value);
-  if (folder) return fileDigest(findRoleFile(name, folder, directory, written), name, folder, written, rendering);
+  const homes = homesOf(directory, rendering.context);
+  if (folder) return fileDigest(findRoleFile(name, folder, homes, written), name, folder, written, rendering);
   const tree = folderInputOf(field);
   if (!tree) return value;
-  return readFolder(findRoleFolder(name, tree, directory, written), tree, written, (path, inner, as) =>
+  return readFolder(findRoleFolder(name, tree, homes, written), tree, written, (path, inner, as) =>
     fileDigest(path, posix.join(name, inner), as, written, rendering),
   );
 }

@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { FolderEntry } from '../../core/definition.ts';
 import type { Field } from '../../core/system.ts';
 import { shownPath, statOf } from '../paths.ts';
 import { reasonOf } from '../text.ts';
 import type { Written } from '../written.ts';
-import type { Folder } from './contents.ts';
+import { candidatesFor, type Folder } from './contents.ts';
 
 const MOST_ENTRIES = 20_000;
 const SUFFIX = /(?<=[^/])\.j2$/;
@@ -17,9 +17,8 @@ export function folderInputOf({ schema }: Field): Folder | undefined {
   return folder === 'files' || folder === 'templates' ? folder : undefined;
 }
 
-/** The path of a role's folder: in its `files/` or `templates/`, or else beside the role file. */
-export function findRoleFolder(name: string, folder: Folder, directory: string, written: Written): string {
-  const candidates = [...new Set([resolve(directory, folder, name), resolve(directory, name)])];
+export function findRoleFolder(name: string, folder: Folder, homes: readonly string[], written: Written): string {
+  const candidates = candidatesFor(name, folder, homes);
   const found = candidates.find((path) => statOf(path)?.isDirectory());
   if (found) return found;
   const hint = candidates.some(statOf)

@@ -84,6 +84,7 @@ export class Instances {
         args: isObject(args) ? args : {},
         assignedAt,
         includedBy: [...new Set(requests.flatMap(({ includer }) => includer?.instance.id ?? []))].sort(),
+        ...(role.rollout && { rollout: role.rollout.value }),
       },
       scope: this.scopeFor(role, first.values),
       params: first.params,
@@ -97,8 +98,8 @@ export class Instances {
     }
   }
 
-  private scopeFor({ defaults, directory }: Role, params: ReadonlyMap<string, Value>): Scope {
-    return this.scope.withRole({ params, defaults, directory });
+  private scopeFor({ defaults, vars, directory }: Role, params: ReadonlyMap<string, Value>): Scope {
+    return this.scope.withRole({ params, defaults, vars, directory });
   }
 }
 

@@ -34,6 +34,8 @@ export interface Draft {
 export interface Dormant extends Address {
   readonly label: string;
   readonly known: boolean;
+  /** It is a `known_as`, which names nothing on the host. */
+  readonly isAlias?: boolean;
   /** The fields that it would claim. */
   readonly fields: readonly string[];
 }
@@ -151,7 +153,8 @@ export class Links {
   /** A glob stays, beside the goals that it matches only by their written keys. */
   private watched(pattern: string): string[] {
     const found = this.resolve(pattern).map(formatAddress);
-    if (!isGlob(pattern)) return found.length > 0 ? found : [this.canonical(pattern)];
+    const isAlias = (): boolean => this.dormant.some((each) => each.isAlias && formatAddress(each) === pattern);
+    if (!isGlob(pattern)) return found.length > 0 || isAlias() ? found : [this.canonical(pattern)];
     const matches = addressMatcher(pattern);
     return [pattern, ...found.filter((address) => !matches(address))];
   }

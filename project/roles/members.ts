@@ -12,7 +12,7 @@ export function withMembers(draft: Draft, systems: Systems, written: Written): D
   const expand = systems.get(whole.system)?.definition.expand;
   if (!expand || whole.unrendered) return [draft];
   const { label, onRevoke, ...common } = whole;
-  const within = [...new Set([formatAddress(whole), `${whole.system}:${label ?? whole.key}`])];
+  const within = [...new Set([...(draft.within ?? []), formatAddress(whole), `${whole.system}:${label ?? whole.key}`])];
   // Any other state to end in is the whole's own.
   const ending = typeof onRevoke === 'object' && onRevoke.exists === false ? ABSENT : onRevoke === 'keep' && onRevoke;
   try {

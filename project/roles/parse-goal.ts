@@ -4,19 +4,20 @@ import type { Json } from '../../core/json.ts';
 import { suggest } from '../../core/schema/index.ts';
 import type { Field, System } from '../../core/system.ts';
 import roleSchema from '../../schemas/role.schema.json' with { type: 'json' };
-import { checked, checkSpelling } from '../checked.ts';
+import { checked } from '../checked.ts';
 import type { Findings } from '../findings.ts';
 import { isTemplate } from '../jinja/syntax/index.ts';
 import { fromJson, isDict, toJson } from '../values.ts';
 import type { Written } from '../written.ts';
-import { findRoleFile } from './contents.ts';
+import { findRoleFile, homesOf } from './contents.ts';
 import { fileInputOf, filledBy, finalValueOf, twoContents } from './fields.ts';
 import { findRoleFolder, folderInputOf } from './folders.ts';
 import { patternsOf } from './links.ts';
 import type { Context, FieldSpec, GoalSpec, StateSpec } from './model.ts';
 import { isLiteral } from './rendering.ts';
 import { concealSecret, publish } from './secrecy.ts';
-import { checkExpression, checkTemplateFile, checkTemplates } from './syntax.ts';
+import { checkTemplateFile, checkTemplates } from './syntax.ts';
+import { parseLoops, parseTests, parseVariables } from './vars.ts';
 
 const GOAL_SCHEMAS = roleSchema.$defs.fields.properties;
 const GOAL_KEYS = Object.keys(GOAL_SCHEMAS);
@@ -36,14 +37,13 @@ export function parseGoal(system: System, key: Written, written: Written, reader
     (name) => (isDict(written.value) ? written.get(name) : undefined),
   );
   const state = parseState(system, written, reader, GOAL_KEYS);
-  const conditions = when?.items() ?? [];
+  const [locals, knownAs, refuse] = ['let', 'known_as', 'refuse'].map((name) =>
+    isDict(written.value) ? written.get(name) : undefined,
+  );
   publish(key, reader.context.secrets);
   findings.attempt(() => checkTemplates(key));
-  for (const condition of conditions) {
-    findings.attempt(() => checkExpression(condition, GOAL_SCHEMAS.when, 'when'));
-  }
-  if (forEach) findings.attempt(() => checkExpression(forEach, GOAL_SCHEMAS.for_each, 'for_each'));
-  if (forEach) findings.attempt(() => checkSpelling(forEach));
+  const [conditions, loops] = [parseTests(when, findings), parseLoops(forEach, findings)];
+  if (refuse) checkValue(refuse, findings, () => checked(refuse, GOAL_SCHEMAS.refuse, 'refuse'));
   if (requires) checkValue(requires, findings, () => patternsOf(requires, 'requires', reader.context.systems));
   if (priority) checkValue(priority, findings, () => checked(priority, PRIORITY_SCHEMA, 'priority'));
   return {
@@ -51,7 +51,10 @@ export function parseGoal(system: System, key: Written, written: Written, reader
     key,
     state,
     when: conditions,
-    forEach,
+    loops,
+    locals: parseVariables(locals, 'let', findings),
+    knownAs: knownAs && findings.attempt(() => String(checked(knownAs, GOAL_SCHEMAS.known_as, 'known_as'))),
+    refuse,
     requires,
     priority,
     onRevoke: onRevoke && parseOnRevoke(system, onRevoke, reader),
@@ -117,7 +120,7 @@ function shorthand(system: System, written: Written, common: readonly string[]):
   throw written.error('invalid_value', message, typeof word === 'string' ? didYouMean(word, words) : undefined);
 }
 
-function fieldNamed({ fields }: System, name: string): Field | undefined {
+export function fieldNamed({ fields }: System, name: string): Field | undefined {
   return fields.get(name) ?? [...fields.values()].find((field) => aliasesOf(field).includes(name));
 }
 
@@ -150,9 +153,9 @@ function parseField(field: Field, written: Written, reader: Reader): FieldSpec {
   const fixed: Json = finalValueOf(field, written, reader.context);
   const folder = fileInputOf(field)?.folder;
   const tree = folderInputOf(field);
-  if (tree) findRoleFolder(String(fixed), tree, reader.directory, written);
+  if (tree) findRoleFolder(String(fixed), tree, homesOf(reader.directory, reader.context), written);
   if (!folder) return field.script || tree ? { field, written } : { field, written, fixed };
-  const path = findRoleFile(String(fixed), folder, reader.directory, written);
+  const path = findRoleFile(String(fixed), folder, homesOf(reader.directory, reader.context), written);
   if (folder === 'templates') checkTemplateFile(path);
   return { field, written };
 }

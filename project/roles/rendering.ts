@@ -1,8 +1,9 @@
 import { InputError, type Problem } from '../../core/diagnostics.ts';
 import type { Read } from '../../core/query.ts';
 import { isFixedFact } from '../../core/system.ts';
+import { NOT_BUNDLED } from '../controller.ts';
 import { Findings } from '../findings.ts';
-import { isTemplate } from '../jinja/syntax/index.ts';
+import { isBraced, isTemplate } from '../jinja/syntax/index.ts';
 import { RenderError, type Rendered, type Scope } from '../scope/index.ts';
 import { isDict, isValueList, type Scalar, Secret, Unsafe, type Value } from '../values.ts';
 import { Written } from '../written.ts';
@@ -68,11 +69,11 @@ export class Rendering {
     if (isValueList(value)) {
       return written
         .items()
-        .map((item) => this.capture(item, following))
+        .map((item) => this.capturePart(item, following))
         .filter((item) => item !== undefined);
     }
     if (isDict(value)) {
-      const entries = [...value.keys()].map((key) => [key, this.capture(written.below([key]), following)] as const);
+      const entries = [...value.keys()].map((key) => [key, this.capturePart(written.below([key]), following)] as const);
       return new Map(entries.filter((pair): pair is [Scalar, Value] => pair[1] !== undefined));
     }
     const [, name] = (typeof value === 'string' && LONE_VARIABLE.exec(value)) || [];
@@ -90,6 +91,18 @@ export class Rendering {
       );
     }
     return this.sealing(() => this.render(written));
+  }
+
+  /** A bundle leaves out the secrets of a list that no goal uses. That is a fault only where one is read. */
+  protected capturePart(written: Written, following: readonly string[]): Value | undefined {
+    try {
+      return this.capture(written, following);
+    } catch (error) {
+      if (!(error instanceof InputError) || error.problems[0]?.kind !== NOT_BUNDLED) throw error;
+      return new Secret(() => {
+        throw error;
+      });
+    }
   }
 
   /** What `render` gives, as a variable's value. */
@@ -135,9 +148,4 @@ export class Rendering {
   addReads(reads: readonly Read[]): void {
     for (const read of reads) this.reads.push(read);
   }
-}
-
-/** An expression may hold braces in its strings, but does not begin with them. */
-export function isBraced(expression: string): boolean {
-  return /^\s*\{[{%]/.test(expression);
 }

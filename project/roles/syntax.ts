@@ -3,12 +3,18 @@ import { InputError } from '../../core/diagnostics.ts';
 import { checked, checkSpelling } from '../checked.ts';
 import { Findings } from '../findings.ts';
 import { TemplateError, TemplateSyntaxError } from '../jinja/errors.ts';
-import { FILE_DIALECT, INLINE_DIALECT, isTemplate, parseLoneExpression, parseTemplate } from '../jinja/syntax/index.ts';
+import {
+  FILE_DIALECT,
+  INLINE_DIALECT,
+  isBraced,
+  isTemplate,
+  parseLoneExpression,
+  parseTemplate,
+} from '../jinja/syntax/index.ts';
 import { shownPath } from '../paths.ts';
 import { Lines, readText } from '../text.ts';
 import { isValueList } from '../values.ts';
 import type { Written } from '../written.ts';
-import { isBraced } from './rendering.ts';
 
 /** The syntax of every template in a value, whether or not a host will render it. */
 export function checkTemplates(written: Written): void {

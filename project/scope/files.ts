@@ -1,6 +1,7 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import { didYouMean } from '../../core/diagnostics.ts';
+import { controller, resolveFile } from '../controller.ts';
 import { TemplateError } from '../jinja/errors.ts';
 import type { TemplateText } from '../jinja/frame.ts';
 import { isTainted, shown, taint } from '../jinja/meter.ts';
@@ -15,16 +16,18 @@ export interface TemplateFile extends TemplateText {
 }
 
 /** Where Ansible looks: in each folder's `templates/` or `files/`, then in the folder itself. */
-export function searchPath(folders: readonly string[], kind: 'templates' | 'files'): string[] {
+export function searchPath(folders: readonly string[], kind: 'templates' | 'files' | 'vars'): string[] {
   return [...new Set(folders.flatMap((folder) => [join(folder, kind), folder]))];
 }
 
 export function findFile(session: Session, name: string, folders: readonly string[]): TemplateFile | undefined {
   for (const folder of folders) {
-    const path = resolve(folder, name);
+    const path = resolveFile(folder, name);
     const file = entry(session.memory.files, path, () => readFile(session, path));
-    if (file?.secret) taint();
-    if (file) return file;
+    if (!file) continue;
+    controller().used(path, 'content');
+    if (file.secret) taint();
+    return file;
   }
   return undefined;
 }

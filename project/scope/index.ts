@@ -128,6 +128,7 @@ export class Scope {
     const identify = (): unknown => [origin?.(), toJson(items ?? null), toJson(params())];
     return resolver.session.run(identify, origin, () => {
       const value = finish(compute(resolver));
+      this.options.surveyor?.finished(value);
       return value === OMIT ? undefined : toValue(value);
     });
   }

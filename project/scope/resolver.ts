@@ -1,9 +1,10 @@
 import { basename, dirname, resolve } from 'node:path';
 import { didYouMean, type Source } from '../../core/diagnostics.ts';
+import { controller } from '../controller.ts';
 import type { Host, Variable, Variables } from '../inventory/model.ts';
 import { fail, TemplateError } from '../jinja/errors.ts';
-import type { Environment, Names } from '../jinja/frame.ts';
-import { renderTemplate } from '../jinja/index.ts';
+import type { Environment, Names, TemplateText } from '../jinja/frame.ts';
+import { evaluateExpression, renderTemplate } from '../jinja/index.ts';
 import { nested, shown } from '../jinja/meter.ts';
 import { fromValue, type Path } from '../jinja/python/data.ts';
 import { type Builtin, PyFunction } from '../jinja/python/functions.ts';
@@ -11,6 +12,7 @@ import { LazyDict, mapLazily } from '../jinja/python/lazy.ts';
 import { type Named, OMIT, orUndefined, type Py } from '../jinja/python/types.ts';
 import { INLINE_DIALECT } from '../jinja/syntax/index.ts';
 import type { Dialect } from '../jinja/syntax/lexer.ts';
+import { programArchive } from '../program-archive.ts';
 import { fromJson, toJson, type Value } from '../values.ts';
 import { toValue } from './convert.ts';
 import { Facts } from './facts.ts';
@@ -18,19 +20,26 @@ import { findFile, searchPath, type TemplateFile } from './files.ts';
 import { isLookup, lookup } from './lookups.ts';
 import { managedTemplate, templateVariables } from './managed.ts';
 import { runQuery } from './queries.ts';
+import { RoleVars, type Supply, type VarsEntry } from './role-vars.ts';
 import type { Session } from './session.ts';
 
 export interface RoleScope {
   /** One without a value is undefined, whatever else has its name. */
   readonly params: ReadonlyMap<string, Value | undefined>;
   readonly defaults: Variables;
+  readonly vars?: readonly VarsEntry[];
   readonly directory: string;
 }
 
 /** What is in scope beside the host's own variables. */
 export interface Layers {
   readonly role?: RoleScope;
-  readonly item?: Value;
+  /** `item`, or what the loops are called. */
+  readonly items?: ReadonlyMap<string, Value>;
+  /** A `let`. */
+  readonly locals?: Variables;
+  /** Only so many entries of the role's `vars` count. */
+  readonly depth?: number;
   /** What a template file adds: its own path, and the `template_vars` of a lookup. */
   readonly given?: Named;
   /** It is an entry of `hostvars`, which holds only what the inventory says of that host. */
@@ -47,7 +56,7 @@ const FIXED: ReadonlyMap<string, (resolver: Resolver) => Py> = new Map(
     hostvars: ({ session }: Resolver) => hostVariables(session),
     groups: ({ session }: Resolver) => mapLazily(session.options.inventory.groups(), (hosts) => [...hosts]),
     ansible_facts: ({ facts }: Resolver) => facts.all(),
-    playbook_dir: ({ session }: Resolver) => resolve(session.options.root),
+    playbook_dir: ({ session }: Resolver) => controller().there(resolve(session.options.root)),
   }),
 );
 
@@ -62,10 +71,13 @@ const FALLBACKS: ReadonlyMap<string, (resolver: Resolver) => Py | undefined> = n
     ansible_version: () => fromValue(fromJson(ANSIBLE_VERSION)),
     ansible_user: (resolver: Resolver) => resolver.loginUser(),
     ansible_host: ({ host, layers }: Resolver) => (layers.listed ? undefined : host.name),
-    role_path: ({ layers }: Resolver) => layers.role && resolve(layers.role.directory),
+    role_path: ({ layers }: Resolver) => layers.role && controller().there(resolve(layers.role.directory)),
+    ordain_program: () => controller().ask(['program'], programArchive),
     role_name: ({ layers }: Resolver) => layers.role && basename(resolve(layers.role.directory)),
   }),
 );
+
+const roleVars = new WeakMap<Session, RoleVars>();
 
 /** One host's variables during one render. Each is rendered when it is first read. */
 export class Resolver implements Names {
@@ -95,14 +107,34 @@ export class Resolver implements Names {
   }
 
   knows(name: string): boolean {
-    return this.declares(name) || this.keys().includes(name);
+    const isSet = this.layers.role?.vars?.some(({ set }) => set.has(name)) ?? false;
+    return isSet || this.declares(name) || this.keys().includes(name);
+  }
+
+  /** What the role's `vars` give for a name, unless something outranks them. */
+  supplyOf(name: string): Supply | undefined {
+    const vars = this.roleVars();
+    return !vars || FIXED.has(name) || this.overriding(name) ? undefined : vars.find(name, this.layers.depth);
+  }
+
+  private roleVars(): RoleVars | undefined {
+    const { session, host } = this;
+    const { role } = this.layers;
+    if (!role?.vars?.length) return undefined;
+    const resolverWith = (layers: Layers): Resolver => new Resolver(session, host, { ...layers, role });
+    const vars =
+      roleVars.get(session) ??
+      session.options.surveyor?.roleVars(role.vars, resolverWith) ??
+      new RoleVars(role.vars, resolverWith);
+    roleVars.set(session, vars);
+    return vars;
   }
 
   /** Listing it leaves out the facts, so that it gathers none. */
   asMapping(): LazyDict {
     const get = (name: unknown): Py | undefined => (typeof name === 'string' ? this.get(name) : undefined);
     return new LazyDict({
-      keys: () => this.declaredNames(),
+      keys: () => new Set([...this.declaredNames(), ...(this.roleVars()?.names(this.layers.depth) ?? [])]),
       get,
       has: (name) => this.declares(String(name)) || get(name) !== undefined,
     });
@@ -132,7 +164,7 @@ export class Resolver implements Names {
   }
 
   /** The folders in which a relative file name is looked for. */
-  folders(kind: 'templates' | 'files'): string[] {
+  folders(kind: 'templates' | 'files' | 'vars'): string[] {
     const { role } = this.layers;
     return searchPath([...(role ? [role.directory] : []), this.session.options.root], kind);
   }
@@ -154,14 +186,28 @@ export class Resolver implements Names {
   }
 
   renderText(text: string, locate: () => Source): Py {
-    return renderTemplate({ text, origin: locate }, INLINE_DIALECT, this.environment());
+    return this.render({ text, origin: locate }, INLINE_DIALECT, this.environment());
   }
 
   /** `name` is the path as it was asked for. */
   renderFile(file: TemplateFile, name: string, dialect: Dialect, extra: Named = new Map()): Py {
     const given = new Map([...(this.layers.given ?? []), ...templateVariables(file.path, name), ...extra]);
     const inner = new Resolver(this.session, this.host, { ...this.layers, given });
-    return nested(() => renderTemplate(file, dialect, inner.environment([dirname(file.path)])));
+    return nested(() => inner.render(file, dialect, inner.environment([dirname(file.path)])));
+  }
+
+  /** An expression without braces. */
+  evaluate(expression: string, origin: () => Source): Py {
+    const { surveyor } = this.session.options;
+    if (surveyor) return surveyor.evaluate(expression, origin, this);
+    return evaluateExpression(expression, origin, this.environment());
+  }
+
+  private render(template: TemplateText, dialect: Dialect, environment: Environment): Py {
+    const { surveyor } = this.session.options;
+    return surveyor
+      ? surveyor.render(template, dialect, environment, this)
+      : renderTemplate(template, dialect, environment);
   }
 
   private explain(name: string): string | undefined {
@@ -175,7 +221,7 @@ export class Resolver implements Names {
   }
 
   private declaredNames(): Set<string> {
-    const { role, item, given } = this.layers;
+    const { role, items, locals, given } = this.layers;
     const { extraVariables } = this.session.options.inventory;
     const layers = [
       role?.defaults,
@@ -184,21 +230,31 @@ export class Resolver implements Names {
       this.host.magicVariables(),
       role?.params,
       given,
+      locals,
+      items,
     ];
-    return new Set([...layers.flatMap((layer) => [...(layer?.keys() ?? [])]), ...(item === undefined ? [] : ['item'])]);
+    return new Set(layers.flatMap((layer) => [...(layer?.keys() ?? [])]));
   }
 
   definition(name: string): Partial<Variable> | undefined {
-    const { role, item } = this.layers;
-    if (name === 'item' && item !== undefined) return { value: item };
+    const { host, layers } = this;
+    const found = this.overriding(name);
+    if (found || FIXED.has(name)) return found;
+    return host.magicVariables().get(name) ?? host.variables().get(name) ?? layers.role?.defaults.get(name);
+  }
+
+  private overriding(name: string): Partial<Variable> | undefined {
+    const { role, items, locals } = this.layers;
+    if (items?.has(name)) return { value: items.get(name) };
     if (role?.params.has(name)) return { value: role.params.get(name) };
     if (FIXED.has(name)) return undefined;
-    const extra = this.session.options.inventory.extraVariables.get(name);
-    return extra ?? this.host.magicVariables().get(name) ?? this.host.variables().get(name) ?? role?.defaults.get(name);
+    return this.session.options.inventory.extraVariables.get(name) ?? locals?.get(name);
   }
 
   private compute(name: string): Py | undefined {
     if (this.layers.given?.has(name)) return this.layers.given.get(name);
+    const supply = this.supplyOf(name);
+    if (supply) return 'variable' in supply ? this.expand(name, supply.variable) : supply.value();
     const variable = this.definition(name);
     if (variable) return variable.value === undefined && !variable.merging ? undefined : this.expand(name, variable);
     const builtIn = FIXED.get(name) ?? FALLBACKS.get(name);
@@ -206,12 +262,14 @@ export class Resolver implements Names {
     return name.startsWith(FACT_PREFIX) ? this.facts.get(name.slice(FACT_PREFIX.length)) : undefined;
   }
 
-  private expand(name: string, variable: Partial<Variable>): Py {
+  expand(name: string, variable: Partial<Variable>): Py {
     const { merging } = variable;
     if (merging) return fromValue(merging.combine(merging.parts.map((part) => toValue(this.expand(name, part)))));
     const { active, options } = this.session;
     const expand = (text: string, path: Path): Py => {
-      const label = [name, ...path].join('.') + (this.host === options.host ? '' : ` of ${this.host.name}`);
+      const { depth } = this.layers;
+      const whose = this.host === options.host ? '' : ` of ${this.host.name}`;
+      const label = [name, ...path].join('.') + (depth === undefined ? whose : ` in entry ${depth + 1} of vars`);
       if (active.includes(label)) {
         const cycle = [...active.slice(active.indexOf(label)), label].join(' → ');
         throw new TemplateError(`A variable is defined by itself: ${shown(cycle)}.`, 'variable_cycle');

@@ -6,11 +6,26 @@ import type { Outlook } from '../../core/site.ts';
 import { Unobserved } from '../../core/state.ts';
 import type { Host, Inventory } from '../inventory/model.ts';
 import { type Origin, passingThrough, TemplateError } from '../jinja/errors.ts';
+import type { Environment, Names, TemplateText } from '../jinja/frame.ts';
 import { isTainted, metered, speculate } from '../jinja/meter.ts';
-import { UndefinedError } from '../jinja/python/types.ts';
+import { type Named, type Py, UndefinedError } from '../jinja/python/types.ts';
+import type { Dialect } from '../jinja/syntax/lexer.ts';
 import { toJson, type Value } from '../values.ts';
 import type { Vault } from '../vault/index.ts';
 import type { TemplateFile } from './files.ts';
+import type { Resolver } from './resolver.ts';
+import type { RoleVars } from './role-vars.ts';
+
+/** Renders in the engine's place, to find all that a template may read once the host is observed. */
+export interface Surveyor {
+  render(template: TemplateText, dialect: Dialect, environment: Environment, resolver: Resolver): Py;
+  evaluate(expression: string, origin: Origin, resolver: Resolver): Py;
+  roleVars(...args: ConstructorParameters<typeof RoleVars>): RoleVars;
+  /** All of this value is about to be read. */
+  finished(value: Py): void;
+  /** A query is about to get the variables with these names. */
+  queried(names: readonly string[], variables: Names, given: Named | undefined): void;
+}
 
 export interface ScopeOptions {
   readonly host: Host;
@@ -27,7 +42,8 @@ export interface ScopeOptions {
   /** The project's folder. */
   readonly root: string;
   /** Opens templates and looked-up files that are encrypted. */
-  readonly vault?: Pick<Vault, 'readFile'> | undefined;
+  readonly vault?: Vault | undefined;
+  readonly surveyor?: Surveyor;
 }
 
 export interface Rendered {

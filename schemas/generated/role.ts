@@ -1,7 +1,44 @@
 // Generated from schemas/role.schema.json by `npm run generate`. Do not edit.
 
+/**
+ * A Jinja test, or a list that must all hold.
+ */
+export type When = boolean | string | unknown[];
+/**
+ * A list, or a Jinja expression that gives one; or a map from names to such lists, for nested loops.
+ */
+export type ForEach =
+  | string
+  | unknown[]
+  | {
+      [k: string]: unknown;
+    };
+/**
+ * Goals, by system and key.
+ */
+export type State = {
+  [k: string]: {
+    [k: string]: Goal | Goal[];
+  } | null;
+} | null;
 export type Goal = ('present' | 'absent') | Template | Fields;
 export type Template = string;
+/**
+ * Goals, by system and key.
+ */
+export type State1 = {
+  [k: string]: {
+    [k: string]: Goal | Goal[];
+  } | null;
+} | null;
+/**
+ * Goals, by system and key.
+ */
+export type State2 = {
+  [k: string]: {
+    [k: string]: Goal | Goal[];
+  } | null;
+} | null;
 
 /**
  * A role: roles/NAME/role.yaml, or one file anywhere that has a name.
@@ -27,6 +64,10 @@ export interface RoleFile {
     [k: string]: unknown;
   } | null;
   /**
+   * Variables that outrank the inventory. Each entry sees those before it.
+   */
+  vars?: Vars[] | null;
+  /**
    * Other roles, as NAME or NAME/INSTANCE, with their arguments.
    */
   roles?: {
@@ -38,12 +79,14 @@ export interface RoleFile {
       | string
       | null;
   } | null;
+  state?: State;
   /**
-   * Goals, by system and key.
+   * Goals on other hosts, by host pattern. Templates see this host, and the other's name as delegate_host.
    */
-  state?: {
+  delegate?: {
     [k: string]: {
-      [k: string]: Goal | Goal[];
+      state?: State1;
+      while_changing?: State2;
     } | null;
   } | null;
   /**
@@ -59,6 +102,27 @@ export interface RoleFile {
     [k: string]: string | unknown[] | Check;
   } | null;
   /**
+   * How a change of the role spreads over its hosts. Flags win over it, and nothing in it is rendered.
+   */
+  rollout?: {
+    /**
+     * How many of its hosts change at once, after a canary: a number, or a share such as 25%.
+     */
+    serial?: number | string;
+    /**
+     * How many of its hosts may fail before the rollout halts: a number, or a share such as 10%.
+     */
+    max_fail?: number | string;
+    /**
+     * Undo the finished hosts if the rollout does not finish.
+     */
+    atomic?: boolean;
+    /**
+     * The names of the roles whose hosts change first.
+     */
+    requires?: string | string[];
+  };
+  /**
    * Where to log in once the run is done, if the role moves sshd's port or user.
    */
   login?: {
@@ -69,18 +133,50 @@ export interface RoleFile {
     user?: string;
   };
 }
+export interface Vars {
+  /**
+   * Variables, rendered with the entries before this one.
+   */
+  set?: {
+    [k: string]: unknown;
+  };
+  /**
+   * A file of variables in vars/. Of a list, the first that exists.
+   */
+  file?: string | string[];
+  /**
+   * The one variable that holds all of the file's.
+   */
+  into?: string;
+  /**
+   * The file may be missing.
+   */
+  optional?: boolean;
+  when?: When;
+  for_each?: ForEach;
+  let?: Let;
+}
+/**
+ * Variables that only this entry and its templates see.
+ */
+export interface Let {
+  [k: string]: unknown;
+}
 /**
  * The fields of the system, and these keys.
  */
 export interface Fields {
+  when?: When;
+  for_each?: ForEach;
+  let?: Let;
   /**
-   * A Jinja test, or a list that must all hold.
+   * A second key, for watch and requires, that stands for every goal of this entry. Use letters, digits and "_./-".
    */
-  when?: boolean | string | unknown[];
+  known_as?: string;
   /**
-   * A list, or a Jinja expression that gives one.
+   * Where the goal is switched on, there is no plan, and this says why.
    */
-  for_each?: string | unknown[];
+  refuse?: string;
   /**
    * Addresses whose goals are met first.
    */

@@ -82,7 +82,7 @@ function unpacking(description: string, params: Record<string, Schema>, content:
     declared_only: true,
     // An archive's bytes make no diff.
     preview: () => ({ before: '', after: '' }),
-    disturbs: ['file:$path', 'directory_tree:$path', 'command', 'service', 'tool'],
+    disturbs: ['file:$path', 'directory_tree:$path', 'command', 'service', 'tool', 'output'],
     ...treeBodies(system, unpackingScript, SAVE_CONTENT),
   };
 }

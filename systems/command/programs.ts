@@ -9,7 +9,7 @@ import usersText from './users.sh';
 const SECONDS_FOR_A_CHECK = 30;
 
 /** Shell that runs a script or an argument vector with the command's variables, in its folder. */
-function programOf(body: Json | undefined, { env, cwd }: Fields): string {
+export function programOf(body: Json | undefined, { env, cwd }: Fields): string {
   const enter = typeof cwd === 'string' ? `cd -- ${quote(cwd)}\n` : '';
   const text = isList(body) ? `exec ${body.map((word) => quote(String(word))).join(' ')}` : String(body);
   return `set -eu\nexec </dev/null\n${exportsOf(env)}${enter}${text}\n`;

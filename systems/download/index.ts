@@ -95,7 +95,7 @@ export const download: SystemDefinition = defineSystem({
       let: { ...PLACE, expected: expectedOf, clients: clientsFor },
       pre: { ...IN_PLACE, ...tools('$clients') },
       post: about({ content: '$expected', ...GIVEN }),
-      disturbs: ['file:$path', 'command', 'tool'],
+      disturbs: ['file:$path', 'command', 'tool', 'output'],
       preview: ({ args }) => ({ before: '', after: `(from ${shown(args.url)})\n` }),
       ...bodies('save_for_writing', 'download "$@"', requestOf),
     },

@@ -33,7 +33,7 @@ const CHECKING_OUT = {
   params: { ...parameters(INPUTS), path: TEXT, repository: TEXT, version: TEXT },
   post: about({ repository: '$repository', version: '$version' }),
   declared_only: true,
-  disturbs: ['file:$path', 'directory_tree:$path', 'command', 'tool'],
+  disturbs: ['file:$path', 'directory_tree:$path', 'command', 'tool', 'output'],
 };
 
 const CLONING = treeBodies('git', calling('clone'));

@@ -14,7 +14,7 @@ const FETCHED = about({ exists: true, version: '$version', held: '$held', auto: 
 const SWEEPING = {
   declared_only: true,
   batch: true,
-  disturbs: ['file', 'user', 'group', 'uid', 'gid', 'user_activity', 'service', 'command', 'tool', 'debconf'],
+  disturbs: ['file', 'user', 'group', 'uid', 'gid', 'user_activity', 'service', 'command', 'tool', 'output', 'debconf'],
 } as const;
 
 export const packages: SystemDefinition = defineSystem({

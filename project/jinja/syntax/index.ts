@@ -41,6 +41,11 @@ export function isTemplate(text: string): boolean {
   return text.includes('{') ? hasTags(text, FILE_DIALECT) : text.startsWith(HEADER);
 }
 
+/** An expression may hold braces in its strings, but does not begin with them. */
+export function isBraced(expression: string): boolean {
+  return /^\s*\{[{%]/.test(expression);
+}
+
 /** Text without any is left exactly as it is, line endings included. */
 export function hasTags(text: string, dialect: Dialect): boolean {
   const { variable_start_string: variable, block_start_string: block, comment_start_string: comment } = dialect;
