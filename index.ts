@@ -1,7 +1,7 @@
 import type { Project } from './api.ts';
 import type { Imported, ImportOptions } from './importer/index.ts';
 import type { ProjectOptions } from './project/load.ts';
-import type { TemporalOptions, WorkerOptions } from './runtime/temporal/options.ts';
+import type { WorkerOptions } from './runtime/temporal/options.ts';
 
 export * from './authoring.ts';
 export { groupBy } from './core/collections.ts';

@@ -11,6 +11,8 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   systems: ['core'],
   project: ['core'],
   runtime: ['core', 'planner'],
+  importer: ['core', 'project', 'systems'],
+  pull: ['core', 'project', 'runtime', 'systems', 'api.ts'],
   cli: ['index.ts'],
 };
 

@@ -1,0 +1,99 @@
+import { basename, join, relative } from 'node:path';
+import { searchPath } from '../../project/scope/files.ts';
+import type { Value } from '../../project/values.ts';
+import { applyMode } from '../../systems/tree/modes.ts';
+import { type Call, Unconvertible } from '../call.ts';
+import { braced, isTemplated, literalText, loneExpression, operand } from '../jinja.ts';
+import type { Fields } from '../model.ts';
+import { scriptOf, scriptValue } from '../script.ts';
+import { firstExisting, isFolder } from '../source/files.ts';
+import { homesOf } from '../usage.ts';
+
+/** A path on the host, which Ordain takes only in full. */
+export function pathOf(call: Call, names: string): string {
+  const path = call.required(names);
+  if (/^[/{]/.test(path)) return path;
+  throw new Unconvertible('Its path is not absolute.', 'Write its goal with the whole path.');
+}
+
+/** With `isTree`, clauses that only add or take away bits will do. */
+export function modeOf(call: Call, names: string, isFolderMode = false, isTree = false): Value | undefined {
+  const mode = call.get(names);
+  if (loneExpression(mode) !== undefined) {
+    const values = call.frame.play.valuesOf(loneExpression(mode) ?? '');
+    const isText = values.length > 0 && values.every((value) => typeof value === 'string' && !isTemplated(value));
+    // YAML reads an unquoted 0644 as the number 420.
+    return isText ? mode : call.derived(names, (given) => `'%04o' % ${given} if ${given} is integer else ${given}`);
+  }
+  if (typeof mode === 'number') return mode.toString(8).padStart(4, '0');
+  const text = literalText(mode);
+  if (text === undefined) return mode;
+  if (/^(0o)?[0-7]+$/.test(text)) return Number.parseInt(text.replace('o', ''), 8).toString(8).padStart(4, '0');
+  if (isTree) return text.replace(/(^|,)(?=[-+=])/g, '$1a');
+  const [low, high] = [0, 0o777].map((bits) => applyMode(text, bits, isFolderMode));
+  if (low !== undefined && low === high && (isFolderMode || !text.includes('X')))
+    return low.toString(8).padStart(4, '0');
+  call.unsettled(
+    `The mode "${text}" depends on the mode that a file has.`,
+    'Give its goal a whole mode, such as "0755".',
+  );
+  return undefined;
+}
+
+export function attributesOf(call: Call, isFolderMode = false, isTree = false): Fields {
+  call.ignore('backup|unsafe_writes');
+  return { owner: call.text('owner'), group: call.text('group'), mode: modeOf(call, 'mode', isFolderMode, isTree) };
+}
+
+export function isGiven(fields: Fields): boolean {
+  return Object.values(fields).some((value) => value !== undefined);
+}
+
+export function validationOf(call: Call): Fields {
+  const line = call.get('validate');
+  if (line === undefined) return {};
+  if (loneExpression(line) !== undefined) {
+    const env = new Map([['validator', call.derived('validate', (given) => `${given} | replace('%s', '"$1"')`)]]);
+    return { validate: 'set -- "$1"; eval "${validator:-}"', env };
+  }
+  const script = scriptOf(line, false);
+  if (!script)
+    throw new Unconvertible('Jinja statements shape its "validate".', 'Write that as a script, with values in "env".');
+  return { validate: scriptValue(script.text), env: script.env.size > 0 ? script.env : undefined };
+}
+
+/** A file of the source, under a name by which the new role finds it. */
+export function sourceOf(call: Call, kind: 'files' | 'templates'): { name: string; isFolder: boolean } {
+  const { unit, play } = call.frame;
+  const name = call
+    .required('src')
+    .replace(/^\{\{\s*role_path\s*\}\}\//, '')
+    .replace(/^\{\{\s*playbook_dir\s*\}\}/, play.top);
+  if (isTemplated(name)) return { name: call.required('src'), isFolder: name.endsWith('/') };
+  const path = firstExisting(name, [...searchPath(homesOf(unit), kind), join(unit.folder, 'tasks')]);
+  if (path === undefined)
+    throw new Unconvertible(`Its source ${name} is not found.`, `Put it in the role's ${kind}/, and write its goal.`);
+  const inner = relative(unit.folder, path);
+  const isCopied = /^(files|templates)(\/|$)/.test(inner) && (!unit.isPlay || unit.folder === play.top);
+  if (isCopied)
+    return { name: inner.startsWith(`${kind}/`) ? inner.slice(kind.length + 1) : inner, isFolder: isFolder(path) };
+  if (relative(play.top, path).startsWith('..') && name.startsWith('/')) {
+    call.note(`It reads ${name}, which lies outside the source and is not copied.`);
+    return { name, isFolder: isFolder(path) };
+  }
+  const kept = relative(play.top, path).replace(/^(\.\.\/)+/, '') || basename(path);
+  unit.strays.set(join(kind, kept), path);
+  return { name: kept, isFolder: isFolder(path) };
+}
+
+/** `dest`, or the file in it that is named as `name` is, where it is known to be a folder. */
+export function destinationOf(call: Call, name: string): string {
+  const dest = pathOf(call, 'dest|path');
+  const isDeclared = call.frame.play.goals.some(
+    ({ key, fields }) => key.replace(/\/$/, '') === dest && fields.type === 'directory',
+  );
+  if (!dest.endsWith('/') && !isDeclared) return dest;
+  const last = name.replace(/\/$/, '').replace(/^(?:\{\{.*?\}\}|[^{])*\/(?![^{]*\}\})/, '');
+  const file = isTemplated(last) ? braced(`${operand(call.expression('name', last))} | basename`) : last;
+  return `${dest.replace(/\/$/, '')}/${file}`;
+}

@@ -1,0 +1,163 @@
+import { quote } from '../../core/script.ts';
+import { isValueList, type Scalar, type Value } from '../../project/values.ts';
+import { type Call, type Converter, Unconvertible } from '../call.ts';
+import { braced, isTemplated, literalFlag, literalText } from '../jinja.ts';
+import type { Fields, Guards, Script } from '../model.ts';
+import { isRefusal } from '../order.ts';
+import { yamlText } from '../output/yaml.ts';
+import { assignReading, takeCheck, takeMissingPath } from '../results.ts';
+import { scriptOf, scriptValue } from '../script.ts';
+import { mapIn } from '../source/files.ts';
+import { FREE_FORM } from '../source/task.ts';
+import { labelOf } from './edits.ts';
+
+function command(call: Call): void {
+  call.ignore('warn|strip_empty_ends');
+  const script = bodyOf(call);
+  const place = { user: call.user(), cwd: call.text('chdir'), timeout: call.keyword('timeout') };
+  const isReadOnly =
+    literalFlag(call.keyword('changed_when')) === false || literalFlag(call.keyword('check_mode')) === false;
+  const register = call.task.written.get('register')?.value;
+  const hasGuard = ['creates', 'removes'].some((name) => call.task.args.has(name)) || call.triggers !== undefined;
+  if (call.keyword('until') !== undefined && !hasGuard) {
+    throw new Unconvertible('It is tried until something holds.', 'Add it to the role\'s "checks", with "within".');
+  }
+  if (isReadOnly && !hasGuard && typeof register === 'string') probe(call, register, script, place);
+  else declare(call, script, place);
+}
+
+function bodyOf(call: Call): Script {
+  const argv = call.get('argv');
+  const isShell = call.task.module !== 'command';
+  const asWords = (words: readonly Value[]): string =>
+    words
+      .map((word) =>
+        isTemplated(word)
+          ? `"${word.replace(/\{\{.*?\}\}|["$`\\]/g, (piece) => (piece.length > 1 ? piece : `\\${piece}`))}"`
+          : quote(literalText(word) ?? ''),
+      )
+      .join(' ');
+  const line = isValueList(argv)
+    ? asWords(argv)
+    : argv === undefined
+      ? call.get(`${FREE_FORM}|cmd`)
+      : braced(`${call.expression('argv')} | map('quote') | join(' ')`);
+  const script = line === undefined ? undefined : scriptOf(line, isShell || argv !== undefined);
+  if (!script)
+    throw new Unconvertible(
+      'Jinja shapes its script, and scripts are never rendered.',
+      'Write a command whose values come through "env".',
+    );
+  if (call.frame.environment.has(''))
+    throw new Unconvertible('Its "environment" comes from a variable.', 'Write a command with "env".');
+  const env = new Map(
+    [...call.frame.environment].map(([name, value]): [string, Value] => [name, literalText(value) ?? value]),
+  );
+  for (const [name, value] of script.env) env.set(String(name), value);
+  const shell = isShell && call.get('executable') !== undefined ? call.required('executable') : '/bin/sh';
+  if (isTemplated(shell)) env.set('executable', shell);
+  if (shell !== '/bin/sh')
+    return { text: `${isTemplated(shell) ? '"$executable"' : quote(shell)} -c ${quote(script.text)}`, env };
+  // Ordain's scripts stop at the first failure and at an unset variable, and Ansible's do not.
+  const isLenient = /[;\n]|\$(?!\{[a-z]\w*\})/.test(isShell ? script.text : script.text.replace(/\\./g, ''));
+  return { text: isLenient ? `set +eu${script.text.includes('\n') ? '\n' : '; '}${script.text}` : script.text, env };
+}
+
+/** A command that only looks is run when its result is read. */
+function probe(call: Call, register: string, script: Script, place: Fields): void {
+  const inputs = { run: scriptValue(script.text), env: script.env.size > 0 ? script.env : undefined, ...place };
+  const given = new Map(
+    Object.entries(inputs).flatMap(([name, value]) => (value === undefined ? [] : [[name, value] as const])),
+  );
+  // A check has its command's user and folder.
+  call.result = place.user === undefined && place.cwd === undefined ? { kind: 'output', script } : { kind: 'output' };
+  call.bind('script', given);
+  assignReading(call, register, "query('.output[$key]', key=script | to_json)");
+  call.note('It is taken at its word that it changes nothing: where its result is read, it runs in "plan" too.');
+}
+
+function declare(call: Call, script: Script, place: Fields): void {
+  const watch = call.takeTriggers();
+  const env = new Map(script.env);
+  const guard = guardOf(call, place, env, watch !== undefined);
+  if (!guard && !watch) {
+    throw new Unconvertible(
+      'Nothing says when this command is done.',
+      'Write a command with "check", "creates" or "watch", or declare the state that it makes.',
+    );
+  }
+  const isBorrowed = guard !== undefined && !['creates', 'removes'].some((name) => call.task.args.has(name));
+  const fields = { run: scriptValue(script.text), ...guard, env: env.size > 0 ? env : undefined, ...place };
+  if (isBorrowed && joinsEarlier(call, fields)) return;
+  // Each turn of a loop is a command of its own. Its values may be secret, or long.
+  const turns = call.guards.loops.map(([name]) => name).join(', ');
+  const key = turns ? `${labelOf(call)} ${braced(`([${turns}] | string | hash)[:8]`)}` : labelOf(call);
+  call.goal('command', key, fields, watch);
+}
+
+/** Commands under one condition are done only together, so they become one script. */
+function joinsEarlier(call: Call, fields: Fields): boolean {
+  const doneBy = ({ check, creates }: Fields): string => yamlText([check ?? null, creates ?? null]);
+  const testsOf = ({ when }: Guards): string => when.map(({ text }) => text).join('\n');
+  const goals = call.frame.play.goals.filter((goal) => !isRefusal(goal));
+  const earlier = goals.findLast(
+    (goal) => doneBy(goal.fields) === doneBy(fields) && testsOf(goal.guards) === testsOf(call.guards),
+  );
+  const isLooped = call.guards.loops.length + (earlier?.guards.loops.length ?? 0) > 0;
+  if (!earlier && !isLooped) return false;
+  if (
+    !earlier ||
+    isLooped ||
+    earlier !== goals.at(-1) ||
+    earlier.fields.user !== fields.user ||
+    call.guards.locals.size > 0
+  ) {
+    throw new Unconvertible(
+      'It shares its condition with other commands or turns, and its check would hold only after the last.',
+      'Join them into one command, or give each a check of its own.',
+    );
+  }
+  const env = new Map([...mapIn(earlier.fields.env), ...mapIn(fields.env)]);
+  const step = ({ run, cwd }: Fields): string => {
+    const text = literalText(run) ?? '';
+    if (text.startsWith('(\n')) return text;
+    if (cwd !== undefined) env.set(`cwd_${env.size}`, cwd);
+    return `(\n${cwd === undefined ? '' : `cd "$cwd_${env.size - 1}"\n`}${text}\n)`;
+  };
+  const run = scriptValue([earlier.fields, fields].map(step).join('\n'));
+  Object.assign(earlier.fields, { run, cwd: undefined, env: env.size > 0 ? env : undefined });
+  call.result = { kind: 'change', goals: [earlier] };
+  return true;
+}
+
+function guardOf(call: Call, place: Fields, env: Map<Scalar, Value>, isWatching: boolean): Fields | undefined {
+  const [creates, removes] = [call.text('creates'), call.text('removes')];
+  if (isWatching && (creates ?? removes) !== undefined) {
+    call.unsettled(
+      'It runs after a change only if a path says so, and a command that watches runs after each.',
+      'Keep "watch" or the check.',
+    );
+  }
+  const isPlain =
+    typeof creates === 'string' &&
+    !/[*?[]/.test(creates.replace(/\{\{.*?\}\}/g, '')) &&
+    (/^[/{]/.test(creates) || (place.cwd && !creates.startsWith('~')));
+  if (isPlain && removes === undefined) return { creates };
+  const tests = [['creates', creates, ''] as const, ['removes', removes, '! '] as const].flatMap(
+    ([name, path, not]) => {
+      if (path === undefined) return [];
+      const isAtHome = String(path).startsWith('~/');
+      env.set(name, isAtHome ? String(path).slice(2) : path);
+      return [`${not}ls -d -- ${isAtHome ? '"$HOME"/' : ''}$${name} >/dev/null 2>&1`];
+    },
+  );
+  if (tests.length > 0) return { check: `IFS=; ${tests.join(' || ')}` };
+  if (isWatching) return undefined;
+  const missing = takeMissingPath(call);
+  if (missing !== undefined) return { creates: missing };
+  const check = place.user === undefined && place.cwd === undefined ? takeCheck(call) : undefined;
+  for (const [name, value] of check?.env ?? []) env.set(name, value);
+  return check && { check: scriptValue(check.text) };
+}
+
+export const COMMANDS: Readonly<Record<string, Converter>> = { command, shell: command, raw: command };

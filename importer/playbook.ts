@@ -1,0 +1,150 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { shownPath } from '../project/paths.ts';
+import { isDict } from '../project/values.ts';
+import { Written } from '../project/written.ts';
+import { convertTask } from './convert.ts';
+import { convertHandlers } from './handlers.ts';
+import { shortName, slug } from './jinja.ts';
+import { UNGUARDED, type Unit } from './model.ts';
+import { definitionsOf, loadFiles } from './modules/variables.ts';
+import { type Frame, Play } from './play.ts';
+import { isFile, listIn, mainFiles, readList, variablesIn } from './source/files.ts';
+import { addHandlers, inside, walkRole, walkRoleEntry, walkTasks } from './walk.ts';
+
+const SECTIONS = ['pre_tasks', 'roles', 'tasks', 'post_tasks'];
+/** What a play's keyword becomes on the command line. */
+const AS_FLAGS: Readonly<Record<string, string>> = {
+  remote_user: 'Give its remote_user with -u, or as ansible_user.',
+  user: 'Give its user with -u, or as ansible_user.',
+  port: 'Give its port as ansible_port.',
+  serial: 'Give its serial with --serial.',
+  max_fail_percentage: 'Give its max_fail_percentage with --max-fail.',
+  vars_prompt: 'Nothing asks for its vars_prompt: give those with -e @FILE.',
+  become_method: 'Ordain becomes another user with sudo only.',
+};
+
+export interface Reading {
+  readonly plays: Play[];
+  readonly notes: string[];
+}
+
+/** A role by itself is a play that gives it to every host. */
+export function readRoleFolder(folder: string): Reading {
+  const play = new Play('all', 'all', folder, { file: shownPath(folder), line: 1 });
+  walkRole(folder, (part) => mainFiles(join(folder, part)), new Map(), frameOf(play, []), true);
+  convertHandlers(play);
+  return { plays: [play], notes: [] };
+}
+
+/** `around` holds the `import_playbook` entries that led here. */
+export function readPlaybook(
+  path: string,
+  reading: Reading = { plays: [], notes: [] },
+  around: readonly Written[] = [],
+): Reading {
+  for (const written of readList(path, 'plays')) {
+    const [, imported] =
+      written.entries('A play').find(([key]) => /^(import_playbook|include)$/.test(shortName(key))) ?? [];
+    if (!imported) {
+      readPlay(written, path, reading, around);
+      continue;
+    }
+    const other = resolve(dirname(path), String(imported.value).trim());
+    const isOpen = [written, ...around].some((each) => each.source().file === shownPath(other));
+    if (isOpen) throw imported.error('invalid_playbook', 'The playbooks import each other in a circle.');
+    if (!isFile(other))
+      throw imported.error(
+        'missing_file',
+        'This playbook is not found.',
+        'Name it without variables, from the folder of this one.',
+      );
+    readPlaybook(other, reading, [...around, written]);
+  }
+  return reading;
+}
+
+function readPlay(written: Written, path: string, { plays, notes }: Reading, around: readonly Written[]): void {
+  const hosts = written
+    .get('hosts')
+    ?.items()
+    .map(({ value }) => String(value))
+    .join(',');
+  if (!hosts)
+    throw written.error(
+      'invalid_playbook',
+      'A play must have "hosts".',
+      'To import a list of tasks, name its playbook or its role.',
+      'key',
+    );
+  const title = written.get('name')?.value;
+  const stem =
+    slug(typeof title === 'string' ? title : '') ||
+    slug(`${basename(path).replace(/\.\w+$/, '')} ${hosts === 'all' ? '' : hosts}`) ||
+    'play';
+  const name = plays.some((other) => other.name === stem) ? `${stem}-${plays.length + 1}` : stem;
+  const play = new Play(name, hosts, dirname(path), written.source('key'));
+  plays.push(play);
+  for (const [key, advice] of Object.entries(AS_FLAGS)) {
+    const given = written.get(key);
+    if (given && given.value !== 'sudo') notes.push(`${given.source().file}:${given.source().line}: ${advice}`);
+  }
+  if (written.get('connection')?.value === 'local') play.connection.set('ansible_connection', 'local');
+  const entered = [...around, written].reduce((frame, each) => inside(each, frame), frameOf(play, [path]));
+  const frame = { ...entered, guards: { ...entered.guards, locals: new Map() } };
+  loadVariables(
+    written,
+    new Map([...entered.guards.locals, ...around.flatMap((each) => [...variablesIn(each.get('vars'))])]),
+    frame,
+  );
+  for (const section of SECTIONS) {
+    const entries = listIn(written.get(section), section === 'roles' ? 'roles' : 'tasks');
+    if (section === 'roles') for (const each of entries) walkRoleEntry(each, frame);
+    else walkTasks(entries, frame);
+  }
+  addHandlers(listIn(written.get('handlers'), 'handlers'), frame);
+  convertHandlers(play);
+}
+
+function loadVariables(written: Written, variables: Unit['args'], frame: Frame): void {
+  const { play, unit } = frame;
+  for (const [name, value] of variables) {
+    if (/^ansible_(connection|user|port|become\w*|ssh_\w+)$/.test(name)) play.connection.set(name, value);
+  }
+  if (variables.size > 0) {
+    const name = join('vars', `${play.name}.play.yml`);
+    play.files.set(name, variables);
+    play.assignments.push({
+      unit,
+      position: -1,
+      guards: UNGUARDED,
+      file: { names: [name] },
+      defines: definitionsOf([variables]),
+      reach: 'readers',
+    });
+  }
+  for (const each of written.get('vars_files')?.items() ?? []) {
+    if (each.value === null || isDict(each.value)) continue;
+    const names = each.items().map(({ value }) => String(value));
+    const task = {
+      written: Written.of({ value: new Map([['vars_files', each.value]]), source: each.source() }),
+      name: `vars_files ${names.join(', ')}`,
+      module: 'vars_files',
+      args: new Map(),
+    };
+    const before = play.assignments.length;
+    convertTask(task, { ...frame, keywords: new Map() }, UNGUARDED, (call) =>
+      loadFiles(call, { names, optional: false }),
+    );
+    // A role's own vars outrank them, wherever the role stands.
+    play.assignments.push(
+      ...play.assignments.splice(before).map((loaded) => ({ ...loaded, position: -1, reach: 'readers' as const })),
+    );
+  }
+}
+
+function frameOf(play: Play, files: readonly string[]): Frame {
+  const own = { name: play.name, prefix: play.name, folder: play.top, isPlay: true, isWhole: true, parent: undefined };
+  const unit: Unit = { ...own, defaults: new Map(), args: new Map(), position: 0, includes: [], strays: new Map() };
+  play.units.push(unit);
+  return { play, unit, guards: UNGUARDED, keywords: new Map(), environment: new Map(), files };
+}

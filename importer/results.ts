@@ -1,0 +1,155 @@
+import { quote } from '../core/script.ts';
+import type { Value } from '../project/values.ts';
+import { type Call, Unconvertible } from './call.ts';
+import { braced, type Usage } from './jinja.ts';
+import { type Remark, type Script, UNGUARDED } from './model.ts';
+import type { Play } from './play.ts';
+
+const CHANGED =
+  /^(\w+)(?:\.changed|\[['"]changed['"]\]|\s+is\s+changed?|\s*\|\s*changed)(?:\s*\|\s*bool|\s*==\s*true)?$/i;
+const WENT_WELL = /^(\w+)(?:\s+is\s+(?:succe\w+|defined|not\s+(?:failed|skipped))|\s*\|\s*succe\w+)$/;
+const MISSING = /^(?:not\s+\(?(\w+)\.stat\.exists\)?(?:\s*\|\s*bool)?|(\w+)\.stat\.exists\s*(?:==|is)\s*false)$/i;
+const PACKAGES =
+  /(['"][\w.+-]+['"]|[\w.]+)\s+(not\s+)?in\s+ansible_facts(?:\.packages|\[['"]packages['"]\])(?![.[\w])/g;
+/** Facts and magic variables that Ordain does not have. */
+const LACKING =
+  /^(ansible_(packages|services|local|devices|lvm|cmdline|apparmor|loop|processor|system_vendor|run_tags|skip_tags|uptime_seconds|(python|product|bios|getent|ssh_host_key|play|virtualization_tech)(_\w+)?)|play_hosts)$/;
+const VERSION =
+  /ansible_facts(?:\.packages|\[['"]packages['"]\])\[([^[\]]+)\](?:\[0\]|\.0)(?:\.version|\[['"]version['"]\])/g;
+const OUTCOME = /\b(\w+)\s+is\s+(not\s+)?(failed|failure|succe\w+|skipped)\b/g;
+const SETTINGS = ['ansible_python_interpreter'];
+
+/** For each test on a probe's result that makes a command run, the shell that succeeds when it need not. */
+const CHECKS: readonly (readonly [RegExp, (probe: string, text: string) => string])[] = [
+  [/^@(?:\.rc\s*(?:!=\s*0|>\s*0|==\s*[1-9]\d*)|\.failed|\s*\|\s*failed)$/, (probe) => probe],
+  [/^@\.rc\s*==\s*0$/, (probe) => `! (${probe}\n)`],
+  [
+    /^@\.stdout(?:_lines)?(?:\s+is\s+truthy|\s*!=\s*(?:''|"")|\s*\|\s*length(?:\s*>\s*0)?)?$/,
+    (probe) => `[ -z "$(${probe}\n)" ]`,
+  ],
+  [
+    /^(?:not\s+@\.stdout|@\.stdout(?:_lines)?(?:\s*==\s*(?:''|"")|\s*\|\s*length\s*==\s*0))$/,
+    (probe) => `[ -n "$(${probe}\n)" ]`,
+  ],
+  [
+    /^(?:'([^'\\]+)'|"([^"\\]+)")\s+not\s+in\s+@\.stdout$/,
+    (probe, text) => `(${probe}\n) | grep -qF -- ${quote(text)}`,
+  ],
+  [
+    /^@\.stdout\.find\((?:'([^'\\]+)'|"([^"\\]+)")\)\s*==\s*-1$/,
+    (probe, text) => `(${probe}\n) | grep -qF -- ${quote(text)}`,
+  ],
+  [/^(?:'([^'\\]+)'|"([^"\\]+)")\s+in\s+@\.stdout$/, (probe, text) => `! (${probe}\n) | grep -qF -- ${quote(text)}`],
+];
+
+function bare(text: string): string {
+  return text
+    .trim()
+    .replace(/^\(([^()]*)\)$/, '$1')
+    .trim();
+}
+
+/** What Ansible asks of gathered facts and of a probe's outcome, Ordain asks of the host's state. */
+function restated(text: string, { results }: Play): string {
+  return text
+    .replace(PACKAGES, (_, name, not) => `query('.package[$name] ${not ? '==' : '!='} null', name=${name})`)
+    .replace(VERSION, (_, name) => `query('.package[$name].version', name=${name})`)
+    .replace(OUTCOME, (whole, name: string, not: string | undefined, test: string) => {
+      const kind = results.get(name)?.kind;
+      if (test === 'skipped')
+        return kind === 'output' || kind === 'stat' ? `${name} is ${not ? 'defined' : 'undefined'}` : whole;
+      return kind === 'output' ? `${name}.rc ${test.startsWith('fail') === !not ? '!=' : '=='} 0` : whole;
+    });
+}
+
+/** Rewrites the conditions on earlier tasks' results that have a meaning in terms of state. */
+export function settleResults(call: Call): void {
+  const { results } = call.frame.play;
+  const goalsOf = (text: string, pattern: RegExp): Call['triggers'] => {
+    const result = results.get(pattern.exec(bare(text))?.[1] ?? '');
+    return result?.kind === 'change' ? result.goals : undefined;
+  };
+  // A step that fails ends the run, so whatever comes after it may take its success for granted.
+  const when = call.guards.when
+    .filter(
+      ({ text }) =>
+        !goalsOf(text, WENT_WELL)?.every(({ guards }) => guards.when.every((test) => call.guards.when.includes(test))),
+    )
+    .map((test) => {
+      const text = restated(test.text, call.frame.play);
+      return text === test.text ? test : { ...test, text };
+    });
+  call.guards = { ...call.guards, when };
+  const triggers = call.takeTest((text) => {
+    const parts = bare(text)
+      .split(/\s+or\s+/)
+      .map((part) => goalsOf(part, CHANGED));
+    return parts.includes(undefined) ? undefined : parts.flatMap((goals) => goals ?? []);
+  });
+  call.triggers = triggers ?? call.triggers;
+}
+
+/** The path whose absence, as `stat` saw it, is the task's condition. */
+export function takeMissingPath(call: Call): Value | undefined {
+  return call.takeTest((text) => {
+    const [, first, second] = MISSING.exec(bare(text)) ?? [];
+    const result = call.frame.play.results.get(first ?? second ?? '');
+    return result?.kind === 'stat' ? result.path : undefined;
+  });
+}
+
+/** A check that succeeds where the task's condition on an earlier probe does not hold. */
+export function takeCheck(call: Call): Script | undefined {
+  return call.takeTest((text) => {
+    for (const [name, result] of call.frame.play.results) {
+      if (result.kind !== 'output' || !result.script) continue;
+      const general = bare(text).replace(new RegExp(`(?<![\\w'"])${name}(?![\\w'"])`, 'g'), '@');
+      for (const [pattern, check] of CHECKS) {
+        const match = pattern.exec(general);
+        if (!match) continue;
+        const script = check(result.script.text, match[1] ?? match[2] ?? '');
+        return { ...result.script, text: /[#\n]/.test(result.script.text) ? script : script.replace('\n)', ')') };
+      }
+    }
+    return undefined;
+  });
+}
+
+/** Gives `register` a variable that asks the host. In a loop that has `results`, one for each turn. */
+export function assignReading(call: Call, register: string, expression: string): void {
+  const assign = (value: Value): void => {
+    const set = new Map([[register, value]]);
+    call.assign({ set, defines: new Map([[register, [value]]]), reach: 'readers' });
+  };
+  const { guards } = call;
+  const [name] = guards.loops.at(-1) ?? [];
+  if (name === undefined) {
+    assign(braced(expression));
+    return;
+  }
+  if (call.frame.guards.loops.length > 0) {
+    throw new Unconvertible('It asks the host in each turn of an include.', 'Use query() where each answer is needed.');
+  }
+  call.guards = UNGUARDED;
+  assign(new Map([['results', []]]));
+  call.guards = guards;
+  assign(new Map([['results', braced(`${register}.results + [${expression} | combine(dict(${name}=${name}))]`)]]));
+}
+
+/** What it reads that no role of Ordain can. */
+export function unreadableIn({ names }: Usage, play: Play): Remark[] {
+  return [...names].flatMap((name): Remark[] => {
+    const kind = play.results.get(name)?.kind;
+    if (kind === 'change' || kind === 'unknown') {
+      const advice = 'Declare the state that you want, or read the host with query().';
+      return [{ reason: `It reads "${name}", the result of an earlier task.`, advice }];
+    }
+    if (!LACKING.test(name) || SETTINGS.includes(name) || play.valuesOf(name).length > 0) return [];
+    return [
+      {
+        reason: `It reads "${name}", which Ordain lacks.`,
+        advice: 'Use an inventory variable, or read the host with query().',
+      },
+    ];
+  });
+}
