@@ -177,9 +177,12 @@ export function historyNeeded(entries: Iterable<Entry>): string[] {
 
 /** A line that moved in a role's file is no change worth a transaction. */
 export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
-  const textsOf = (claims: readonly Claim[]): string[] =>
-    claims.map(({ source: _, ...claim }) => canonical(claim as Json)).sort();
-  const text = (entry: Entry | undefined): string =>
-    canonical(entry && ({ ...entry, claims: textsOf(entry.claims), parted: textsOf(entry.parted ?? []) } as Json));
-  return equal(a as Json | undefined, b as Json | undefined) || text(a) === text(b);
+  if (!a || !b) return a === b;
+  const inOrder = (claims: readonly Claim[]): Json[] => {
+    const bare = claims.map(({ source: _, ...claim }) => claim as Json);
+    return bare.length > 1 ? bare.map(canonical).sort() : bare;
+  };
+  const essence = (entry: Entry): Json =>
+    ({ ...entry, claims: inOrder(entry.claims), parted: inOrder(entry.parted ?? []) }) as Json;
+  return equal(a as unknown as Json, b as unknown as Json) || equal(essence(a), essence(b));
 }

@@ -8,7 +8,5 @@ const scripts = new Map();
 process.on('exit', () => {
   for (const [filename, script] of scripts) writeFileSync(`${filename}.cache`, script.createCachedData());
 });
-await loadScripts(program, launcher, createRequire(launcher), (filename, script) => scripts.set(filename, script)).main(
-  args,
-  '',
-);
+const onScript = (filename, script) => scripts.set(filename, script);
+await loadScripts(program, launcher, createRequire(launcher), { onScript }).main(args, '');

@@ -1,0 +1,24 @@
+// Node 20 optimises a function as soon as it is warm. In a run of a few seconds that takes as much CPU time as the
+// run itself, from cores that ssh needs, and makes it no quicker. So only what is really hot is optimised.
+const USUAL = '--interrupt-budget=67584';
+const PATIENT = '--interrupt-budget=1000000';
+/** By then the first login has begun, and nothing waits for `node:v8` to load. */
+const AFTER_BYTES = 1_000_000;
+
+/** V8 refuses bytecode, Node's own too, under other flags than it was made with. So `load` runs under the usual ones. */
+export function patiently(load, bytesLoaded, require) {
+  if (!process.versions.v8.startsWith('11.3.')) return load;
+  let depth = 0;
+  let v8;
+  return (name) => {
+    if (depth++ === 0) v8?.setFlagsFromString(USUAL);
+    try {
+      return load(name);
+    } finally {
+      if (--depth === 0 && bytesLoaded() > AFTER_BYTES) {
+        v8 ??= require('node:v8');
+        v8.setFlagsFromString(PATIENT);
+      }
+    }
+  };
+}
