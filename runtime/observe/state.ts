@@ -43,9 +43,13 @@ export interface Interest extends Address {
 export interface Observation {
   readonly text: string;
   conceal(section: Section): boolean;
+  /** Reads each observer's reply while the later ones still run. */
+  onSection(section: Section): void;
   /** It also runs the observers that are the controller's. */
   absorb(sections: readonly Section[]): Promise<void>;
 }
+
+type Found = Map<string, Sighting> | Unknown;
 
 /** Hashing large files takes its time; an observer that hangs must still end. */
 export const OBSERVING_LIMIT = 600;
@@ -148,9 +152,9 @@ export class HostState implements View {
 
   async refresh(needs: readonly Need[]): Promise<void> {
     const observation = this.observation(needs);
-    const { text, conceal } = observation;
+    const { text, conceal, onSection } = observation;
     await observation.absorb(
-      text && this.session ? await this.session.job(text, { conceal, limit: OBSERVING_LIMIT }) : [],
+      text && this.session ? await this.session.job(text, { conceal, onSection, limit: OBSERVING_LIMIT }) : [],
     );
   }
 
@@ -168,13 +172,23 @@ export class HostState implements View {
         if (runsOnController(this.observable(name))) here.set(name, script);
       }
     }
+    const arrived: Section[] = [];
+    const found = new Map<string, Found>();
+    const read = (name: string, request: ObserveRequest, reply: () => Reply): Found =>
+      entry(found, name, () => readReply(this.observable(name) as System, request, reply()));
     return {
       text: shellFor(onHost),
       conceal: ({ tag, words: [name = ''] }) => tag === 'out' && this.mayShowSecrets(name, asked.get(name)),
+      onSection: (section) => {
+        const [name = ''] = section.words;
+        const request = asked.get(name);
+        arrived.push(section);
+        if (request && section.tag === 'err') read(name, request, () => replyIn(arrived, name));
+      },
       absorb: async (sections) => {
         const replies = new Map<string, Reply>();
         for (const [name, script] of here) replies.set(name, await perform(script, script.timeout ?? OBSERVING_LIMIT));
-        this.absorb(asked, (name) => replies.get(name) ?? replyIn(sections, name));
+        this.absorb(asked, (name, request) => read(name, request, () => replies.get(name) ?? replyIn(sections, name)));
       },
     };
   }
@@ -229,9 +243,11 @@ export class HostState implements View {
     }
   }
 
-  private absorb(asked: ReadonlyMap<string, ObserveRequest>, replyOf: (system: string) => Reply): void {
-    for (const [name, request] of asked)
-      this.store(name, request, readReply(this.observable(name) as System, request, replyOf(name)));
+  private absorb(
+    asked: ReadonlyMap<string, ObserveRequest>,
+    foundBy: (system: string, request: ObserveRequest) => Found,
+  ): void {
+    for (const [name, request] of asked) this.store(name, request, foundBy(name, request));
     for (const [name, request] of asked) {
       const unmet = this.needsOf(name).find((clause) => this.unmet(clause)?.length !== 0);
       if (unmet)
@@ -239,7 +255,7 @@ export class HostState implements View {
     }
   }
 
-  private store(system: string, request: ObserveRequest, found: Map<string, Sighting> | Unknown, reset = false): void {
+  private store(system: string, request: ObserveRequest, found: Found, reset = false): void {
     if (reset) {
       this.seen.delete(system);
       this.listed.delete(system);
