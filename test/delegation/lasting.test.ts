@@ -10,6 +10,12 @@ function delegating(state: object): object {
   return { delegate: { balancers: { state } } };
 }
 
+/** Applied, with no draining. */
+function joined(webs?: readonly string[]): Fleet {
+  const role = { ...WEB, ...delegating({ line: { backend: BACKEND } }) };
+  return new Fleet(webs).write({ 'roles/web/role.yaml': role }).applied();
+}
+
 test('one run builds the balancer and joins it, and the next has nothing to do', () => {
   const fleet = new Fleet();
   const plan = fleet.folder.run(['plan']);
@@ -42,7 +48,7 @@ test("drift is seen by check and status, and mended without draining; the balanc
 });
 
 test('revoking takes the line off first, without the files of the role', () => {
-  const fleet = new Fleet(['w1']).applied().write(UNASSIGNED);
+  const fleet = joined(['w1']).write(UNASSIGNED);
   rmSync(fleet.folder.path('roles/web'), { recursive: true });
   const revoked = fleet.run('revoke', 'web');
   expect(revoked.code, revoked.text).toBe(0);
@@ -53,7 +59,7 @@ test('revoking takes the line off first, without the files of the role', () => {
 });
 
 test('what is no longer declared stays until --prune; forget leaves it for good', () => {
-  const fleet = new Fleet().applied().write({ 'roles/web/role.yaml': { ...WEB, delegate: undefined } });
+  const fleet = joined().write({ 'roles/web/role.yaml': { ...WEB, delegate: undefined } });
   expect(fleet.run('apply').hosts.w1?.delegated).toMatchObject([{ undeclared: [{ role: 'web for w1' }] }]);
   expect(fleet.backends()).toEqual(BOTH);
   expect(fleet.run('apply', '--prune', '-l', 'w1').code).toBe(0);
@@ -63,13 +69,13 @@ test('what is no longer declared stays until --prune; forget leaves it for good'
 });
 
 test("a dead host's line is revoked on the balancer", () => {
-  const fleet = new Fleet().applied();
+  const fleet = joined();
   expect(fleet.run('revoke', 'web for w1', '-l', 'lb').code).toBe(0);
   expect(fleet.backends()).toEqual(['server w2 80']);
 });
 
 test('undo takes the lines back with their hosts, and passes over them on the balancer', () => {
-  const fleet = new Fleet().applied();
+  const fleet = joined();
   expect(fleet.run('apply', '-e', 'port=90').code).toBe(0);
   expect(fleet.run('undo', '-l', 'w1').code).toBe(0);
   expect(fleet.backends()).toEqual(['server w1 80', 'server w2 90']);
@@ -130,7 +136,7 @@ test('hosts that all delegate to each other, and edit the same file themselves, 
 });
 
 test('with nothing to change, all hosts share one login to the balancer', () => {
-  const fleet = new Fleet(['w1', 'w2', 'w3']).applied();
+  const fleet = joined(['w1', 'w2', 'w3']);
   const counted = ['sh', '-c', `echo login >>'${fleet.folder.path('log')}'; exec "$@"`, 'sh'];
   fleet.write({
     'ordain.yaml': { name: 'shop', inventory: 'hosts.ini', channels: { counted: { command: counted } } },
@@ -170,7 +176,7 @@ test("a goal that reads the host is rendered again after the host's steps, with 
 });
 
 test('a saved plan carries the delegated goals, and refuses a step that it does not list', () => {
-  const fleet = new Fleet(['w1']).applied();
+  const fleet = joined(['w1']);
   expect(fleet.run('plan', '--out', 'plan.json', '-e', 'port=90').code).toBe(0);
   fleet.write({ 'lb.backends': 'server w1 85\n', 'roles/web/role.yaml': 'gone' });
   expect(fleet.run('apply', '--plan', 'plan.json', '-l', 'w1').hosts.w1?.problems).toMatchObject([
