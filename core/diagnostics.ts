@@ -61,6 +61,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** A system error without its code and call: "no such file or directory". */
+export function reasonOf(error: unknown): string {
+  return messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*$/s, '$1');
+}
+
 /** `Did you mean "x"?` for the nearest candidate, if one is near enough to be a slip. */
 export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
   if (word.length > 200) return undefined;

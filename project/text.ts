@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { InputError, messageOf, type Source } from '../core/diagnostics.ts';
+import { InputError, reasonOf, type Source } from '../core/diagnostics.ts';
 
 export const MAX_FILE_BYTES = 32 * 2 ** 20;
 const LONGEST_EXCERPT = 400;
@@ -40,10 +40,7 @@ export function readBytes(file: string | 0): Buffer {
   });
 }
 
-/** A system error without its code and call: "no such file or directory". */
-export function reasonOf(error: unknown): string {
-  return messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*$/s, '$1');
-}
+export { reasonOf };
 
 export function decodeText(bytes: Buffer, file: string): string {
   const mark = bytes.toString('hex', 0, 2);

@@ -70,6 +70,7 @@ export async function bundle(options: BundleOptions): Promise<BundleSummary> {
       const findings = new Findings();
       const packed = findings.attempt(() => packer.pack(host));
       const stateDir = findings.attempt(() => stateDirOf(host, workspace));
+      if (findings.unobserved.length > 0) throw new Error(`packing ${host} asked for its state`);
       faults.add(host, [...findings.problems, ...(packed?.problems ?? [])]);
       (options.alone ? warnings : faults).add(host, packed?.forgone ?? []);
       if (!packed || faults.size > 0) continue;

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
+import { InputError } from '../core/diagnostics.ts';
 import { Secrets } from '../core/secrets.ts';
 import type { Site } from '../core/site.ts';
 import { Unknown } from '../core/state.ts';
@@ -27,7 +28,7 @@ import { withBundledProject } from './unpacked.ts';
 const FETCH_SECONDS = 120;
 
 export interface PullOptions
-  extends Pick<RunOptions, 'budget' | 'diffs' | 'lockWait' | 'signal' | 'onProgress' | 'trace'> {
+  extends Pick<RunOptions, 'budget' | 'confirm' | 'diffs' | 'lockWait' | 'signal' | 'onProgress' | 'trace'> {
   /** A bundle, or a folder of them: a URL or a path. By default, what the host's `trust.json` names. */
   readonly source?: string | undefined;
   /** The folder with the host's key and `trust.json`. */
@@ -136,9 +137,9 @@ class Pull {
     const { host: name } = header;
     const target = { name, channel: 'local', address: name, sshArgs: [], stateDir: this.stateDir };
     const site: Site = { ...project, target: (host) => (host === name ? target : outOfReach(host)) };
-    const { budget, diffs, lockWait, signal, trace } = this.options;
+    const { budget, confirm, diffs, lockWait, signal, trace } = this.options;
     const options: RunOptions = {
-      ...{ budget, diffs, lockWait, signal, trace, alone: true },
+      ...{ budget, confirm, diffs, lockWait, signal, trace, alone: true },
       onProgress: (event) => {
         this.hasBegun ||= event.type === 'phase' && event.phase === 'running';
         onProgress?.(event);
@@ -173,7 +174,7 @@ class Pull {
 }
 
 function outOfReach(host: string): never {
-  throw new HostFailure('unreachable', { kind: 'pulling', message: `A host that pulls cannot reach ${host}.` });
+  throw new InputError({ kind: 'unknown_host', message: `A host that pulls cannot reach ${host}.`, sources: [] });
 }
 
 /** Where a run on this machine keeps its state, as runtime/shell/store.sh has it. */

@@ -3,7 +3,7 @@ import { checked } from '../project/checked.ts';
 import { shownPath, statOf } from '../project/paths.ts';
 import { readText } from '../project/text.ts';
 import { Written } from '../project/written.ts';
-import { parseYaml } from '../project/yaml/index.ts';
+import { isJson, parseYaml } from '../project/yaml/index.ts';
 import { SIGNER } from '../runtime/pull/envelope.ts';
 import { writeAtomically } from '../runtime/pull/write.ts';
 
@@ -49,8 +49,11 @@ export function keyError(message: string, hint?: string, path?: string): InputEr
 export function readTrust(path: string, hint: string): Trust {
   const file = shownPath(path);
   if (!statOf(path)) throw keyError(`There is no ${file}.`, hint);
+  const text = readText(file);
+  if (!isJson(text)) throw keyError(`${file} is not valid JSON.`, undefined, path);
+  // No line is quoted, as the source may hold a password.
   const trust: unknown = checked(
-    Written.in(parseYaml(readText(file), file, { dialect: 'core', secret: true })),
+    Written.in(parseYaml(text, file, { dialect: 'core', secret: true })),
     SCHEMA,
     TRUST_FILE,
   );

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type PullReport, pullMode, REPORT_FORMAT } from '../../index.ts';
+import { type PullReport, pullMode, REPORT_FORMAT, type Report } from '../../index.ts';
 import { addExamples } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
 import { printError, printJson, printLines, secrets, setExitStatus } from '../output.ts';
@@ -40,13 +40,20 @@ async function run(source: string | undefined, flags: Flags): Promise<void> {
   const { check, keys, report: file, metrics, timeout, maxSize, lockWait } = flags;
   const { pull } = await pullMode();
   const display = new Display(false, 1);
-  const options = { source, check, keys, report: file, metrics, timeout, lockWait, secrets, diffs: check };
+  let shown: Report | undefined;
+  const confirm = async (plans: Report): Promise<boolean> => {
+    shown = plans;
+    display.pause();
+    if (!flags.json) printLines([...planLines(plans, lookFor(process.stdout, {})), '']);
+    return true;
+  };
+  const options = { confirm, source, check, keys, report: file, metrics, timeout, lockWait, secrets, diffs: check };
   const report = await interruptible(display, (signal) =>
     pull({ ...options, signal, maxBytes: maxSize && maxSize * 2 ** 20, onProgress: (event) => display.show(event) }),
   );
   display.pause();
   if (flags.json) printJson(report);
-  else printLines(linesOf(report));
+  else printLines(linesOf(report, shown));
   const unsaid = report.problems.filter(({ kind }) => !report.run || kind === 'unwritable');
   printLines(
     unsaid.flatMap((problem) => problemLines(problem, styleFor(process.stderr))),
@@ -55,9 +62,9 @@ async function run(source: string | undefined, flags: Flags): Promise<void> {
   setExitStatus(report.exit);
 }
 
-function linesOf({ run, host = '' }: PullReport): string[] {
+function linesOf({ run, host = '' }: PullReport, shown: Report | undefined): string[] {
   if (!run) return [];
   const report = { format: REPORT_FORMAT, hosts: { [host]: run } } as const;
   const look = lookFor(process.stdout, {});
-  return run.transaction === undefined ? planLines(report, look) : outcomeLines(report, undefined, look);
+  return shown || run.transaction ? outcomeLines(report, shown, look) : planLines(report, look);
 }

@@ -128,12 +128,12 @@ export class Packer {
   /** One definition for each entry that counts, without the arguments that another overrides. */
   private assignments(host: Host, survey: RoleSurvey): StoredVariable[] {
     const rendering = survey.rendering();
-    const undecided = this.definitionsOf(host, ROLES).filter(
-      (written) => typeof written.value === 'string' && survey.isUndecided(written),
-    );
+    const undecided = this.definitionsOf(host, ROLES).filter((written) => survey.isUndecided(written));
     for (const written of undecided) {
-      const hint = 'Name each role, and let its entry be the test: web: "{{ ... }}".';
-      survey.problems.push(written.problem(REFUSAL, 'Which roles this names hangs on the host.', hint));
+      const hint = 'Name each role, and put the template in its entry or its arguments: web: "{{ ... }}".';
+      survey.problems.push(
+        written.problem(REFUSAL, 'These assignments are one template, which hangs on the host.', hint),
+      );
     }
     if (undecided.length > 0) return [];
     return [...entriesFor(host, this.workspace.inventory, rendering)].flatMap(([id, entries]) => {

@@ -1,4 +1,4 @@
-import { isAbsolute, join, relative } from 'node:path';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import type { Host, Inventory } from '../inventory/model.ts';
 import { namesIn, shownPath, statOf } from '../paths.ts';
 import { type Outcome, oneOf, shapesOf } from './outcomes.ts';
@@ -99,20 +99,24 @@ export class Privacy {
       refuse(`The name of this file hangs on ${doubt.reason}, so it may be any host's file.`, BY_NAME);
     const pattern = patternOf(shape);
     const mine = folders.flatMap((folder) => FOR_ROLES.map((name) => join(folder, name)));
-    const found = folders.flatMap((folder) => namesLike(shape, folder).map((name) => ({ name, folder })));
-    const kept = found.filter(({ name, folder }) => {
-      const path = isAbsolute(name) ? name : join(folder, name);
-      const isKept =
-        mine.some((each) => path.startsWith(`${each}/`)) &&
+    const found = folders.flatMap((folder) =>
+      namesLike(shape, folder).map((name) => ({ name, path: resolve(folder, name) })),
+    );
+    const inside = found.filter(({ path }) => mine.some((each) => path.startsWith(`${each}/`)));
+    if (inside.length === 0 && found[0] && shape.some((piece) => piece?.includes('/'))) {
+      const message = `This name hangs on ${doubt.reason}, and may mean ${shownPath(found[0].path)}.`;
+      refuse(message, 'Move the files that it may mean under files/, templates/ or vars/.');
+    }
+    const kept = inside.filter(
+      ({ name }) =>
         !pattern
           .exec(name)
           ?.slice(1)
-          .some((part) => this.isOthers(part));
-      if (!isKept) this.withheld.add(path);
-      else if (isVaultFile(path))
-        refuse(`This name hangs on ${doubt.reason}, and may mean the vault ${shownPath(path)}.`, BY_NAME);
-      return isKept;
-    });
+          .some((part) => this.isOthers(part)),
+    );
+    for (const each of found) if (!kept.includes(each)) this.withheld.add(each.path);
+    const vault = kept.find(({ path }) => isVaultFile(path));
+    if (vault) refuse(`This name hangs on ${doubt.reason}, and may mean the vault ${shownPath(vault.path)}.`, BY_NAME);
     return [...new Set(kept.map(({ name }) => name))];
   }
 

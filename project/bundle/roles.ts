@@ -19,7 +19,7 @@ import { isLiteral, type Rendering } from '../roles/rendering.ts';
 import { searchPath } from '../scope/files.ts';
 import type { Scope } from '../scope/index.ts';
 import type { Loop } from '../scope/role-vars.ts';
-import { isDict, isValueList, toJson, type Value } from '../values.ts';
+import { isDict, isValueList, Secret, toJson, type Value } from '../values.ts';
 import type { Written } from '../written.ts';
 import { Lenient, Sparing } from './lenient.ts';
 import type { Privacy } from './privacy.ts';
@@ -30,6 +30,10 @@ import { REFUSAL, refuse, Undecided } from './undecided.ts';
 const PUSH_IT = 'Keep these hosts on "ordain apply", and leave them out with -l.';
 /** The rest fail on the host as under push, and only if it takes that branch. */
 const FATAL = new Set([REFUSAL, 'vault', 'unreadable', 'limit', 'template_limit', 'unknown_role']);
+
+function isText({ value }: Written): boolean {
+  return typeof (value instanceof Secret ? value.reveal() : value) === 'string';
+}
 
 /** Goes through every role, goal and file that one host may get, and reads what they may read. */
 export class RoleSurvey {
@@ -52,8 +56,10 @@ export class RoleSurvey {
     return new Lenient(scope, this.context, this.surveyor);
   }
 
+  /** Whether it is one template, any part of whose value hangs on the host. */
   isUndecided(written: Written): boolean {
-    return this.surveyor.behind(this.noting(written, () => this.rendering().capture(written))) !== undefined;
+    const value = isText(written) ? this.noting(written, () => opened(written, this.rendering())) : undefined;
+    return value?.leaves().some((leaf) => this.surveyor.behind(leaf.value)) ?? false;
   }
 
   /** `entries` give its arguments, the highest precedence first. Returns those that count, as they were written. */
@@ -62,13 +68,13 @@ export class RoleSurvey {
     const args = new Map<string, Written>();
     const doubts: Undecided[] = [];
     for (const written of entries) {
-      const given = this.noting(written, () => this.entry(written, giver)) ?? written.holding(true);
+      const given = this.noting(written, () => opened(written, giver)) ?? written.holding(true);
       const doubt = this.surveyor.behind(given.value);
       if (doubt) doubts.push(doubt);
       if (given.value === false) break;
       const own = isDict(given.value) ? given.entries(use.id).filter(([name]) => !args.has(name)) : [];
       for (const [name, value] of own) args.set(name, value);
-      const isPlain = isDict(given.value) && typeof written.value !== 'string';
+      const isPlain = isDict(given.value) && !isText(written);
       counted.push(isPlain ? written.holding(new Map(own.map(([name, { value }]) => [name, value]))) : written);
     }
     if (counted.length === 0) return [];
@@ -92,11 +98,6 @@ export class RoleSurvey {
         this.problems.push(problem.sources.length > 0 ? problem : { ...problem, sources: [written.source()] });
       return undefined;
     }
-  }
-
-  private entry(written: Written, giver: Rendering): Written {
-    const isTemplated = typeof written.value === 'string';
-    return isTemplated ? written.holding(giver.capture(written) ?? false) : opened(written, giver);
   }
 
   private role(use: Use, args: ReadonlyMap<string, Written>, giver: Rendering, doubt: Undecided | undefined): void {

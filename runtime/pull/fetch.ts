@@ -1,10 +1,10 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import { get as getPlain, type IncomingMessage } from 'node:http';
 import { get as getSecure } from 'node:https';
 import { join } from 'node:path';
+import { unescape as decoded } from 'node:querystring';
 import type { Readable } from 'node:stream';
-import { fileURLToPath } from 'node:url';
-import { InputError, messageOf } from '../../core/diagnostics.ts';
+import { InputError, reasonOf } from '../../core/diagnostics.ts';
 import { HostFailure } from '../failure.ts';
 import { Refusal } from './refusal.ts';
 
@@ -26,9 +26,9 @@ export function fileNameFor(host: string, ending: string): string {
 /** The bundle at a source that is one, or the host's own where it is a folder. */
 export function locate(source: string, host: string): URL | string {
   const name = fileNameFor(host, '.bundle');
-  if (!/^[a-z][a-z\d+.-]*:\/\//i.test(source) || source.startsWith('file://')) {
-    const path = source.startsWith('file://') ? fileURLToPath(source) : source;
-    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, name) : path;
+  if (!/^[a-z][a-z\d+.-]*:\/\//i.test(source) || /^file:\/\/\//.test(source)) {
+    const path = source.replace(/^file:\/\/(.*)/s, (_, rest: string) => decoded(rest));
+    return existsSync(join(path, '/')) ? join(path, name) : path;
   }
   if (!WEB.test(source) || !URL.canParse(source)) {
     const message = 'A bundle comes from an http:// or https:// address, or from a path, and this is neither.';
@@ -55,10 +55,7 @@ export async function fetchBundle(place: URL | string, limits: Limits): Promise<
     );
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    const said = (messageOf(error) || messageOf((error as AggregateError).errors?.[0])).replace(
-      /^E[A-Z]+: ([^,]+),.*$/s,
-      '$1',
-    );
+    const said = reasonOf(error instanceof AggregateError ? error.errors[0] : error);
     const reason = deadline.aborted ? `it did not arrive within ${limits.seconds} seconds` : said;
     throw new HostFailure('unreachable', {
       kind: 'fetch_failed',

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, fchmodSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { InputError, messageOf } from '../../core/diagnostics.ts';
+import { InputError, reasonOf } from '../../core/diagnostics.ts';
 
 /** A reader sees the old file or the new one. Until then it has a name that no collector or server looks for. */
 export function writeAtomically(path: string, data: string | Uint8Array, mode: number): void {
@@ -16,8 +16,7 @@ export function writeAtomically(path: string, data: string | Uint8Array, mode: n
     renameSync(temporary, path);
   } catch (error) {
     if (descriptor !== undefined) rmSync(temporary, { force: true });
-    const reason = messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*$/s, '$1');
-    throw new InputError({ kind: 'unwritable', message: `Cannot write ${path}: ${reason}.`, sources: [] });
+    throw new InputError({ kind: 'unwritable', message: `Cannot write ${path}: ${reasonOf(error)}.`, sources: [] });
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

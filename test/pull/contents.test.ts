@@ -195,6 +195,7 @@ test('what cannot work in a bundle is refused, all at once, each at its line', a
     [`content: "{{ ['/x'] | select('exists') | string }}"`, /"exists" looks at the controller/],
     [`content: "{{ lookup('file', 'web2.key') }}"`, /a secret of web2/],
     [`for_each: accounts | reverse, when: item.host == inventory_hostname`, /"when" then switches off/],
+    [`source: "certs/{{ ansible_system }}.pem"`, /may mean certs.Linux.pem/],
     [`source: "{{ ansible_hostname }}.key"`, /any host's file/],
     [`source: "{{ ansible_system }}.secret"`, /may mean the vault/],
     [`source: plain, when: ansible_hostname == 'web2'`, /hangs on the fact "hostname"/],
@@ -209,6 +210,7 @@ test('what cannot work in a bundle is refused, all at once, each at its line', a
     'roles/app/files/web2.key': vaulted('six-secret'),
     'roles/app/files/Linux.secret': vaulted('seven-secret'),
     'roles/app/files/plain': 'plain',
+    'certs/Linux.pem': 'outside files/',
     'roles/app/role.yaml': `state:\n  file:\n${goals}  remote:\n    flag: present\n`,
     'systems/remote.yaml': 'system: remote\nruns_on: controller\nstate: {properties: {}}\nobserve: echo {}\n',
     'roles/drained/role.yaml': 'rollout: {serial: 1}\ndelegate:\n  web2: {state: {file: {/none/line: present}}}\n',
@@ -245,6 +247,23 @@ test('a file that was left out is an error on the host, and no fallback is taken
   fleet.bundle('-l', 'web1');
   expect(fleet.pull('web1')).toMatchObject({ code: 1, status: 'invalid', problems: [{ kind: 'not_in_bundle' }] });
   expect(fleet.read('conf')).toBeUndefined();
+});
+
+test('assignments from a vault or a template reach the host, unless which there are hangs on it', async () => {
+  const fleet = await pullFleet({
+    'group_vars/web.yml': vaulted(
+      'ordain_roles: {app/a: {word: first-secret}, app/b: "{{ {\'word\': ansible_system} }}"}',
+    ),
+    'host_vars/web1.yml': 'ordain_roles: "{{ mine }}"\nmine: {app/c: {word: six}}',
+    'host_vars/web2.yml': 'ordain_roles: "{{ mine }}"\nmine: {app/c: {word: "{{ ansible_system }}"}}',
+    'roles/app/role.yaml':
+      'params: {word: {type: string}}\nstate: {file: {"{{ out }}/{{ word | length }}": {content: "{{ word }}"}}}',
+  });
+  expect(fleet.tryBundle().stderr).toMatch(/one template, which hangs on the host.*web2.yml:1/s);
+  fleet.bundle('-l', 'web1');
+  expect(fleet.pull('web1').status).toBe('changed');
+  expect(['12', '5', '3'].map((name) => fleet.read(`out-web1/${name}`))).toEqual(['first-secret', 'Linux', 'six']);
+  expect(fleet.push('apply', '--yes').transaction).toBeUndefined();
 });
 
 test('no bundle is written unless every host can have one', async () => {

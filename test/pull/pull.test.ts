@@ -149,6 +149,8 @@ test('fetching has limits, and follows a redirection only on the same server', a
   await expect(get('/gone')).rejects.toThrow('answers 404');
   await expect(get('/loop')).rejects.toThrow('more than 5 times');
   await expect(get('/away')).rejects.toThrow('another server');
+  expect(locate('file:///no%20where/x', 'web1')).toBe('/no where/x');
+  expect(() => locate('file://server/x', 'web1')).toThrow('neither');
   expect(fileNameFor('../a b', '.bundle')).toBe('+2e.+2fa+20b.bundle');
 });
 

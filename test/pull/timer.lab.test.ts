@@ -55,9 +55,9 @@ describeLab('the role ordain_pull', { hosts: 1 }, (lab) => {
     succeed('bundle', ...vault);
     copy(lab.folder.path('bundles/h1.bundle'), '/run/bundles/h1.bundle');
     await lab.until('h1', 'curl -fs -o /dev/null http://127.0.0.1:8099/h1.bundle');
-    lab.sh('h1', 'mkdir -p /run/systemd/system/ordain-pull.timer.d');
+    lab.sh('h1', 'systemctl stop ordain-pull.timer; mkdir -p /run/systemd/system/ordain-pull.timer.d');
     lab.sh('h1', 'printf "[Timer]\\nOnActiveSec=1s\\n" >/run/systemd/system/ordain-pull.timer.d/now.conf');
-    lab.sh('h1', 'systemctl daemon-reload; systemctl restart ordain-pull.timer');
+    lab.sh('h1', 'systemctl daemon-reload; systemctl start ordain-pull.timer');
     await lab.until('h1', 'test -s /var/lib/ordain-pull/report.json');
     const report = JSON.parse(lab.sh('h1', 'cat /var/lib/ordain-pull/report.json'));
     expect(report, JSON.stringify(report.problems)).toMatchObject({ status: 'changed', host: 'h1' });
