@@ -30,7 +30,7 @@ export const observe: Observer = {
       if (fault) yield [key, new Unknown(fault)];
     }
     const section = sectionsOf(output);
-    const blocks = blocksOf(section('units'));
+    const blocks = blocksOf(output, 'units');
     for (const [index, unit] of section('asked').entries()) {
       const properties = blocks[index];
       if (!properties) yield [keyOf(unit), new Unknown('systemctl did not describe it')];

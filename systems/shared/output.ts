@@ -2,14 +2,14 @@ import { elementsOf } from '../../core/conditions.ts';
 import type { Json } from '../../core/json.ts';
 
 /** The lines under each `== NAME` heading of an observer's output. */
-export function sectionsOf(output: Buffer): (name: string) => readonly string[] {
+export function sectionsOf(output: Buffer, withEmpty = false): (name: string) => readonly string[] {
   const sections = new Map<string, string[]>();
   let current: string[] = [];
   for (const line of output.toString().split('\n')) {
     if (line.startsWith('== ')) {
       current = sections.get(line.slice(3)) ?? [];
       sections.set(line.slice(3), current);
-    } else if (line !== '') {
+    } else if (withEmpty || line !== '') {
       current.push(line);
     }
   }
@@ -25,15 +25,15 @@ export function wordsOf(text: string | undefined): string[] {
   return text?.match(/\S+/g) ?? [];
 }
 
-/** What `systemctl show` prints for several units. A name that comes again starts the next unit. */
-export function blocksOf(lines: readonly string[]): ReadonlyMap<string, string>[] {
-  const first = `${lines[0]?.split('=', 1)[0]}=`;
-  const blocks: string[][] = [];
-  for (const line of lines) {
-    if (line.startsWith(first)) blocks.push([]);
-    blocks.at(-1)?.push(line);
-  }
-  return blocks.map(settingsOf);
+/** What `systemctl show` prints for several units, in the section `name`. Each kind of unit has its own properties. */
+export function blocksOf(output: Buffer, name: string): ReadonlyMap<string, string>[] {
+  const blocks = sectionsOf(
+    output,
+    true,
+  )(name)
+    .join('\n')
+    .split(/\n{2,}/);
+  return blocks.filter((block) => block.trim() !== '').map((block) => settingsOf(block.trim().split('\n')));
 }
 
 /** A list as the sorted lines of a preview. */

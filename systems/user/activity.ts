@@ -41,6 +41,7 @@ export const userActivity: SystemDefinition = defineSystem({
     script: () => text,
     parse: (output, { keys }) => {
       const section = sectionsOf(output);
+      const units = blocksOf(output, 'units');
       const accounts = entriesOf(section('users'));
       const [users, usersByGid] = [indexBy(accounts, 0), groupBy(accounts, (user) => user[3])];
       const groups = indexBy(entriesOf(section('groups')), 0);
@@ -52,14 +53,19 @@ export const userActivity: SystemDefinition = defineSystem({
         const isAlone = (members === '' || members === name) && usersByGid.get(gid)?.length === 1;
         const private_group = gid === groupGid && isAlone && !sharing.has(name);
         const homeless = section('without a home').includes(name);
-        return [name, { uid, private_group, homeless, ...activityOf(name, uid ?? name, processes, section) }];
+        return [name, { uid, private_group, homeless, ...activityOf(name, uid ?? name, processes, section, units) }];
       });
     },
   },
 });
 
-function activityOf(name: string, uid: string, processes: ReadonlyMap<string, Process>, section: Section): Fields {
-  const units = blocksOf(section('units'));
+function activityOf(
+  name: string,
+  uid: string,
+  processes: ReadonlyMap<string, Process>,
+  section: Section,
+  units: readonly ReadonlyMap<string, string>[],
+): Fields {
   const mainOf = new Map(units.map((unit) => [unit.get('Id'), processes.get(unit.get('MainPID') ?? '')]));
   const services = new Set([
     ...units.filter((unit) => [name, uid].includes(unit.get('User') ?? '')).map((unit) => unit.get('Id') ?? ''),

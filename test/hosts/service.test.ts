@@ -45,6 +45,13 @@ describeLab('service', {}, (lab) => {
     expect(loaded()).toBe('old');
   });
 
+  it('tells a socket from the services that are observed with it', () => {
+    startApp();
+    define('door.socket', '[Socket]\nListenStream=/run/door\n');
+    const service = { 'door.socket': { running: false }, app: { running: true, enabled: true } };
+    expect(site.converge({ service }).did).toEqual([]);
+  });
+
   it('shows why a restart failed, and brings the old service back', () => {
     startApp();
     const changes = site.watch();
