@@ -2,7 +2,7 @@ import { entry } from '../core/collections.ts';
 import { elementsOf } from '../core/conditions.ts';
 import { toJson, type Value } from '../project/values.ts';
 import { Call, type Converter, Unconvertible } from './call.ts';
-import { literalFlag, loneExpression, Usage, unbraced } from './jinja.ts';
+import { literalFlag, literalText, loneExpression, Usage, unbraced } from './jinja.ts';
 import type { Goal, Guards, Outcome, Remark } from './model.ts';
 import { converterOf } from './modules/index.ts';
 import type { Frame } from './play.ts';
@@ -107,6 +107,15 @@ function checkKeywords(call: Call): void {
     if (literalFlag(call.keyword('run_once') ?? false) !== false) {
       call.unsettled('It runs on one host of the play only.', 'Add a "when" that names that host.');
     }
+  }
+  if (literalFlag(call.keyword('check_mode')) === true && call.goals.length > 0) {
+    throw new Unconvertible('It only tries the change, in check mode.', 'Read the host with query().');
+  }
+  if (literalText(call.keyword('poll')) === '0') {
+    throw new Unconvertible('It is left running in the background.', 'Declare it as a service.');
+  }
+  if (literalFlag(call.keyword('no_log')) && call.goals.length > 0) {
+    call.note('There is no "no_log": a plan hides what comes from a vault, and shows the rest.');
   }
   if (call.keyword('module_defaults') !== undefined) {
     call.unsettled('"module_defaults" may give it further arguments.', 'Add those to its goal.');

@@ -16,6 +16,8 @@ import { reasonOf } from '../../project/text.ts';
 
 type Content = { readonly text: string } | { readonly copy: string } | { readonly link: string } | 'folder';
 
+const ENDINGS = ['', '.yml', '.yaml', '.json'];
+
 /** The new project, gathered in full before any of it is written. */
 export class Tree {
   private readonly contents = new Map<string, Content>();
@@ -44,7 +46,7 @@ export class Tree {
 
   /** Makes `group_vars/web.yml` a file in `group_vars/web/`, so that another can stand beside it. */
   makeFolder(name: string): void {
-    const files = ['', '.yml', '.yaml', '.json'].filter((ending) => this.contents.has(name + ending));
+    const files = ENDINGS.filter((ending) => this.contents.has(name + ending));
     const [ending] = files;
     const content = ending === undefined ? undefined : this.contents.get(name + ending);
     if (content === undefined || content === 'folder') return;
@@ -58,7 +60,10 @@ export class Tree {
       .filter(([, content]) => content !== 'folder')
       .map(([name]) => name)
       .sort();
-    const taken = files.filter((name) => isThere(join(root, name)));
+    // A folder of variables hides the file of its name.
+    const folders = new Set(files.filter((name) => /^(group|host)_vars\/.*\//.test(name)).map(dirname));
+    const hidden = [...folders].flatMap((name) => ENDINGS.slice(1).map((ending) => name + ending));
+    const taken = [...files, ...hidden].filter((name) => isThere(join(root, name)));
     if (taken.length > 0) {
       const message = `${shownPath(join(root, taken[0] ?? ''))} is there already${taken.length > 1 ? `, and so are ${taken.length - 1} more` : ''}.`;
       throw new InputError({

@@ -8,6 +8,8 @@ import { optional, TEXT } from '../shared/contracts.ts';
 const DATABASES = `SELECT datname AS name, pg_get_userbyid(datdba) AS owner, pg_encoding_to_char(encoding) AS encoding,
   datcollate AS locale, datconnlimit AS connection_limit FROM pg_database`;
 
+const SPELLINGS = { 'UTF-8': 'UTF8', 'utf-8': 'UTF8', utf8: 'UTF8', UNICODE: 'UTF8' };
+
 /** As the server spells them. It takes other spellings too, which would never be observed. */
 const ENCODING = {
   enum: [
@@ -33,7 +35,7 @@ export const postgresDatabase: SystemDefinition = defineSystem({
   state: {
     properties: {
       owner: { ...TEXT, description: 'The role that owns it.', examples: [ADMINISTRATOR] },
-      encoding: { ...ENCODING, description: 'Fixed when it is made.' },
+      encoding: { ...ENCODING, 'x-synonyms': SPELLINGS, description: 'Fixed when it is made.' },
       locale: { ...TEXT, description: 'Its collation and character classes. Fixed when it is made.', examples: ['C'] },
       connection_limit: { ...CONNECTION_LIMIT, description: 'How many connections it takes; -1 for any.', default: -1 },
     },

@@ -41,6 +41,7 @@ const CONVERTED: readonly (readonly [string, string])[] = [
     `line: {apt_repository: {path: /etc/apt/sources.list.d/example_org_a.list, create: true,
       line: "deb [arch=all] https://example.org/a b c"}}`,
   ],
+  ['postgresql_db: name=a encoding=UTF-8', 'postgres_database: {a: {encoding: UTF-8}}'],
   ['timezone: name=UTC', 'host: {self: {timezone: UTC}}'],
   [
     'postgresql_user: name=a role_attr_flags=CREATEDB,NOLOGIN',
@@ -59,6 +60,7 @@ const CONVERTED: readonly (readonly [string, string])[] = [
 
 const UNSETTLED: readonly (readonly [string, string])[] = [
   ['apt: name=a state=latest', 'latest version'],
+  ['{file: path=/a state=touch, check_mode: yes}', 'only tries'],
   ['apt: upgrade=dist', '"upgrade: dist"'],
   ['service: name=a state=restarted', 'in every run'],
   ['copy: dest=/a content=b force=no', '"force: false"'],
