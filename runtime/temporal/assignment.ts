@@ -15,7 +15,7 @@ import { isRestored } from '../rollout/undone.ts';
 import { silenceLimit } from '../shell/session.ts';
 import { Aftermath, MarkedCheckout } from './earlier.ts';
 import type { Key } from './key.ts';
-import type { Call } from './protocol.ts';
+import { bareReport, type Call } from './protocol.ts';
 
 /** Seconds to wait for a lock where hosts delegate: another worker may be planning or changing the same host. */
 const SHARED_LOCK_WAIT = 60;
@@ -70,8 +70,8 @@ export class Assignment {
       if (earlier) return this.complete(earlier, hosts, host);
       const { report, fingerprint } = await hosts.plan(host);
       if (fingerprint === undefined) return { report };
-      // A lost attempt may have left the host drained, and running is what puts that back.
-      if (call.interrupted && !report.delegated) return { report: hostReport('skipped', this.site.secrets) };
+      // The warnings say what the lost attempt has left set on a delegate.
+      if (call.interrupted) return { report: { ...bareReport('skipped'), warnings: report.warnings } };
       if (this.key.tag(fingerprint) !== call.subject) throw outdatedPlan('it was shown', [host]);
       return hosts.run(host, fingerprint);
     });

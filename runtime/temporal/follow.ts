@@ -16,17 +16,26 @@ export type News =
   /** No worker of any site takes the workflow's next step. */
   | { readonly kind: 'stalled' };
 
+export interface Patience {
+  /** Until a worker must have taken the workflow's next step. */
+  readonly seconds: number;
+  /** For which Temporal then leaves it to that worker. */
+  readonly taskSeconds: number;
+}
+
 /** Reads a rollout's history from its first event, through all its runs, and waits for more. It needs no worker. */
 export async function* follow(
   client: Client,
   workflowId: string,
   firstRun: string,
-  seconds: number,
+  { seconds, taskSeconds }: Patience,
 ): AsyncGenerator<News> {
   const { workflowService, connection, options } = client;
   let runId = firstRun;
   let nextPageToken: Uint8Array | undefined;
   let stalledAt: number | undefined;
+  // Once there have been workers, one may have died with the task, and Temporal takes this long to notice.
+  let grace = 0;
   for (;;) {
     const request = {
       namespace: options.namespace,
@@ -45,8 +54,8 @@ export async function* follow(
       const news = newsIn(event);
       if (news) yield news;
       if (news?.kind === 'ended' || news?.kind === 'broken') return;
-      if (event.workflowTaskCompletedEventAttributes) stalledAt = undefined;
-      if (event.workflowTaskScheduledEventAttributes) stalledAt ??= Date.now() + seconds * 1000;
+      if (event.workflowTaskCompletedEventAttributes) [stalledAt, grace] = [undefined, taskSeconds];
+      if (event.workflowTaskScheduledEventAttributes) stalledAt ??= Date.now() + (seconds + grace) * 1000;
       const next = event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
       if (next) [runId, nextPageToken] = [next, undefined];
     }

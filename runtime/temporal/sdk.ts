@@ -48,6 +48,9 @@ export const CODEC: Codec = {
   decode: async (payloads) => payloads.map(unpacked),
 };
 
+/** Ordering thousands of hosts can take a busy machine past the SDK's 5 seconds, which kills the worker. Its types omit this. */
+export const SANDBOX = { isolateExecutionTimeout: '2 minutes' };
+
 export function valueIn<T>(payload: Payload | null | undefined): T | undefined {
   const data = payload && unpacked(payload).data;
   return data?.length ? (JSON.parse(Buffer.from(data).toString()) as T) : undefined;

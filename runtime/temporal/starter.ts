@@ -11,7 +11,7 @@ import { silenceLimit } from '../shell/session.ts';
 import { whoAmI } from '../stamp.ts';
 import { Account } from './account.ts';
 import type { Commission } from './activities.ts';
-import { follow } from './follow.ts';
+import { follow, type Patience } from './follow.ts';
 import { type Edition, type Key, keysOf, partsOf } from './key.ts';
 import type { TemporalOptions } from './options.ts';
 import {
@@ -36,8 +36,6 @@ const LONGEST_SILENCE = 20;
 const MOST_FORKS = 1000;
 /** Each task carries the orders. */
 const LARGEST_ORDERS = 262_144;
-/** With more, a worker may take longer than Temporal's 10 seconds to replay a run. */
-const FEW_HOSTS = 200;
 
 /** A rollout to start or to join. `request` is what a worker needs to open the same project. */
 export interface Undertaking<Request> {
@@ -78,8 +76,9 @@ export async function startRollout<Request>(undertaking: Undertaking<Request>, o
     const { firstRun, wasRunning } = await begin(sdk, client, workflowId, state, temporal).catch(failed);
     temporal.onWorkflow?.(workflowId, wasRunning);
     const handle = client.workflow.getHandle(workflowId, undefined, { firstExecutionRunId: firstRun });
+    const patience = { seconds: state.patience.start, taskSeconds: taskSecondsFor(state) };
     const account = new Account(census.brief, state, options);
-    return await new Watch(client, handle, account, key, options).untilEnd(firstRun, state.patience.start);
+    return await new Watch(client, handle, account, key, options).untilEnd(firstRun, patience);
   } finally {
     await connection.close();
   }
@@ -112,6 +111,11 @@ function stateOf<R>(
   };
 }
 
+/** With many hosts, a worker may take longer than Temporal's usual 10 seconds to replay a run. */
+function taskSecondsFor({ absent }: RolloutState): number {
+  return absent.length > 200 ? 60 : 10;
+}
+
 /** A source quotes its whole line, and more may stand there. */
 function withoutQuotes(brief: Brief): Brief {
   const bare = <T extends { readonly source: Source }>(item: T): T => {
@@ -130,7 +134,7 @@ async function begin(
 ): Promise<{ firstRun: string; wasRunning: boolean }> {
   try {
     if (!attach) {
-      const workflowTaskTimeout = state.absent.length > FEW_HOSTS ? '1 minute' : '10 seconds';
+      const workflowTaskTimeout = 1000 * taskSecondsFor(state);
       const taskQueue = queueOf(state.project);
       const started = await client.workflow.start(WORKFLOW, {
         workflowId,
@@ -167,14 +171,14 @@ class Watch {
     private readonly options: Options,
   ) {}
 
-  async untilEnd(firstRun: string, seconds: number): Promise<Report> {
+  async untilEnd(firstRun: string, patience: Patience): Promise<Report> {
     const { signal } = this.options;
     // It fails if the rollout has just ended, or the server is gone. Following shows either.
     const interrupt = (): void => void this.handle.cancel().catch(() => {});
     if (signal?.aborted) interrupt();
     signal?.addEventListener('abort', interrupt);
     try {
-      return await this.read(firstRun, seconds);
+      return await this.read(firstRun, patience);
     } catch (error) {
       if (error instanceof InputError) throw error;
       return this.leave(`Temporal no longer answers: ${messageOf(error)}`);
@@ -183,9 +187,9 @@ class Watch {
     }
   }
 
-  private async read(firstRun: string, seconds: number): Promise<Report> {
+  private async read(firstRun: string, patience: Patience): Promise<Report> {
     const { account, handle } = this;
-    for await (const news of follow(this.client, handle.workflowId, firstRun, seconds)) {
+    for await (const news of follow(this.client, handle.workflowId, firstRun, patience)) {
       if (news.kind === 'sent') account.sent(news.activity, news.hosts);
       else if (news.kind === 'answered') account.hear(this.key.open<Tidings>(news.tidings) ?? {});
       else if (news.kind === 'planned') await this.ask();
@@ -195,10 +199,10 @@ class Watch {
         return account.cutShort({ kind: 'rollout_ended', message: `The workflow ${news.how}.`, hint, sources: [] });
       }
     }
-    if (this.isPlanned) return this.leave(`No worker of any site has answered for ${seconds} seconds.`);
+    if (this.isPlanned) return this.leave(`No worker of any site has answered for ${patience.seconds} seconds.`);
     // Left open, it would change the hosts whenever a worker came, with nobody watching.
-    await handle.terminate('No worker answered.');
-    return account.abandoned();
+    const wasOpen = await this.ifOpen(handle.terminate('No worker answered.'));
+    return wasOpen ? account.abandoned() : this.read(firstRun, patience);
   }
 
   private async ask(): Promise<void> {
@@ -210,9 +214,18 @@ class Watch {
     if (!isAsking && !temporal.approved) return;
     const yes = (await confirm?.(this.account.shown)) ?? true;
     if (!isAsking) return;
-    await this.handle.signal(ANSWER_SIGNAL, yes).catch(async (error: unknown) => {
+    await this.ifOpen(this.handle.signal(ANSWER_SIGNAL, yes));
+  }
+
+  /** False if the request failed because the workflow had ended. */
+  private async ifOpen(request: Promise<unknown>): Promise<boolean> {
+    try {
+      await request;
+      return true;
+    } catch (error) {
       if ((await this.handle.describe()).status.name === 'RUNNING') throw error;
-    });
+      return false;
+    }
   }
 
   private conclude(ending: Ending): Report {

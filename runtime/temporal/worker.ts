@@ -5,7 +5,7 @@ import type * as Sdk from '@temporalio/worker';
 import { activitiesOf, type Replica, type Surroundings } from './activities.ts';
 import type { WorkerOptions } from './options.ts';
 import { queueOf } from './protocol.ts';
-import { CODEC, load, locate, notServed, serverOf } from './sdk.ts';
+import { CODEC, load, locate, notServed, SANDBOX, serverOf } from './sdk.ts';
 
 const HEARTBEAT_MS = 1000;
 /** The starter's `-f` is the limit. A worker that held tasks back would pass for a missing one. */
@@ -41,6 +41,7 @@ export async function serve<Request>(replica: Replica<Request>, home: string, op
     }),
     sdk.Worker.create({
       ...common,
+      ...SANDBOX,
       taskQueue: queueOf(project),
       workflowBundle: await bundleWorkflow(sdk, path),
       maxCachedWorkflows: 20,
