@@ -39,9 +39,9 @@ export async function writeSchemas(options: SchemaOptions = {}): Promise<Written
 /** Checks a project or a role file. It returns the problems, and throws none. */
 export async function validateProject(options: ValidateOptions = {}): Promise<Validation> {
   const { builtInSystems: builtIn, bridges } = await import('./systems/index.ts');
-  const { mergeGoals } = await import('./planner/index.ts');
+  const { contradictionsIn } = await import('./planner/index.ts');
   const { validate } = await import('./project/validate/index.ts');
-  return validate(options, { builtIn, bridges, conflicts: (goals, systems) => mergeGoals(goals, systems).problems });
+  return validate(options, { builtIn, bridges, conflicts: contradictionsIn });
 }
 
 /** Names in the project at the current folder, for completion. None of the project's code or scripts is run. */

@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { didYouMean, InputError } from '../core/diagnostics.ts';
 import { Secrets } from '../core/secrets.ts';
-import { findProject, type ProjectConfig } from './config.ts';
+import { findProject, PROJECT_FILE, type ProjectConfig } from './config.ts';
 import { type AnsibleConfig, expandPath } from './inventory/config.ts';
 import { type LoadedInventory, loadInventory, readAnsibleConfig } from './inventory/index.ts';
 import { namesIn, roleFileIn, shownPath, statOf } from './paths.ts';
@@ -63,6 +63,9 @@ export function locateRoleFile(given: string, cwd: string, project: ProjectConfi
   if (found) return found;
   const named = roleFileIn(resolve(project?.root ?? cwd, 'roles', given));
   const neighbours = namesIn(dirname(path)).map((name) => join(dirname(given), name));
-  const hint = named ? `Did you mean "${relative(cwd, named)}"?` : didYouMean(given, neighbours);
+  const similar = named ? `Did you mean "${relative(cwd, named)}"?` : didYouMean(given, neighbours);
+  const hint = statOf(join(path, PROJECT_FILE))
+    ? 'That is a project: run the command in it, and name no role.'
+    : similar;
   throw new InputError({ kind: 'unreadable', message: `There is no role file "${given}".`, sources: [], hint });
 }

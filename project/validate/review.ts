@@ -10,7 +10,7 @@ import type { Host, Variable } from '../inventory/model.ts';
 import { fleetOf, problemsOf, renderTarget } from '../load.ts';
 import { statOf } from '../paths.ts';
 import { HostRoles, type Setting, type Survey } from '../roles/declare.ts';
-import type { Role } from '../roles/model.ts';
+import type { GoalSpec, Role } from '../roles/model.ts';
 import { checkTemplateFile, checkTemplates } from '../roles/syntax.ts';
 import { createScope } from '../scope/index.ts';
 import type { Workspace } from '../workspace.ts';
@@ -19,7 +19,7 @@ import { type Stranger, strangersInFile, strangersInGoals } from './filters.ts';
 import type { Validation } from './index.ts';
 import { checkVarsFiles } from './vars.ts';
 
-/** The disagreements among one host's goals. */
+/** What keeps one host's goals from having a plan, whatever its state. */
 export type Conflicts = (goals: readonly Goal[], systems: Systems) => readonly Problem[];
 
 /** What rendering may run into for want of the variables that a real host would have. */
@@ -34,6 +34,7 @@ export class Review {
   private readonly seenVariables = new Set<Variable>();
   private roles: readonly Role[] = [];
   private hosts: readonly Host[] = [];
+  private hasPriorities = false;
 
   constructor(
     private readonly workspace: Workspace,
@@ -46,11 +47,14 @@ export class Review {
     const { fileRole, library } = this.setting;
     const takesAll = !fileRole || isLimited || !this.workspace.project;
     this.hosts = takesAll ? selected : selected.filter((host) => this.assigns(host, fileRole));
+    const found = fileRole ? [fileRole] : library.all();
+    this.roles = found.filter((role): role is Role => !(role instanceof InputError));
+    this.hasPriorities = [...library.all(), ...found].some(
+      (role) => role instanceof InputError || role.goals.some(({ priority }) => priority),
+    );
     const byName = new Map(this.hosts.map((host) => [host.name, host]));
     this.problems.push(...problemsOf([...byName.keys()], (name) => this.onHost(byName.get(name) as Host)));
     this.warnings.push(...this.workspace.inventory.warnings);
-    const found = fileRole ? [fileRole] : library.all();
-    this.roles = found.filter((role): role is Role => !(role instanceof InputError));
     for (const role of found) this.problems.push(...role.problems);
     for (const role of this.roles.filter(({ name }) => !this.rendered.has(name))) this.onStandIn(role);
     for (const role of this.roles) this.checkTemplatesOf(role);
@@ -107,7 +111,7 @@ export class Review {
     const [host] = inventory.select();
     const survey = new HostRoles(host as Host, { ...setting, inventory, scopeOf, fileRole: role }).survey();
     const isExcused = (problem: Problem): boolean =>
-      lacksArgument(problem, role) || FOR_WANT_OF_VARIABLES.includes(problem.kind);
+      lacksArgument(problem, role) || FOR_WANT_OF_VARIABLES.includes(problem.kind) || isGuard(problem, role);
     this.problems.push(...this.take(survey, isExcused));
   }
 
@@ -121,8 +125,8 @@ export class Review {
       this.unchecked.push({ kind: 'unassigned', message: what, sources: places, details: [message] });
     }
     // A goal that is missing might outrank both sides of a conflict.
-    const isWhole = waiting.length === 0 && problems.length === 0;
-    return isWhole ? [...this.conflicts(declaration.goals, systems)] : problems.filter((each) => !isExcused(each));
+    const isDecided = problems.length === 0 && (waiting.length === 0 || !this.hasPriorities);
+    return isDecided ? [...this.conflicts(declaration.goals, systems)] : problems.filter((each) => !isExcused(each));
   }
 
   private noteWaiting({ needs, factsOf }: Unobserved, source: Source | undefined): void {
@@ -148,9 +152,7 @@ export class Review {
 
   private noteStranger({ problem, isConditional }: Stranger): void {
     const isSame = ({ message, sources: [source] }: Problem): boolean =>
-      message === problem.message &&
-      source?.file === problem.sources[0]?.file &&
-      source?.line === problem.sources[0]?.line;
+      message === problem.message && isSameLine(source, problem.sources[0]);
     if (!this.problems.some(isSame)) (isConditional ? this.warnings : this.problems).push(problem);
   }
 
@@ -164,12 +166,30 @@ export class Review {
       .sort();
     const findings = new Findings();
     for (const path of paths) findings.attempt(() => checkTemplateFile(path));
-    for (const stranger of [...strangersInGoals(role), ...paths.flatMap(strangersInFile)]) this.noteStranger(stranger);
-    // A folder of templates may hold images, which are copied as they are.
-    const isCopied = ({ kind, sources }: Problem): boolean =>
-      (kind === 'encoding' || kind === 'limit') && !sources[0]?.file.endsWith('.j2');
-    this.problems.push(...findings.problems.filter((problem) => !isCopied(problem)));
+    for (const stranger of strangersInGoals(role)) this.noteStranger(stranger);
+    for (const { problem, isConditional } of paths.flatMap(strangersInFile))
+      this.noteStranger({ problem, isConditional: isConditional || isMaybeCopied(problem) });
+    for (const problem of findings.problems) {
+      if (!isMaybeCopied(problem)) this.problems.push(problem);
+      else if (problem.kind !== 'encoding' && problem.kind !== 'limit') this.warnings.push(problem);
+    }
   }
+}
+
+/** A folder of templates may hold images, and other tools' templates, which are copied as they are. */
+function isMaybeCopied({ kind, sources }: Problem): boolean {
+  return kind !== 'vault' && !sources[0]?.file.endsWith('.j2');
+}
+
+/** A refusal that a variable switches off, as in `when: password is not defined`. */
+function isGuard({ kind, sources: [source] }: Problem, { goals }: Role): boolean {
+  const isAlways = ({ refuse, when, loops }: GoalSpec): boolean =>
+    when.length + loops.length === 0 && isSameLine(refuse?.source('key'), source);
+  return kind === 'refused' && !goals.some(isAlways);
+}
+
+function isSameLine(one: Source | undefined, other: Source | undefined): boolean {
+  return one?.file === other?.file && one?.line === other?.line;
 }
 
 function lacksArgument({ kind, message }: Problem, role: Role | undefined): boolean {

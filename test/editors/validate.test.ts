@@ -93,6 +93,51 @@ it('finds roles that disagree on a host', () => {
   expect(problems.map(({ kind }) => kind)).toEqual(['conflict']);
 });
 
+it('finds cycles and conflicts beside goals that wait for facts, unless a priority may settle them', () => {
+  const state = `state:
+  file:
+    /facts: {content: "{{ facts.kernel }}"}
+    /a: {requires: ["file:/b"], content: a}
+    /b: {requires: ["file:/a"], content: b}
+    /c: [{mode: "0600"}, {mode: "0644"}]
+  line:
+    part: {path: /a, line: x}
+`;
+  const found = (files: Files): string[] =>
+    validate({ 'group_vars/all.yml': { ordain_roles: { a: {} } }, ...files }).problems.map(({ message }) => message);
+  expect(found({ 'roles/a/role.yaml': state }).sort()).toEqual([
+    expect.stringContaining('disagree on its mode'),
+    expect.stringContaining('forms a cycle'),
+    expect.stringContaining('edits a part'),
+  ]);
+  const settled = '[{mode: "0600"}, {mode: "0644"}, {mode: "0640", priority: 1, when: facts.kernel}]';
+  expect(found({ 'roles/a/role.yaml': `state: {file: {/c: ${settled}}}` })).toEqual([]);
+});
+
+it("passes another tool's template and a guard on a variable, but no refusal that always stands", () => {
+  const { problems, warnings, unchecked } = validate({
+    'roles/a/role.yaml': `state:
+  file:
+    /guard: {when: password is not defined, refuse: Set a password.}
+    /todo: {refuse: Port this.}
+`,
+    'roles/a/templates/chart.yaml': '{{ .Values.name }}\n',
+  });
+  expect([problems, warnings, unchecked].map(brief)).toEqual([
+    ['refused roles/a/role.yaml:4'],
+    ['template_syntax roles/a/templates/chart.yaml:1'],
+    ['unassigned roles/a/role.yaml:3'],
+  ]);
+});
+
+it('finds a fault in a template of any name that a goal uses', () => {
+  const { problems, warnings } = validate({
+    'roles/a/role.yaml': 'state: {file: {/a: {when: facts.kernel, template: a.conf}}}\n',
+    'roles/a/templates/a.conf': '{% if %}\n',
+  });
+  expect([brief(problems), warnings]).toEqual([['template_syntax roles/a/templates/a.conf:1'], []]);
+});
+
 it('says what needs facts, state, an assignment or a password, and passes', () => {
   const folder = scratch({
     ...PROJECT,
@@ -132,6 +177,7 @@ it('checks one role file, in a project or outside', () => {
   expect(validate({ 'r.yaml': text, 'roles/torn/role.yaml': '[' }, 'r.yaml').code).toBe(0);
   const { code, stderr } = scratch({ 'r.yaml': text }).run(['validate', 'r.yaml']);
   expect([code, stderr.match(/^error: .*/gm)]).toEqual([1, [expect.stringContaining('nope')]]);
+  expect(validate({}, '.').problems[0]?.hint).toContain('That is a project');
   expect(scratch().run(['validate'])).toMatchObject({ code: 1, stderr: expect.stringContaining('ordain init') });
 });
 
