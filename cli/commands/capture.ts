@@ -58,14 +58,26 @@ async function run(addresses: string[], flags: Flags): Promise<void> {
   printTroubles(report, flags);
 }
 
-function lines(host: string, { role, written, goals, omitted }: CapturedRole, flags: Flags, look: Look): string[] {
+function lines(host: string, captured: CapturedRole, flags: Flags, look: Look): string[] {
+  const { role, written, goals, omitted, absent, suspect } = captured;
   const { style, verbose } = look;
   const some = (all: readonly string[]): string[] =>
     atMost(all, verbose ? all.length : MOST_LISTED, (left) => style.dim(`and ${left} more; -v lists them`));
-  const reasons = [...groupBy(omitted, ({ why }) => why)].flatMap(([why, same]) => [
-    `${style.yellow('Not captured.')} ${printable(why)}`,
-    ...indent(some(same.map(({ address, field }) => printable(field ? `${field} of ${address}` : address)))),
-  ]);
+  const caution = (title: string, why: string, all: readonly string[]): string[] =>
+    all.length > 0 ? [`${style.yellow(title)} ${printable(why)}`, ...indent(some(all.map(printable)))] : [];
+  const reasons = [...groupBy(omitted, ({ why }) => why)].flatMap(([why, same]) =>
+    caution(
+      'Not captured.',
+      why,
+      same.map(({ address, field }) => (field ? `${field} of ${address}` : address)),
+    ),
+  );
+  const advice = [
+    omitted.some(({ field }) => field === 'content') &&
+      'On a host that lacks it, a file without its content is made empty.',
+    omitted.some(({ secret }) => secret) &&
+      '"--secrets vault" writes secrets encrypted, and "--secrets plain" in the clear.',
+  ];
   const word = (text: string): string => printable(/^[\w./:@,-]+$/.test(text) ? text : quote(text));
   const again = [
     ...(flags.inventory ?? []).map((source) => `-i ${word(source)}`),
@@ -79,9 +91,9 @@ function lines(host: string, { role, written, goals, omitted }: CapturedRole, fl
   return paragraphs([
     some(written.map((file) => `${style.green('wrote')} ${printable(file)}`)),
     reasons,
-    omitted.some(({ secret }) => secret)
-      ? ['"--secrets vault" writes secrets encrypted, and "--secrets plain" in the clear.']
-      : [],
+    advice.filter((line) => line !== false),
+    caution('Declared absent.', 'These are not on the host, so the role removes them from others:', absent),
+    caution('Look before you commit.', 'These seem to hold a password; "ordain vault encrypt" takes them:', suspect),
     [
       `Captured ${count(goals, 'resource')} from ${printable(host)}. To see that they hold:`,
       `  ${['ordain check', word(role), ...again].join(' ')}`,

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Captured, Omission, Wish } from '../../core/capture.ts';
 import { InputError } from '../../core/diagnostics.ts';
 import { conforms } from '../../core/schema/index.ts';
+import { formatAddress } from '../../core/state.ts';
 import roleSchema from '../../schemas/role.schema.json' with { type: 'json' };
 import { modelineFor } from '../editor/places.ts';
 import { createFile } from '../files.ts';
@@ -26,6 +27,10 @@ export interface CapturedRole {
   readonly written: readonly string[];
   readonly goals: number;
   readonly omitted: readonly Omission[];
+  /** The addresses that are not on the host. The role removes them wherever it is applied. */
+  readonly absent: readonly string[];
+  /** Those of `written` that were not taken for secret, and yet seem to hold a password. */
+  readonly suspect: readonly string[];
 }
 
 const ROLE_ENDING = /\.ya?ml$/;
@@ -56,8 +61,9 @@ export function roleMaker(
       const details = omitted.map(({ address, why }) => `${address}: ${why}`);
       throw new InputError({ kind: 'usage', message: `There is nothing to capture on ${host}.`, details, sources: [] });
     }
+    const inFiles = (file: string): string => join(dirname(path), 'files', file);
     const files = [
-      ...Array.from(writer.files, ([file, content]) => [join(dirname(path), 'files', file), content] as const),
+      ...Array.from(writer.files, ([file, content]) => [inFiles(file), content] as const),
       [path, { ...role, data: modelineFor('role', path, site.home) + role.data }] as const,
     ];
     const made: string[] = [];
@@ -71,7 +77,9 @@ export function roleMaker(
       throw error;
     }
     const written = [path, ...made.slice(0, -1)].map(shownPath);
-    return { role: shownPath(path), written, goals: captured.goals.length, omitted };
+    const absent = captured.goals.filter(({ fields }) => !fields.exists).map(formatAddress);
+    const suspect = writer.suspect.map(inFiles).map(shownPath);
+    return { role: shownPath(path), written, goals: captured.goals.length, omitted, absent, suspect };
   };
 }
 

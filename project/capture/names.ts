@@ -1,6 +1,7 @@
 import type { Address } from '../../core/state.ts';
 
-const LONGEST_PART = 100;
+/** In letters, of up to four bytes each. A file system takes 255 bytes. */
+const LONGEST_PART = 60;
 
 /** Gives each content a path in `files/` that mirrors its key, and that any checkout can hold. */
 export class FileNames {
@@ -28,8 +29,9 @@ export class FileNames {
 
 /** git would obey a captured `.gitignore`, and take a captured `.git` for a repository. */
 function portable(part: string): string {
-  return part
-    .replace(/[^\w.@+=,-]/g, '_')
-    .replace(/^\.(?=git|\.?$)/i, '_')
-    .slice(0, LONGEST_PART);
+  const name = part
+    .normalize()
+    .replace(/[^\p{L}\p{N}_.@+=,-]/gu, '_')
+    .replace(/^\.(?=git|\.?$)/i, '_');
+  return [...name].slice(0, LONGEST_PART).join('');
 }

@@ -10,6 +10,9 @@ import { FileNames } from './names.ts';
 import { blockText, commentText, inlineText, keyText, valueText } from './yaml.ts';
 
 const WIDEST_GOAL = 110;
+/** Too loose to leave a file out for: `password = x`, `"api_key": "x"`, `define('DB_PASSWORD', 'x')`, outside comments. */
+const LIKE_A_PASSWORD =
+  /^[ \t]{0,80}(?![ \t#;]|\/\/).{0,80}(?:password|secret|token|api_?key)(?:_?key)?(?:['"]?[ \t]{0,40}(?:=>?|:)|['"],)[ \t]{0,40}['"]?[^\s'"$%{<]{6}/im;
 
 export interface RoleFile {
   readonly data: string | Buffer;
@@ -22,6 +25,8 @@ export class RoleWriter {
   /** By their paths in `files/`. */
   readonly files = new Map<string, RoleFile>();
   readonly omitted: Omission[];
+  /** The files, of those not taken for secret, that seem to hold a password. */
+  readonly suspect: string[] = [];
   private readonly names = new FileNames();
   private holdsSecret = false;
 
@@ -87,6 +92,7 @@ export class RoleWriter {
       return isUtf8(bytes) ? this.value(goal, field, bytes.toString()) : 'It is not text, and no source can give it.';
     if (encrypt && bytes.length > MAX_PLAINTEXT_BYTES) return 'It is secret, and too large for a vault.';
     const name = this.names.for(goal);
+    if (!isSecret && LIKE_A_PASSWORD.test(bytes.toString())) this.suspect.push(name);
     this.files.set(name, { data: encrypt?.(bytes) ?? bytes, isPrivate: isSecret && !encrypt });
     return [source, inlineText(name)];
   }

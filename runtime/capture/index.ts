@@ -6,7 +6,7 @@ import type { Connection } from '../connection.ts';
 import { HostContents } from './contents.ts';
 import { declarableOf, type Fit, fit, isSame, unmetBy } from './fit.ts';
 import { secretIn } from './secrecy.ts';
-import { firstInputs, type Subject, subjectsOf, unknown } from './subjects.ts';
+import { firstInputs, refuseUnmatchedPattern, type Subject, subjectsOf, unknown } from './subjects.ts';
 
 export { checkWish } from './subjects.ts';
 
@@ -29,6 +29,7 @@ export async function captureHost(wish: Wish, host: Connection): Promise<Capture
       return subject.named && seen instanceof Unknown ? [[formatAddress(subject), seen] as const] : [];
     });
     if (hidden.length > 0) throw unknown(hidden);
+    for (const { subject } of open) refuseUnmatchedPattern(subject, host);
     open = open.filter((each) => each.revise());
     const failures = await contents.fetch(open.flatMap((each) => each.wantedContents()));
     for (const [{ portrait, field }, why] of failures) portrait.withhold(field, why);
@@ -116,6 +117,8 @@ class Portrait {
       !wish.without?.some((each) => each === name || each === `${system.name}.${name}`);
     const fields = declarableOf(system, resource);
     for (const name of [...system.fields.keys()].filter(isWanted)) {
+      // What an observer could not decode would compare as equal here, and be written as other bytes elsewhere.
+      if (JSON.stringify(fields[name])?.includes('\ufffd')) this.withhold(name, 'It is not in UTF-8.');
       const why = this.secrecyOf(name, fields[name]);
       if (!why) continue;
       this.secret.add(name);

@@ -45,8 +45,8 @@ export function checkWish({ addresses, inputs = {}, without = [], recursive }: W
       if (system) named.add(system);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const isPath = address.startsWith('/') && error.problems.length === 1;
-      if (isPath) fault(`"${address}" is not an address.`, 'Write SYSTEM:KEY; "ordain systems" lists the systems.');
+      const nesting = address.startsWith('/') && [...systems.values()].find(({ definition }) => definition.inside);
+      if (nesting) fault(`"${address}" is not an address.`, `Did you mean "${nesting.name}:${address}"?`);
       else problems.push(...error.problems);
     }
   }
@@ -110,6 +110,18 @@ export async function subjectsOf(wish: Wish, host: Connection): Promise<Subject[
   throw new InputError({ kind: 'limit', message, hint: 'Name smaller parts.', sources: [] });
 }
 
+/** Where keys cannot be listed, `*` is only a letter, and the role would declare the pattern itself absent. */
+export function refuseUnmatchedPattern(subject: Subject, { state }: Connection): void {
+  const { system, label, named } = subject;
+  if (!named || !isGlob(label) || state.resource(subject)?.exists !== false) return;
+  throw new InputError({
+    kind: 'usage',
+    message: `Nothing is called ${system}:${label}, and ${system} cannot list its keys to match a pattern.`,
+    hint: `Name each one${state.systems.get(system)?.definition.inside ? ', or what holds them with --recursive' : ''}.`,
+    sources: [],
+  });
+}
+
 export function unknown(found: readonly (readonly [what: string, why: Unknown])[]): HostFailure {
   const problems = found.map(([what, { reason }]) => ({
     kind: 'unknown_state',
@@ -127,7 +139,7 @@ function namedSubject(system: System, label: string, given: NonNullable<Wish['in
   const goal = typeof gone === 'string' ? canonicalOf(system, label, { ...inputs, exists: true }) : gone;
   if (typeof goal !== 'string') return { system: system.name, key: goal.key, label, inputs, named: true };
   const others = [...system.fields.values()]
-    .filter((field) => isGivable(field) && !field.script)
+    .filter((field) => isGivable(field) && !field.script && field.schema.type !== 'object')
     .map(({ name }) => name);
   throw new InputError({
     kind: 'usage',

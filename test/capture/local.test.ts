@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { basename } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { inlineText, valueText } from '../../project/capture/yaml.ts';
@@ -45,6 +46,8 @@ it('captures a folder, so that check is clean and apply brings all of it back', 
   expect([run.code, run.stderr, run.stdout.includes('Not captured')]).toEqual([0, '', false]);
   expect(existsSync(folder.stateDir)).toBe(false);
   expect(folder.read('roles/captured/role.yaml')).toContain('gone: absent');
+  expect(run.stdout).toMatch(/Declared absent.*\n {2}file:.*gone\n/);
+  expect(existsSync(folder.path('roles/captured/files', folder.path('host/é_ü')))).toBe(true);
   expect(folder.run(['check', 'roles/captured']).code).toBe(0);
   rmSync(folder.path('host'), { recursive: true });
   expect(folder.run(['apply', 'roles/captured', '--yes']).code).toBe(0);
@@ -82,6 +85,29 @@ it('writes secrets only when asked, and then as it was asked', () => {
   rmSync(folder.path('host'), { recursive: true });
   expect(folder.run(['apply', 'roles/vault', '--yes', ...vault]).code).toBe(0);
   expect(picture(folder)).toBe(before);
+});
+
+it('leaves out a value that is not in UTF-8, which another host would get in other bytes', () => {
+  const folder = open(scratch({ 'host/a': 'a' }));
+  symlinkSync(Buffer.from('caf\xe9', 'latin1'), folder.path('host/link'));
+  const { stdout } = folder.run(['capture', `file:${folder.path('host')}`, '-r']);
+  expect(stdout).toMatch(/Not captured.*not in UTF-8.*\n.*link\n/);
+  expect(folder.read('roles/captured/role.yaml')).not.toContain('\ufffd');
+  expect(folder.run(['check', 'roles/captured']).code).toBe(0);
+});
+
+it('points at the open files that seem to hold a password', () => {
+  const folder = open(
+    scratch({
+      'host/app.ini': '[db]\ndb_password = hunter22\n',
+      'host/app.json': '{"api_key": "0123456789"}',
+      'host/app.php': "define( 'DB_PASSWORD', 'hunter22' );\n",
+      'host/harmless': '  # password = example\nPasswordAuthentication no\npassword_file = /etc/key\ntoken=$TOKEN\n',
+    }),
+  );
+  const { stdout } = folder.run(['capture', `file:${folder.path('host')}`, '-r', '--json']);
+  const { suspect } = JSON.parse(stdout).hosts.localhost.captured;
+  expect(suspect.map((path: string) => basename(path))).toEqual(['app.ini', 'app.json', 'app.php']);
 });
 
 it("captures a user's own system from its schema", () => {
@@ -138,6 +164,8 @@ it.each([
   [['file'], 1, 'cannot list its keys'],
   [['fiel:/a'], 1, 'Did you mean "file"?'],
   [['file:a'], 1, 'absolute'],
+  [['/a'], 1, 'Did you mean "file:/a"?'],
+  [['file:/no/such/*.conf'], 1, 'match a pattern'],
   [['line:a'], 1, '--with NAME=VALUE'],
   [['line:a', '--with', 'pth=/a'], 1, 'Did you mean "path"?'],
   [['file:/a', '--without', 'mdoe'], 1, 'Did you mean "mode"?'],
