@@ -75,7 +75,11 @@ function merged(outline: StepReport, details: readonly (readonly [string, Detail
   if (only) return { ...outline, changes: [...outline.changes, ...only.value.changes], diff: only.value.diff };
   const versions = groups(kinds, ({ value }) => silhouetteOf(value)).map(([first, ...others]): Version[] => [
     { names: first.names, ...first.value },
-    ...others.map(({ names, value }) => ({ names, ...differenceOf(value, first.value), partial: true })),
+    ...oddFirst(others, first.value).map(({ names, value }) => ({
+      names,
+      ...differenceOf(value, first.value),
+      partial: true,
+    })),
   ]);
   return { ...outline, versions };
 }
@@ -86,9 +90,21 @@ function silhouetteOf({ changes, diff }: Detail): string {
   return JSON.stringify([changes.map(({ field }) => field), signs]);
 }
 
+/** Those that differ from `from` in other places than most do come first. */
+function oddFirst(kinds: readonly Like<Detail>[], from: Detail): Like<Detail>[] {
+  const partsOf = ({ changes, diff }: Detail): unknown[] => [...changes, ...diffLinesOf(diff)];
+  const isUnlike = unlikeIn(partsOf(from));
+  return groups(kinds, ({ value }) => partsOf(value).map(isUnlike).join())
+    .sort((a, b) => a.length - b.length)
+    .flat();
+}
+
+function unlikeIn(other: readonly unknown[]): (item: unknown, at: number) => boolean {
+  return (item, at) => item !== other[at] && JSON.stringify(item) !== JSON.stringify(other[at]);
+}
+
 function differenceOf(detail: Detail, from: Detail): Detail {
-  const unlike = <T>(own: readonly T[], other: readonly T[]): T[] =>
-    own.filter((item, at) => JSON.stringify(item) !== JSON.stringify(other[at]));
+  const unlike = <T>(own: readonly T[], other: readonly T[]): T[] => own.filter(unlikeIn(other));
   const lines = unlike(diffLinesOf(detail.diff), diffLinesOf(from.diff));
   return { changes: unlike(detail.changes, from.changes), diff: { hunks: lines.map((line) => `${line}\n`).join('') } };
 }

@@ -23,8 +23,11 @@ export interface Version extends Detail {
   readonly partial?: boolean;
 }
 
-/** A step that several hosts take, with what it writes on each, in families of like versions. */
-export type ShownStep = StepReport & { readonly versions?: readonly (readonly Version[])[] };
+/** Versions that can be compared line by line. */
+export type Family = readonly Version[];
+
+/** A step that several hosts take, with what it writes on each. */
+export type ShownStep = StepReport & { readonly versions?: readonly Family[] };
 
 /** Steps with their reasons, changes and diffs. Tentative ones have no number, as they may never run. */
 export function stepLines(steps: readonly StepReport[], look: Look, tentative = false): string[] {
@@ -90,7 +93,7 @@ export function stepBody(step: ShownStep, look: Look): string[] {
     ...reasonLines(step, look),
     ...order,
     ...detailLines(detailOf(step), step, look),
-    ...versionLines(step, look),
+    ...versionsLines(step, look),
   ];
 }
 
@@ -104,18 +107,27 @@ function detailLines({ changes, diff }: Detail, step: StepReport, look: Look): s
 }
 
 /** Each family gets its turn, so that one odd host is not lost among a hundred that differ by a number. */
-function versionLines(step: ShownStep, look: Look): string[] {
+function versionsLines(step: ShownStep, look: Look): string[] {
   const { style, verbose } = look;
   const { versions = [] } = step;
   const shown = verbose
-    ? versions.flat()
+    ? rarestFirst(versions).flat()
     : versions.slice(0, VERSIONS.whole).flatMap((family) => family.slice(0, VERSIONS.partial + 1));
   const left = versions.flat().length - shown.length;
-  const lines = shown.flatMap((version) => [
-    style.cyan(`on ${hostNames(version.names, look)}${version.partial ? ', the same but for' : ''}:`),
-    ...detailLines(version, step, look),
-  ]);
+  const lines = shown.flatMap((version) => versionLines(version, step, look));
   return left > 0 ? [...lines, style.dim(`… and ${count(left, 'more version')}; -v shows all`)] : lines;
+}
+
+/** Where all are listed, a long family would bury those after it. */
+export function rarestFirst(families: readonly Family[]): Family[] {
+  return families.toSorted((a, b) => a.length - b.length);
+}
+
+export function versionLines(version: Version, step: StepReport, look: Look): string[] {
+  return [
+    look.style.cyan(`on ${hostNames(version.names, look)}${version.partial ? ', the same but for' : ''}:`),
+    ...detailLines(version, step, look),
+  ];
 }
 
 /** The sign says that a thing comes or goes, and the diff says more than two digests. */

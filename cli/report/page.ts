@@ -11,7 +11,17 @@ import { count, paragraphs } from '../render/text.ts';
 import { drawingOf } from './drawing.ts';
 import { coloured, html, type Markup, pageLook, textBlock, uncoloured } from './markup.ts';
 import assets from './page.html';
-import { bylineOf, type Group, groupsOf, headlineOf, orderLines, type Review, wordsFor, workOf } from './review.ts';
+import {
+  bylineOf,
+  type Group,
+  groupsOf,
+  headlineOf,
+  irreversibleSteps,
+  orderLines,
+  type Review,
+  wordsFor,
+  workOf,
+} from './review.ts';
 import { StepRows } from './step-rows.ts';
 
 /** How many plans start unfolded, how many steps may, and how many plans get a graph. */
@@ -62,13 +72,16 @@ function badge(status: HostStatus, review: Review): Markup {
 function fleetMarkup(groups: readonly Group[], review: Review): Markup {
   const places = placesOf(groups);
   const hosts = Object.entries(review.report.hosts);
-  const buttons = statusCounts(hosts.map(([, host]) => host)).map(
-    ([status, n]) => html`<button type="button" value="${status}" aria-pressed="false">
-      <span class="tile ${status}"></span><b>${n}</b> ${wordsFor(status, review)}</button>`,
-  );
+  const risky = new Set(groups.flatMap(({ names, host }) => (irreversibleSteps(host) > 0 ? names : [])));
+  const button = (kind: string, n: number, words: string): Markup =>
+    html`<button type="button" value="${kind}" aria-pressed="false"><span class="tile ${kind}"></span><b>${n}</b> ${words}</button>`;
+  const buttons = [
+    statusCounts(hosts.map(([, host]) => host)).map(([status, n]) => button(status, n, wordsFor(status, review))),
+    risky.size > 0 && button('irreversible', risky.size, 'with irreversible steps'),
+  ];
   const tiles = hosts.map(
     ([name, { status }]) =>
-      html`<a class="tile ${status}" href="#p${places.get(name)}" title="${name}: ${wordsFor(status, review)}"><span>${name}</span></a>`,
+      html`<a class="tile ${status}${risky.has(name) && ' irreversible'}" href="#p${places.get(name)}" title="${name}: ${wordsFor(status, review)}"><span>${name}</span></a>`,
   );
   return html`<nav>${buttons}
       <input type="search" placeholder="Filter by host, resource or text" aria-label="Filter" hidden>

@@ -71,7 +71,7 @@ export function wordsFor(status: HostStatus, { stage }: Review): string {
   return stage === 'drift' ? 'drifted' : 'to change';
 }
 
-/** Those that need a reader most come first; then the larger. */
+/** Those that need a reader most come first; then those that cannot be undone; then the larger. */
 export function groupsOf({ report, stage, verbose }: Review, look: Look): Group[] {
   const hosts = new Map(Object.entries(verbose ? report.hosts : withLikeProblems(report.hosts)));
   const describe = (host: HostReport): HostText => ({
@@ -97,7 +97,12 @@ export function groupsOf({ report, stage, verbose }: Review, look: Look): Group[
       }),
     );
   });
-  return all.sort((a, b) => rankOf(a.host) - rankOf(b.host) || b.names.length - a.names.length);
+  const risk = ({ host }: Group): number => Math.sign(irreversibleSteps(host));
+  return all.sort((a, b) => rankOf(a.host) - rankOf(b.host) || risk(b) - risk(a) || b.names.length - a.names.length);
+}
+
+export function irreversibleSteps(host: HostReport): number {
+  return stepsOf(host).filter((step) => step.irreversible).length;
 }
 
 function rankOf({ status, problems }: HostReport): number {
@@ -109,7 +114,7 @@ function rankOf({ status, problems }: HostReport): number {
 export function workOf(host: HostReport): string {
   const { steps, forecast, delegated = [] } = host;
   const elsewhere = delegated.flatMap((part) => part.steps);
-  const irreversible = stepsOf(host).filter((step) => step.irreversible).length;
+  const irreversible = irreversibleSteps(host);
   const parts = [
     steps.length > 0 && count(steps.length, 'step'),
     forecast.length > 0 && `${forecast.length} tentative`,

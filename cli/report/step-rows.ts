@@ -1,7 +1,6 @@
 import { groupBy, type StepReport } from '../../index.ts';
-import type { Look } from '../render/look.ts';
-import { stepBody, stepHeadline } from '../render/steps.ts';
-import { atMost } from '../render/text.ts';
+import { rarestFirst, type ShownStep, stepBody, stepHeadline, type Version, versionLines } from '../render/steps.ts';
+import { atMost, count, printable } from '../render/text.ts';
 import { coloured, html, type Markup, pageLook, textBlock } from './markup.ts';
 
 const FOLD = 200;
@@ -34,21 +33,37 @@ export class StepRows {
     return html`${folds}`;
   }
 
-  private row(step: StepReport, anchor: string, mark: string): Markup {
-    const headline = html`${coloured(stepHeadline(step, pageLook(true).style))}${outcomeBadge(step)}`;
-    const bodyIn = (look: Look): Markup => textBlock(stepBody({ ...step, after: [] }, look));
-    const whole = bodyIn(pageLook(true));
+  private row(step: ShownStep, anchor: string, mark: string): Markup {
+    const headline = html`${coloured(stepHeadline(step, pageLook(true).style))}${versionsBadge(step)}${outcomeBadge(step)}`;
+    const whole = wholeBody(step);
     const key = headline.source + whole.source;
     const earlier = this.written.get(key);
     if (earlier && this.spent > SPENT.plain) return html`<a id="${anchor}" href="#${earlier}">${step.id}${mark}</a>`;
     const fits = this.options.verbose || (this.spent < SPENT.whole && whole.source.length < LARGEST_STEP);
-    const body = fits ? whole : bodyIn(pageLook(false));
+    const body = fits ? whole : textBlock(stepBody(step, pageLook(false)));
     const open = this.options.open || step.outcome === 'failed';
     this.written.set(key, anchor);
     this.spent += headline.source.length + body.source.length;
     return html`<details id="${anchor}"${open && html` open`}>
       <summary><i>${step.id}${mark}</i>${headline}</summary>${body}</details>`;
   }
+}
+
+/** Each version carries its hosts, by which the page's filter tells who gets a line. */
+function wholeBody(step: ShownStep): Markup {
+  const look = pageLook(true);
+  const block = (version: Version): Markup =>
+    html`<div data-hosts="${JSON.stringify(version.names.map(printable))}">${textBlock(versionLines(version, step, look))}</div>`;
+  const families = rarestFirst(step.versions ?? []).map(
+    (family) => html`<div class="family">${family.map(block)}</div>`,
+  );
+  const common = textBlock(stepBody({ ...step, after: [], versions: [] }, look));
+  return html`${common}${families.length > 0 && html`<div class="versions">${families}</div>`}`;
+}
+
+function versionsBadge({ versions = [] }: ShownStep): Markup {
+  const words = count(versions.flat().length, 'version') + (versions.length > 1 ? ` of ${versions.length} kinds` : '');
+  return html`${versions.length > 0 && html` <span class="badge ${versions.length > 1 ? 'yellow' : 'dim'}">${words}</span>`}`;
 }
 
 function outcomeBadge({ outcome }: StepReport): Markup {

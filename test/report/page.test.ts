@@ -8,7 +8,7 @@ import type { HostReport } from '../../index.ts';
 import { motdThen } from '../cli/roles.ts';
 import { scratch } from '../support/cli.ts';
 import { report, step } from '../support/reports.ts';
-import { driftedFleet, everywhere, likeFleet, manySteps, review } from './reviews.ts';
+import { driftedFleet, everywhere, likeFleet, manySteps, oddFleet, review } from './reviews.ts';
 
 const executablePath = spawnSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).stdout.trim();
 const PATIENCE_MS = 180_000;
@@ -115,6 +115,26 @@ describe.runIf(executablePath)('in Chromium', () => {
     await page.click('button[value=unreachable]');
     expect(await visible(page, '#fleet a')).toHaveLength(30);
     expect(await visible(page, '.plan')).toEqual([expect.stringContaining('Connection refused')]);
+  });
+
+  test('the odd and the irreversible come first, and the filter tells which hosts get a line', async () => {
+    const page = await open(pageOf(oddFleet()));
+    const versions = async (): Promise<string[]> =>
+      (await visible(page, '[data-hosts]')).map((text) => /web\d+/.exec(text)?.[0] ?? text);
+    expect(await visible(page, '.plan > summary b')).toEqual(['db1, db2', expect.stringContaining('450 hosts')]);
+    expect(await visible(page, '.steps .badge')).toEqual(['450 versions of 2 kinds']);
+    expect((await versions()).slice(0, 4)).toEqual(['web377', 'web1', 'web400', 'web2']);
+    await page.fill('input', 'deny all');
+    expect([await visible(page, '#fleet a'), await versions()]).toEqual([['web377'], ['web377']]);
+    await page.fill('input', 'web222');
+    expect([await visible(page, '#fleet a'), await versions()]).toEqual([['web222'], ['web1', 'web222']]);
+    for (const text of ['/etc/site', '+listen']) {
+      await page.fill('input', text);
+      expect([await visible(page, '#fleet a'), await versions()].map(({ length }) => length)).toEqual([450, 450]);
+    }
+    await page.fill('input', '');
+    await page.click('button[value=irreversible]');
+    expect(await visible(page, '#fleet a')).toEqual(['db1', 'db2']);
   });
 
   test('500 different plans share their steps', async () => {

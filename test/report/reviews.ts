@@ -33,6 +33,15 @@ export function likeFleet(): Review {
   });
 }
 
+/** Among 450 like hosts, web377 loses one line more and web400 another line; and two hosts cannot go back. */
+export function oddFleet(): Review {
+  const lost = (n: number): string => (n === 400 ? '-ssl on\n' : '-listen *\n') + (n === 377 ? '-deny all\n' : '');
+  return review({
+    ...hostsOf(450, (n) => ({ steps: [write(1, '/etc/site', `${lost(n)}+listen 10.1.${n >> 8}.${n % 256};\n`)] })),
+    ...hostsOf(2, () => ({ steps: [write(1, '/srv/data', '', { irreversible: true })] }), 'db'),
+  });
+}
+
 /** 500 hosts, no two of which take the same of 60 steps. */
 export function driftedFleet(): Review {
   const steps = manySteps(60, 60);
