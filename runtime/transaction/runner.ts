@@ -1,7 +1,7 @@
-import { entry } from '../../core/collections.ts';
+import { entry, filterEntries } from '../../core/collections.ts';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Invocation, Step } from '../../core/plan.ts';
-import { ABSENT, type Address, type Clause, formatAddress, Unknown } from '../../core/state.ts';
+import { ABSENT, type Address, type Clause, formatAddress, type Resource, Unknown } from '../../core/state.ts';
 import type { Connection } from '../connection.ts';
 import { lastLines, RunFailure } from '../failure.ts';
 import { OBSERVING_LIMIT } from '../observe/state.ts';
@@ -246,7 +246,7 @@ export class Runner {
             step,
             invocation,
             fields,
-            before,
+            before: asPlanned(before, clause, invocation),
             after,
             saved,
             salvage,
@@ -306,4 +306,14 @@ export function throwIfFaulty(sections: readonly Section[], host: Connection): v
 
 export function interruption(): RunFailure {
   return new RunFailure({ kind: 'interrupted', message: 'The run was interrupted.' });
+}
+
+/** An earlier step may have done its work in passing, as one service starts another. That is not how it was found. */
+function asPlanned(before: Resource, written: Clause, { pre }: Invocation): Resource {
+  const expected = pre.find((clause) => formatAddress(clause) === formatAddress(written))?.fields ?? {};
+  const isFlipped = (name: string): boolean => name !== 'exists' && expected[name] === (written.fields[name] === false);
+  const flags = Object.keys(written.fields).filter(
+    (name) => typeof written.fields[name] === 'boolean' && isFlipped(name),
+  );
+  return before.exists ? { ...before, ...filterEntries(expected, (name) => flags.includes(name)) } : before;
 }

@@ -52,6 +52,14 @@ describeLab('service', {}, (lab) => {
     expect(site.converge({ service }).did).toEqual([]);
   });
 
+  it('stops again, on revoking, a service that another had started before its own step', () => {
+    define('child.service', SLEEP);
+    define('parent.service', `[Unit]\nWants=child.service\nAfter=child.service\n${SLEEP}`);
+    site.converge({ service: { parent: { running: true }, child: { running: true, requires: 'service:parent' } } });
+    site.revoke();
+    expect(show('ActiveState', 'child')).toBe('inactive');
+  });
+
   it('shows why a restart failed, and brings the old service back', () => {
     startApp();
     const changes = site.watch();
