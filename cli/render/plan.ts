@@ -103,7 +103,7 @@ export function keptLines(host: Pick<HostReport, 'kept'>, look: Look): string[] 
     const names = things.map(({ what }) => printable(what));
     return names.length === 1
       ? [`${names[0]}  ${look.style.dim(printable(why))}`]
-      : [look.style.dim(`each, as ${printable(why)}:`), ...indent(names)];
+      : [look.style.dim(`each, as ${printable(why).replace(/\.$/, '')}:`), ...indent(names)];
   });
   return kept.length > 0 ? ['Kept on the host:', ...indent(kept)] : [];
 }
