@@ -1,7 +1,7 @@
 import { copyFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, beforeEach, expect, it } from 'vitest';
-import { ORDAIN, type Run } from '../support/cli.ts';
+import { ORDAIN, PROJECT_ROOT, type Run } from '../support/cli.ts';
 import { describeLab } from '../support/lab.ts';
 import { SHOP_IS_ENABLED, WEB_ROLE } from './role.ts';
 
@@ -33,6 +33,8 @@ describeLab('a chroot', {}, (lab) => {
     home = lab.sh('h1', 'mkdir /mnt/home; mount -t tmpfs home /mnt/home; echo /mnt/home');
     copyFileSync(process.execPath, inside(`${home}/node`));
     cpSync(dirname(ORDAIN), inside(`${home}/dist`), { recursive: true });
+    for (const name of ['node_modules/ajv/dist/runtime', 'node_modules/fast-deep-equal'])
+      cpSync(join(PROJECT_ROOT, name), inside(`${home}/${name}`), { recursive: true });
     writeFileSync(inside(`${home}/package.json`), '{"type": "module"}');
   });
 

@@ -9,7 +9,7 @@ import { finished, type Lab } from '../support/lab.ts';
 export const TEMPORAL = process.env.ORDAIN_TEMPORAL;
 /** On the loopback of the lab's own network, where every port is free. */
 const ADDRESS = '127.0.0.1:7233';
-const PATIENTLY = { timeout: 240_000, interval: 100 };
+export const PATIENTLY = { timeout: 240_000, interval: 250 };
 /** So low that most rollouts here are carried on by a second run and a third. */
 const HAND_OVER = 'limit.historyCount.suggestContinueAsNew=20';
 

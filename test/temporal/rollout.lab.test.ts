@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { seal } from '../../project/vault/envelope.ts';
 import { describeLab, finished } from '../support/lab.ts';
-import { Cluster, reportIn, statusesIn, TEMPORAL } from './cluster.ts';
+import { Cluster, PATIENTLY, reportIn, statusesIn, TEMPORAL } from './cluster.ts';
 
 const WEB = ['h1', 'h2', 'h3'];
 const EAST = '[east]\nh1\n[east:vars]\nordain_site={}\n';
@@ -164,7 +164,7 @@ describe.skipIf(!TEMPORAL)(`Temporal${TEMPORAL ? '' : ' (ORDAIN_TEMPORAL names n
       starter.kill('SIGKILL');
       await once(starter, 'exit');
       lab.sh('h2', `rm ${gate}`);
-      await lab.until('h3', 'test -e /var/lib/ordain/has-ledger');
+      await vi.waitUntil(() => lab.trySh('h3', 'test -e /var/lib/ordain/has-ledger').code === 0, PATIENTLY);
 
       const run = await cluster.apply(...args, '--attach');
       expect([run.code, statusesIn(run)], run.text).toEqual([0, { h1: 'changed', h2: 'changed', h3: 'changed' }]);
