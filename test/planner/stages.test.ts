@@ -33,6 +33,12 @@ describe('after a step that disturbs', () => {
     expect(plan.deferred.map(({ irreversible }) => irreversible)).toEqual([false, false]);
   });
 
+  it('defers a missing resource that no step makes, whatever it requires; and refuses it where nothing disturbs', () => {
+    const goals = [goal('app:web', { running: true }, { requires: ['doc:/a'] }), goal('doc:/a', { text: 'x' })];
+    expect(waiting(planned(systems, {}, [nginx, ...goals]))).toEqual(['app:web 1', 'doc:/a 1']);
+    expect(refused(systems, { 'doc:/a': { text: 'x' } }, goals)).toMatchObject([{ kind: 'no_action' }]);
+  });
+
   it('meets first what it requires', () => {
     const plan = planned(systems, {}, [goal('bundle:x', {}, { requires: ['doc:/a'] }), goal('doc:/a', { text: 'x' })]);
     expect([lines(plan.steps), plan.deferred]).toEqual([['doc.write /a x', 'bundle.install x'], []]);
