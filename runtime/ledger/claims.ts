@@ -1,5 +1,6 @@
 import { groupBy } from '../../core/collections.ts';
 import type { Declaration, Goal } from '../../core/goal.ts';
+import { equal } from '../../core/json.ts';
 import { type Address, formatAddress } from '../../core/state.ts';
 import type { System, Systems } from '../../core/system.ts';
 import type { ReleaseReport } from '../report.ts';
@@ -114,6 +115,7 @@ function remainders(old: readonly Claim[], fresh: readonly Claim[], system: Syst
   const unitsOfRole = (claims: readonly Claim[], role: string): string[] =>
     claims.flatMap((claim) => (claim.role === role ? unitsOf(claim.fields, system) : []));
   return old.flatMap((claim) => {
+    if (fresh.some((heir) => heir.role === claim.role && equal(heir.fields, claim.fields))) return [];
     const heirs = fresh.filter((heir) => heir.role === claim.role || !old.some((other) => other.role === heir.role));
     if (heirs.some((heir) => heir.fields.exists !== claim.fields.exists || differInKind(heir, claim, system)))
       return [];

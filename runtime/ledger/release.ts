@@ -1,3 +1,4 @@
+import { equal } from '../../core/json.ts';
 import type { System } from '../../core/system.ts';
 import type { Aim } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
@@ -98,8 +99,8 @@ function reasonsIn({ entries }: Ledger): Map<string, Claim> {
 
 /** The units of a claim that its role no longer claims. */
 function lostUnits(claim: Claim, staying: readonly Claim[], system: System | undefined): string[] {
-  if (staying.includes(claim)) return [];
   const own = staying.filter((other) => other.owner === claim.owner && other.role === claim.role);
+  if (own.some((other) => equal(other.fields, claim.fields))) return [];
   const kept = new Set(own.flatMap((other) => unitsOf(other.fields, system)));
   return unitsOf(claim.fields, system).filter((unit) => !kept.has(unit));
 }
