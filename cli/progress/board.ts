@@ -3,8 +3,8 @@ import { causeLine, causesOf, causeTitle } from '../render/causes.ts';
 import { stepName } from '../render/steps.ts';
 import type { Style } from '../render/style.ts';
 import { clipped, printable, printableLines, widthOf } from '../render/text.ts';
-import type { Census } from './census.ts';
 import { PHASE_WORDS } from './log.ts';
+import type { Tally } from './tally.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const PATIENCE_SECONDS = 3;
@@ -29,7 +29,7 @@ export class Board {
   private causes = { lines: [] as string[], at: 0 };
 
   constructor(
-    private readonly census: Census,
+    private readonly tally: Tally,
     private readonly style: Style,
   ) {}
 
@@ -50,20 +50,20 @@ export class Board {
 
   lines({ rows, columns }: Room, frame: number): string[] {
     const causes = this.causeLines().slice(0, Math.min(CAUSES, Math.floor(rows / 3)));
-    const top = this.census.total > 1 ? [`${this.bar(columns)} ${this.census.line(this.style)}`, ...causes] : [];
+    const top = this.tally.total > 1 ? [`${this.bar(columns)} ${this.tally.line(this.style)}`, ...causes] : [];
     return [...top, ...this.hostLines({ rows: rows - top.length, columns }, frame)];
   }
 
   private bar(columns: number): string {
     const width = Math.min(BAR.columns, Math.floor(columns * BAR.share));
-    const filled = Math.floor((width * this.census.done) / this.census.total);
+    const filled = Math.floor((width * this.tally.done) / this.tally.total);
     return this.style.cyan('█'.repeat(filled)) + this.style.dim('░'.repeat(width - filled));
   }
 
   /** Grouping hundreds of failures is too much work for every frame. */
   private causeLines(): string[] {
     if (Date.now() - this.causes.at > CAUSES_FRESH_MS) {
-      const causes = causesOf(Object.fromEntries(this.census.finished));
+      const causes = causesOf(Object.fromEntries(this.tally.finished));
       const lines = causes.map(
         (cause) => `${this.style.red('✗')} ${causeTitle(cause, this.style)} ${causeLine(cause.value)}`,
       );

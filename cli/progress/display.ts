@@ -3,9 +3,9 @@ import { printError, printLines } from '../output.ts';
 import { isScreen, styleFor } from '../render/style.ts';
 import { fitted } from '../render/text.ts';
 import { Board } from './board.ts';
-import { Census } from './census.ts';
 import { FleetLog } from './fleet-log.ts';
 import { logLines } from './log.ts';
+import { Tally } from './tally.ts';
 
 const FRAME_MILLISECONDS = 100;
 const QUIET_MILLISECONDS = 30_000;
@@ -22,7 +22,7 @@ const [WRAP_OFF, WRAP_ON] = ['\x1b[?7l', '\x1b[?7h'];
 /** Progress on stderr: a board that redraws itself on a terminal, plain lines anywhere else. */
 export class Display {
   private readonly style = styleFor(process.stderr);
-  private readonly census: Census;
+  private readonly tally: Tally;
   private readonly board: Board | undefined;
   private readonly fleetLog: FleetLog | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -34,20 +34,20 @@ export class Display {
     private readonly verbose: boolean,
     hosts: number,
   ) {
-    this.census = new Census(hosts);
-    this.board = isScreen(process.stderr) ? new Board(this.census, this.style) : undefined;
-    this.fleetLog = !this.board && !verbose && hosts > FEW_HOSTS ? new FleetLog(this.census, this.style) : undefined;
+    this.tally = new Tally(hosts);
+    this.board = isScreen(process.stderr) ? new Board(this.tally, this.style) : undefined;
+    this.fleetLog = !this.board && !verbose && hosts > FEW_HOSTS ? new FleetLog(this.tally, this.style) : undefined;
   }
 
   show(event: Progress): void {
-    const { board, fleetLog, census, style, verbose } = this;
-    census.update(event);
+    const { board, fleetLog, tally, style, verbose } = this;
+    tally.update(event);
     board?.update(event);
-    const isLogged = !board || verbose || (event.type === 'waiting' && census.total <= FEW_HOSTS);
+    const isLogged = !board || verbose || (event.type === 'waiting' && tally.total <= FEW_HOSTS);
     if (isLogged) this.say(fleetLog ? fleetLog.lines(event) : logLines(event, style, verbose));
     if (board) this.timer ??= setInterval(() => this.draw(board), FRAME_MILLISECONDS).unref();
     // CI systems end a job that has been silent for long.
-    else if (fleetLog) this.timer ??= setInterval(() => this.say([census.line(style)]), QUIET_MILLISECONDS).unref();
+    else if (fleetLog) this.timer ??= setInterval(() => this.say([tally.line(style)]), QUIET_MILLISECONDS).unref();
   }
 
   /** Lines that stay, above the board. */

@@ -3,8 +3,8 @@ import { causeKey, causeLine } from '../render/causes.ts';
 import { isFailure, statusLabel } from '../render/status.ts';
 import type { Style } from '../render/style.ts';
 import { printable } from '../render/text.ts';
-import type { Census } from './census.ts';
 import { eventLines } from './log.ts';
+import type { Tally } from './tally.ts';
 
 const MILESTONES = 10;
 
@@ -14,24 +14,24 @@ export class FleetLog {
   private readonly reached = { planning: 0, running: 0 };
 
   constructor(
-    private readonly census: Census,
+    private readonly tally: Tally,
     private readonly style: Style,
   ) {}
 
   lines(event: Progress): string[] {
-    const { census, style } = this;
+    const { tally, style } = this;
     const trouble = this.troubleIn(event);
     const isNews = trouble !== undefined && !this.told.has(trouble.key);
     if (trouble) this.told.add(trouble.key);
-    const stage = census.running ? 'running' : 'planning';
-    const milestone = Math.floor((MILESTONES * census.done) / census.total);
+    const stage = tally.running ? 'running' : 'planning';
+    const milestone = Math.floor((MILESTONES * tally.done) / tally.total);
     // A halt skips many hosts in one instant.
     const isFurther =
       milestone > this.reached[stage] && !(event.type === 'finished' && event.report.status === 'skipped');
     this.reached[stage] = Math.max(milestone, this.reached[stage]);
     return [
       ...(isNews ? [`${style.dim(`${printable(event.host)}:`)} ${trouble.text}`] : []),
-      ...(isFurther ? [census.line(style)] : []),
+      ...(isFurther ? [tally.line(style)] : []),
     ];
   }
 

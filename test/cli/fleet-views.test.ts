@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Board } from '../../cli/progress/board.ts';
-import { Census } from '../../cli/progress/census.ts';
 import { FleetLog } from '../../cli/progress/fleet-log.ts';
+import { Tally } from '../../cli/progress/tally.ts';
 import { causesOf } from '../../cli/render/causes.ts';
 import { outcomeLines } from '../../cli/render/outcome.ts';
 import { planLines } from '../../cli/render/plan.ts';
@@ -121,10 +121,9 @@ describe('progress of 500 hosts', () => {
   ]);
 
   test.each([1, 2, 5, 16])('fits %i rows', (rows) => {
-    const census = new Census(500);
-    const board = new Board(census, look.style);
-    for (const event of [...planning, ...starting.slice(0, 100)])
-      for (const view of [census, board]) view.update(event);
+    const tally = new Tally(500);
+    const board = new Board(tally, look.style);
+    for (const event of [...planning, ...starting.slice(0, 100)]) for (const view of [tally, board]) view.update(event);
     const lines = board.lines({ rows, columns: 80 }, 0);
     expect(lines.length).toBeLessThanOrEqual(rows);
     expect(lines[0]).toContain('50 of 500 hosts: 50 unreachable, 100 at work, 350 waiting');
@@ -137,10 +136,10 @@ describe('progress of 500 hosts', () => {
   });
 
   test('is a terse log without a terminal', () => {
-    const census = new Census(500);
-    const log = new FleetLog(census, look.style);
+    const tally = new Tally(500);
+    const log = new FleetLog(tally, look.style);
     const lines = [...planning, ...starting, ...ending].flatMap((event) => {
-      census.update(event);
+      tally.update(event);
       return log.lines(event);
     });
     expect(lines.length).toBeLessThan(25);

@@ -4,7 +4,7 @@ import type { Style } from '../render/style.ts';
 import { count } from '../render/text.ts';
 
 /** How far the hosts of a run have come. */
-export class Census {
+export class Tally {
   readonly finished = new Map<string, HostReport>();
   private readonly working = new Set<string>();
   private readonly planned = new Set<string>();
