@@ -23,8 +23,9 @@ import { ownershipOf, type Status, statusEverywhere } from './runtime/commands/s
 import type { Support } from './runtime/commands/support.ts';
 import { answersOf, type GoalAnswer } from './runtime/commands/why.ts';
 import { hostReport } from './runtime/describe.ts';
+import { eachHost } from './runtime/each-host.ts';
 import { exitCode } from './runtime/exit-code.ts';
-import { change, eachHost, visit } from './runtime/fleet.ts';
+import { change, visit } from './runtime/fleet.ts';
 import type { Intent } from './runtime/intent.ts';
 import { type ApplyOptions, applying } from './runtime/intents/apply.ts';
 import { Declarer, factsByLogin } from './runtime/intents/declare.ts';

@@ -18,8 +18,6 @@ import type { HostPlan, Survey } from './rollout/model.ts';
 import type { Checkout } from './stamp.ts';
 import { journalWarnings } from './warnings.ts';
 
-export { eachHost };
-
 /** Logs in to each host for `work`, which answers for it. */
 export async function visit<Extra extends object>(
   site: Site,

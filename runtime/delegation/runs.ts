@@ -77,6 +77,8 @@ export class DelegatingRun extends HostRun {
   readonly writtenByGuests = new Set<string>();
   /** The lock is kept until all is put back, so that no other run takes what is set for abandoned. */
   private keepsLock = false;
+  /** What its plan keeps, perhaps for a guest's sake. That may go after all, once the guests have left. */
+  private kept: readonly string[] = [];
 
   constructor(
     private readonly runs: HostRuns,
@@ -108,6 +110,7 @@ export class DelegatingRun extends HostRun {
 
   override async prepare(): Promise<HostReport> {
     const report = await this.runs.inTurn(this.name, () => super.prepare());
+    this.kept = report.kept.map(({ what }) => what);
     if (report.status === 'damaged' && this.host) await this.onlooker.see(this.host).catch(ignoreHostFailure);
     return report;
   }
@@ -138,7 +141,10 @@ export class DelegatingRun extends HostRun {
   }
 
   protected override differences(approved: Fingerprint, now: Fingerprint): string[] {
-    return super.differences(approved, now).filter((address) => !this.writtenByGuests.has(address));
+    const { writtenByGuests: written, kept } = this;
+    const isGuestsDoing = (address: string): boolean =>
+      written.has(address) || (written.size > 0 && kept.includes(address));
+    return super.differences(approved, now).filter((address) => !isGuestsDoing(address));
   }
 
   private async lockedHost(): Promise<Connection> {

@@ -1,7 +1,10 @@
 import { InputError } from '../../core/diagnostics.ts';
+import type { Delegation } from '../../core/goal.ts';
 import type { FleetInvariant } from '../../core/rollout.ts';
 import type { Site } from '../../core/site.ts';
 import { Connection } from '../connection.ts';
+import type { Drains } from '../delegation/drains.ts';
+import { type Noted, readNote } from '../delegation/note.ts';
 import { HostFailure } from '../failure.ts';
 import type { Host, Intent } from '../intent.ts';
 import { applying } from '../intents/apply.ts';
@@ -12,6 +15,7 @@ import { type Stage, Stages } from '../stages.ts';
 import { briefOf, invariantsFor } from './brief.ts';
 import type { Brief, HostSummary, RolePart, Standing } from './model.ts';
 import { partsOf } from './parts.ts';
+import { isLeftDrained, outOfService, summaryOfPlan } from './summary.ts';
 
 type Seen = Pick<HostSummary, 'roles' | 'standings'>;
 
@@ -28,6 +32,8 @@ const TROUBLES: Partial<Record<HostStatus, string>> = {
   skipped: 'was skipped',
 };
 
+const UNSETTLED = { busy: TROUBLES.locked, interrupted: 'has an interrupted transaction to recover' };
+
 /** Sums up hosts for the scheduler: those of the run from their plans, and others by looking at them. */
 export class Census {
   readonly brief: Brief;
@@ -35,7 +41,11 @@ export class Census {
   readonly intent: Intent;
   private readonly invariants: readonly FleetInvariant[];
   private readonly declarer: Declarer;
-  private readonly drained = new Set<string>();
+  /** The hosts that their latest reports leave drained. This run may return them. */
+  private readonly left = new Set<string>();
+  /** Those that are drained for roles that this run does not plan, each with a clause that says so. */
+  private readonly drained = new Map<string, string>();
+  private drains: Drains | undefined;
   private readonly seen = new Map<string, Seen>();
   /** What the observers of the invariants' resources were told of each host's goals. */
   private readonly interests = new Map<string, readonly Interest[]>();
@@ -51,6 +61,12 @@ export class Census {
     this.declarer = absent?.declarer ?? new Declarer(factsByLogin(site));
     const planned = async (host: Host, stage: Stage): Promise<void> => {
       this.noteInterests(host, stage.goals);
+      const { delegation } = intent;
+      await this.askDelegates(
+        host,
+        [],
+        ({ owner }) => !delegation || (delegation.does === 'declare' && owner !== site.owner),
+      );
       this.seen.set(host.name, { roles: partsOf(host, stage, intent), standings: await this.standingsOf(host, stage) });
     };
     this.intent = { ...intent, planned };
@@ -60,67 +76,68 @@ export class Census {
     return this.invariants.some(({ hosts }) => hosts.includes(host));
   }
 
-  /** Whether a report says that the host is left drained, which its own state does not show. */
-  noteDrain(name: string, { warnings, problems }: HostReport): boolean {
-    const isLeft = [...warnings, ...problems].some(({ kind }) => kind === 'not_put_back' || kind === 'still_set');
-    if (isLeft) this.drained.add(name);
-    else this.drained.delete(name);
-    return isLeft;
+  /** Remembers whether the host's latest report leaves it drained. */
+  noteDrain(name: string, report: HostReport): void {
+    if (isLeftDrained(report)) this.left.add(name);
+    else this.left.delete(name);
   }
 
   /** Of a host that has been planned with `intent`. It is `pending` if it has something to commit. */
   summaryOf(name: string, report: HostReport, pending: boolean, awaits?: readonly string[]): HostSummary {
     const seen = this.seen.get(name);
-    const { status, steps, forecast, deferred, reboot, delegated = [] } = report;
-    if (!seen || (status !== 'planned' && status !== 'unchanged')) return this.unfit(name, status, seen);
-    const acts = this.intent.script !== undefined || [report, ...delegated].some((each) => each.steps.length > 0);
-    const isDrained = delegated.some(({ kind }) => kind === 'while_changing');
-    const lapse = isDrained ? 'it is drained' : this.intent.script && 'a script decides its steps';
-    const withDelegation = (standing: Standing): Standing => {
-      if (this.noteDrain(name, report))
-        return { before: false, during: false, after: pending && standing.after, because: 'was left drained' };
-      return lapse && standing.during ? { ...standing, during: false, because: lapse } : standing;
-    };
-    const lasting = [report, ...delegated.filter(({ kind }) => kind === 'lasting')];
-    return {
-      name,
-      work: !pending ? 'none' : acts || steps.length + forecast.length + deferred.length > 0 ? 'steps' : 'claims',
-      roles: seen.roles,
-      delegates: (this.brief.declares && awaits) || [...new Set(delegated.map(({ host }) => host))],
-      standings: seen.standings.map((each) => each && withDelegation(each)),
-      irreversible: [
-        ...[...lasting.flatMap((each) => each.steps), ...forecast]
-          .filter(({ irreversible }) => irreversible)
-          .map(({ action, address }) => `${action} on ${address} cannot be undone.`),
-        ...lasting
-          .flatMap((each) => each.deferred)
-          .filter(({ irreversible, address }) => irreversible && !forecast.some((step) => step.address === address))
-          .map(({ address }) => `${address} may take a step that cannot be undone.`),
-        ...(reboot === 'possible' ? ['It may be rebooted.'] : []),
-      ],
-    };
+    this.noteDrain(name, report);
+    if (!seen || (report.status !== 'planned' && report.status !== 'unchanged'))
+      return this.unlessDrained(this.unfit(name, report.status, seen));
+    const planned = summaryOfPlan(report, this.intent, pending, seen.standings);
+    const delegates = (this.brief.declares && awaits) || planned.delegates;
+    return this.unlessDrained({ name, roles: seen.roles, ...planned, delegates }, pending);
   }
 
   /** An outsider: how it counts, and which of the roles that others require are not in place on it. */
-  look(name: string): Promise<HostSummary> {
+  async look(name: string): Promise<HostSummary> {
     const required = new Set(this.brief.requirements.map(({ requires }) => requires));
     const wanted = required.size > 0 ? this.site.fleet.rolesOf(name).filter((role) => required.has(role)) : [];
-    return this.reading(name, async (host) => {
+    const summary = await this.reading(name, async (host) => {
       const behind = wanted.length > 0 ? await this.behindOn(host, wanted) : [];
-      if (this.isCounted(name)) await this.learnInterests(host);
+      if (this.isCounted(name)) await this.askDelegates(host, await this.learnRoles(host), () => true);
       const roles = behind.map((role): RolePart => ({ name: role, part: 'applied' }));
       const trouble = `is outside this run, and does not have ${behind.join(' or ')} as declared`;
       return { roles, standings: await this.standingsOf(host), ...(behind.length > 0 && { work: 'unfit', trouble }) };
     });
+    return this.unlessDrained(summary);
   }
 
   /** How a host counts now, by a login of its own. */
   async count(name: string): Promise<HostSummary> {
-    if (this.drained.has(name)) return this.unfit(name, 'skipped', undefined, 'was left drained');
+    const drain = this.drainOf(name);
+    if (drain) return this.unfit(name, 'skipped', undefined, drain);
     return this.reading(name, async (host) => {
       host.state.takeInterest(this.interests.get(name) ?? []);
       return { roles: [], standings: await this.standingsOf(host) };
     });
+  }
+
+  private drainOf(name: string): string | undefined {
+    return this.drained.get(name) ?? (this.left.has(name) ? 'was left drained' : undefined);
+  }
+
+  private unlessDrained(summary: HostSummary, pending = false): HostSummary {
+    const because = this.drainOf(summary.name);
+    const returns = pending && !this.drained.has(summary.name);
+    return because ? { ...summary, standings: outOfService(summary.standings, because, returns) } : summary;
+  }
+
+  private async askDelegates(
+    host: Host,
+    declared: readonly Delegation[],
+    isUnplanned: (noted: Noted) => boolean,
+  ): Promise<void> {
+    const noted = this.isCounted(host.name) && host instanceof Connection ? readNote(host).filter(isUnplanned) : [];
+    if (noted.length === 0) return;
+    const { Drains } = await import('../delegation/drains.ts');
+    this.drains ??= new Drains(this.site, this.options);
+    const trouble = await this.drains.troubleOf(host.name, noted, declared);
+    if (trouble) this.drained.set(host.name, trouble);
   }
 
   private async reading(
@@ -133,7 +150,8 @@ export class Census {
       if (!absent) connection = await Connection.open(site, site.target(name), { budget: options.budget }, 'read');
       const host = connection ?? (await (absent as Absent).host(name));
       // Its state is that of the middle of a transaction, and says nothing of what it will be.
-      if (connection && connection.store.journal !== 'none') return this.unfit(name, 'locked');
+      const journal = connection?.store.journal ?? 'none';
+      if (journal !== 'none') return this.unfit(name, 'locked', undefined, UNSETTLED[journal]);
       return { name, work: 'none', delegates: [], irreversible: [], ...(await work(host)) };
     } catch (error) {
       if (!(error instanceof HostFailure)) throw error;
@@ -185,13 +203,19 @@ export class Census {
     return partsOf(host, stage, intent).flatMap(({ name, changes }) => (changes && roles.includes(name) ? name : []));
   }
 
-  /** A resource may be observable only through its goal's inputs. Faulty roles are the business of a run on that host. */
-  private async learnInterests(host: Host): Promise<void> {
+  /**
+   * Gives what its roles delegate, and notes their goals: a resource may be observable only through its goal's inputs.
+   * Faulty roles are the business of a run on that host.
+   */
+  private async learnRoles(host: Host): Promise<readonly Delegation[]> {
     try {
-      this.noteInterests(host, (await this.declarer.declare(host)).goals);
+      const { goals, delegations = [] } = await this.declarer.declare(host);
+      this.noteInterests(host, goals);
       host.state.takeInterest(this.interests.get(host.name) ?? []);
+      return delegations;
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      if (error instanceof InputError) return [];
+      throw error;
     }
   }
 

@@ -1,5 +1,4 @@
 import type { HostReport, HostStatus, Report } from '../report.ts';
-import { Slots } from '../slots.ts';
 import type { Attempt, Brief, Course, HostOperations, HostResult, Moves, Rollout, Survey } from './model.ts';
 import { notRun, type Outline, outlineOf } from './outline.ts';
 import { haltOf, nextMoves } from './schedule.ts';
@@ -40,15 +39,6 @@ const TROUBLES: Partial<Record<HostStatus, string>> = {
 
 const UNBOUND = { tiers: false, invariants: [], pace: { atomic: false } };
 const LOST = { before: false, during: false, after: false };
-
-export async function surveyOf(brief: Brief, operations: HostOperations): Promise<Survey> {
-  const slots = new Slots(Math.max(1, brief.forks));
-  const [plans, outsiders] = await Promise.all([
-    Promise.all(brief.hosts.map((host) => slots.run(() => operations.plan(host)))),
-    Promise.all(brief.outsiders.map((host) => slots.run(() => operations.look(host)))),
-  ]);
-  return { plans, outsiders };
-}
 
 /** Asks, and then changes the hosts as the scheduler says. */
 export async function rollOut(brief: Brief, survey: Survey, operations: Changes, control: Control): Promise<Report> {
@@ -185,11 +175,12 @@ class Driver {
       each?.after && helps?.[at] === false ? explainer.fell(at) : [],
     );
     if (letDown.length > 0) this.troubles.set(host, 'was changed, and did not end as planned');
-    this.finish(host, () =>
-      status === 'skipped' && problems.length === 0
+    this.finish(host, () => {
+      if (letDown.length > 0) return { ...report, status: 'failed', problems: [...problems, ...letDown] };
+      return status === 'skipped' && problems.length === 0
         ? notRun(report, status, explainer.skipped({ host, reason: { kind: 'interrupted' } }))
-        : { ...report, warnings: [...report.warnings, ...letDown] },
-    );
+        : report;
+    });
     return { host, status, helps, fell: letDown.length > 0, committed: transaction !== undefined };
   }
 

@@ -82,9 +82,9 @@ export class Explainer {
     const { name, source, bound } = this.brief.invariants[invariant] as Quorum;
     return {
       kind: 'not_as_planned',
-      message: `Since its change it ${bound === 'at_least' ? 'does not count' : 'counts'} for "${name}", against its plan. The rollout takes that as a failure.`,
+      message: `Since its change it ${bound === 'at_least' ? 'does not count' : 'counts'} for "${name}", against its plan.`,
       sources: [source],
-      hint: 'A check in the role would have rolled it back.',
+      hint: '"ordain undo" takes a change back that stays. With a check in the role, the host rolls back at once.',
     };
   }
 

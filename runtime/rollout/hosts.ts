@@ -63,7 +63,7 @@ export class Hosts implements HostOperations {
 
   async recount(hosts: readonly string[]): Promise<HostSummary[]> {
     if (hosts.length > this.census.brief.forks && Date.now() - this.countedAt < RECOUNT_MS) return [];
-    const summaries = await eachHost(this.site, hosts, this.options, (host) => this.census.count(host));
+    const summaries = await eachHost(this.site, hosts, this.options, (host) => this.count(host));
     this.countedAt = Date.now();
     return [...summaries.values()];
   }
@@ -116,6 +116,11 @@ export class Hosts implements HostOperations {
     return report;
   }
 
+  /** In its turn: in the middle of another host's work on it, it would pass for being down. */
+  private count(host: string): Promise<HostSummary> {
+    return this.runs.inTurn(host, () => this.census.count(host));
+  }
+
   private announce({ name, pending }: DelegatingRun, report: HostReport): void {
     if (pending) this.options.onProgress?.({ host: name, type: 'planned' });
     else {
@@ -135,7 +140,7 @@ export class Hosts implements HostOperations {
     const isSettled = report.status === 'changed' || report.status === 'rolled_back' || report.status === 'unchanged';
     if (!isSettled || !this.census.isCounted(host)) return { report };
     this.census.noteDrain(host, report);
-    const { standings } = await this.census.count(host);
+    const { standings } = await this.count(host);
     return { report, helps: standings.map((standing) => standing?.before ?? null) };
   }
 }

@@ -51,6 +51,8 @@ export interface HostSummary {
   readonly roles: readonly RolePart[];
   /** The hosts on which it has goals. */
   readonly delegates: readonly string[];
+  /** Those of them on which none of its lasting goals stays. */
+  readonly deserted?: readonly string[];
   /** One for each of the brief's invariants; null where the host is none of that one's. */
   readonly standings: readonly (Standing | null)[];
   /** What in its plan cannot be undone. */

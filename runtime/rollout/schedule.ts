@@ -2,6 +2,7 @@ import type { HostStatus } from '../report.ts';
 import { Board, mends, withdraws } from './board.ts';
 import type { Attempt, Course, Moves, Passed, Reason, Rollout, Task } from './model.ts';
 import { findOrder, type Order } from './order.ts';
+import { turned } from './tiers.ts';
 
 // Pure and deterministic, with no import from Node: a workflow's sandbox replays this very code.
 
@@ -43,7 +44,7 @@ function hasRun({ status }: Pick<Attempt, 'status'>): boolean {
   return status === 'changed' || status === 'unchanged';
 }
 
-export function hasSucceeded(attempt: Pick<Attempt, 'status' | 'fell'>): boolean {
+function hasSucceeded(attempt: Pick<Attempt, 'status' | 'fell'>): boolean {
   return hasRun(attempt) && !attempt.fell;
 }
 
@@ -226,7 +227,7 @@ function reversalOf(scene: Scene): Rollout {
       return standing && { before, during: before && standing.during, after: standing.before };
     });
     const work = isUndone ? task.work : isInDoubt ? 'unfit' : 'none';
-    return { ...task, work, standings, gives: task.waits, waits: task.gives, trials: [] };
+    return { ...turned(task), work, standings, trials: [] };
   });
   return { ...scene.rollout, tasks: tasks.sort((a, b) => (turn.get(b.name) ?? 0) - (turn.get(a.name) ?? 0)) };
 }

@@ -1,5 +1,5 @@
 import { entry } from '../../core/collections.ts';
-import type { HostSummary, Task } from './model.ts';
+import type { HostSummary, RolePart, Task } from './model.ts';
 
 /** What a tag stands for: the hosts that get a role, those that use a role which is leaving, a delegate or its guests. */
 export interface Tier {
@@ -23,27 +23,46 @@ export function tierOf(tag: string): Tier {
 }
 
 /**
- * Puts a delegate that has changes of its own before the hosts with goals on it or, where changes are taken back, after
- * them. A wait that would close a circle is left out.
+ * Puts a delegate that has changes of its own before the hosts with goals on it. Where changes are taken back, or it loses
+ * a role while they leave it, it comes after them: they need it as it is. A wait that would close a circle is left out.
  */
-export function withDelegates(
+export function withDelegates(tasks: readonly Task[], summaries: readonly HostSummary[], declares: boolean): Task[] {
+  const losing = new Set(summaries.flatMap(({ name, roles }) => (roles.some(isLeaving) ? name : [])));
+  const [first, last] = [new Map<string, Set<string>>(), new Map<string, Set<string>>()];
+  for (const { name, delegates, deserted } of summaries) {
+    for (const delegate of delegates) {
+      const goesLast = !declares || (losing.has(delegate) && deserted?.includes(delegate));
+      entry(goesLast ? last : first, delegate, () => new Set()).add(name);
+    }
+  }
+  return behindDelegates(behindDelegates(tasks, first, DELEGATE).map(turned), last, GUESTS).map(turned);
+}
+
+/** With each wait turned round. */
+export function turned(task: Task): Task {
+  return { ...task, gives: task.waits, waits: task.gives };
+}
+
+function isLeaving({ part }: RolePart): boolean {
+  return part === 'leaving';
+}
+
+function behindDelegates(
   tasks: readonly Task[],
-  summaries: readonly HostSummary[],
-  delegatesFirst: boolean,
+  guests: ReadonlyMap<string, ReadonlySet<string>>,
+  prefix: string,
 ): readonly Task[] {
-  const turned = (task: Task): Task => (delegatesFirst ? task : { ...task, gives: task.waits, waits: task.gives });
-  const named = new Set(summaries.flatMap(({ delegates }) => delegates));
-  let ordered = tasks.map(turned);
-  for (const { name } of tasks.filter(({ name, work }) => named.has(name) && work === 'steps')) {
-    const tag = (delegatesFirst ? DELEGATE : GUESTS) + name;
+  let ordered = tasks;
+  for (const { name } of tasks.filter(({ name, work }) => guests.has(name) && work === 'steps')) {
+    const tag = prefix + name;
     const earlier = reachedFrom(name, ordered);
-    const users = new Set(summaries.filter(({ delegates }) => delegates.includes(name)).map((host) => host.name));
     ordered = ordered.map((task) => {
       if (task.name === name) return { ...task, gives: [...task.gives, tag] };
-      return users.has(task.name) && !earlier.has(task.name) ? { ...task, waits: [...task.waits, tag] } : task;
+      const isWaiting = guests.get(name)?.has(task.name) && !earlier.has(task.name);
+      return isWaiting ? { ...task, waits: [...task.waits, tag] } : task;
     });
   }
-  return ordered.map(turned);
+  return ordered;
 }
 
 /** The hosts that this one waits for, to any depth. */

@@ -25,7 +25,7 @@ export function afterUndo(run: HostReport, undo: HostReport, cause: string): Hos
     ...run,
     status: 'rolled_back',
     steps: markedBy(run, undo),
-    problems: [{ kind: 'undone', message: `It was changed, and then undone: ${cause}.`, sources: [] }],
+    problems: [...run.problems, { kind: 'undone', message: `It was changed, and then undone: ${cause}.`, sources: [] }],
     restored: addressesIn(run),
     delegated: undo.delegated,
     notes: undo.notes,
@@ -42,7 +42,7 @@ export function leftChanged(run: HostReport, cause: string, obstacle: string): H
     hint: `Once that is mended, "ordain undo -l HOST" takes the change back.`,
   };
   const steps = run.steps.map((step) => ({ ...step, outcome: 'not_undone' as const }));
-  return { ...run, status: 'damaged', steps, problems: [problem] };
+  return { ...run, status: 'damaged', steps, problems: [...run.problems, problem] };
 }
 
 function markedBy(run: HostReport, undo: HostReport): HostReport['steps'] {

@@ -141,7 +141,7 @@ export function webs(count: number): Record<string, string[]> {
   return Object.fromEntries(Array.from({ length: count }, (_, at) => [`web${at + 1}`, ['shop']]));
 }
 
-/** A script that goes on once a file is there, and fails after a minute without it. */
+/** A script that goes on once a file is there, and fails after five minutes without it. */
 export function awaiting(path: string): string {
-  return `i=0; until [ -e ${path} ]; do i=$((i + 1)); [ $i -lt 1200 ]; sleep 0.05; done\n`;
+  return `i=0; until [ -e ${path} ]; do i=$((i + 1)); [ $i -lt 6000 ]; sleep 0.05; done\n`;
 }

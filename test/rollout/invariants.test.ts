@@ -94,6 +94,34 @@ test('a host that is drained does not count meanwhile, and an atomic rollout dra
   ]);
 });
 
+test('a host that was left drained does not count: outside the run, for an action, or without a plan', () => {
+  const drain = { run: 'touch "$mark"', check: 'test -e "$mark"', undo: 'false' };
+  const command = { 'drain {{ inventory_hostname }}': { ...drain, env: { mark: '@/lb1/{{ inventory_hostname }}' } } };
+  const shop = { state: { app: { main: { note: 'new' } } }, delegate: { lb1: { while_changing: { command } } } };
+  const hosts = { ...webs(3), lb1: [] };
+  const site = fleet({ hosts, roles: { shop }, always: serving(2) });
+  const obstacles = (limit: string) => site.json('plan', '-l', limit).hosts.web2?.problems[0]?.details;
+  expect(site.json('apply', '-y', '-l', 'web1').statuses).toEqual({ web1: 'damaged' });
+  expect(obstacles('web2')).toContain('web1 is drained on lb1.');
+  const stop = site.json('run', 'app.stop', '-y', '-l', 'web1,web2');
+  expect(stop.hosts.web2?.problems[0]?.details, stop.text).toContain('web1 is drained on lb1.');
+  const unseal = { state: { app: { main: { sealed: false } } } };
+  site.write({ 'web1/sealed': '' });
+  site.declare({ hosts: { ...hosts, web1: ['shop', 'unseal'] }, roles: { shop, unseal } });
+  expect(obstacles('web1,web2')).toContain('web1 was left drained.');
+});
+
+test('a host that stops counting against its plan has failed, even as the last; an atomic rollout undoes it', () => {
+  const shop = { state: { app: { main: { note: 'new' } } } };
+  const site = fleet({ hosts: webs(2), roles: { shop }, always: serving(1, '.file["@/web1/sick"].exists | not') });
+  site.write({ 'web1/on-annotate-new': 'touch sick\n', 'web1/on-annotate-old': 'rm sick\n' });
+  const atomic = site.json('apply', '-y', '--atomic', '--serial', '1');
+  expect([atomic.code, atomic.statuses], atomic.text).toEqual([4, { web1: 'rolled_back', web2: 'skipped' }]);
+  expect(atomic.hosts.web1?.problems.map(({ kind }) => kind)).toEqual(['not_as_planned', 'undone']);
+  const alone = site.json('apply', '-y', '-l', 'web1');
+  expect([alone.code, alone.statuses, alone.kinds]).toEqual([4, { web1: 'failed' }, { web1: 'not_as_planned' }]);
+});
+
 test('faulty invariants are errors at their lines, all at once', () => {
   const site = fleet({ hosts: webs(1), roles: { shop: UPGRADE } });
   site.write({

@@ -38,6 +38,26 @@ describe('--serial', () => {
     expect([run.code, site.turns(), site.versions()]).toEqual([4, ['web1'], '111']);
   });
 
+  test('the command ends only once the hosts that it skipped have let go of their locks', () => {
+    const site = fleet({ hosts: webs(2), roles: { shop: UPGRADE } });
+    const lingering = 'touch "$HOST_HOME/open"; "$@"; case $HOST_HOME in *2) sleep 1 ;; esac; rm "$HOST_HOME/open"';
+    const command = ['env', 'HOST_HOME=@/{{ inventory_hostname }}', 'sh', '-c', lingering, 'sh'];
+    site.write({
+      'ordain.yaml': { name: 'shop', inventory: 'hosts.yml', channels: { folder: { command } } },
+      'web1/on-install-2': FAIL,
+    });
+    expect(site.json('apply', '-y', '--serial', '1').statuses).toEqual({ web1: 'rolled_back', web2: 'skipped' });
+    expect(site.exists('web2/open')).toBe(false);
+  });
+
+  test('a host that drifts before its turn is left alone, and that halts the rollout', () => {
+    const site = fleet({ hosts: webs(3), roles: { shop: UPGRADE } });
+    // A plan is made again once it is three seconds old.
+    site.write({ 'web1/on-install-2': 'echo 7 >@/web2/version; sleep 4\n' });
+    const run = site.json('apply', '-y', '--serial', '1');
+    expect([run.code, run.kinds, site.versions()]).toEqual([3, { web2: 'plan_outdated', web3: 'halted' }, '271']);
+  });
+
   test('--max-fail tolerates that many, a host without a plan is none of them, and finished hosts stay changed', () => {
     const site = fleet({ hosts: webs(6), roles: { shop: UPGRADE }, unreachable: ['web1'] });
     site.write({ 'web3/on-install-2': FAIL, 'web5/on-install-2': FAIL });

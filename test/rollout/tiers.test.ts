@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fleet, UPGRADE } from './fleet.ts';
+import { fleet, UPGRADE, webs } from './fleet.ts';
 
 const requiring = (requires: string) => ({ ...UPGRADE, rollout: { requires: [requires] } });
 const ROLES = { proxy: requiring('shop'), shop: requiring('db'), db: UPGRADE };
@@ -57,6 +57,36 @@ test('hosts that have both roles do not wait for each other; hosts that wait in 
   site.declare({ hosts: { web1: ['shop'], both1: ['proxy', 'db'] } });
   const run = site.json('plan');
   expect([run.code, run.kinds]).toEqual([3, { web1: 'tier_cycle', both1: 'tier_cycle' }]);
+});
+
+test('a delegate goes before its guests, and after them when it is taken apart', () => {
+  const entry = { line: { member: { path: '@/lb1/conf/members', line: '{{ inventory_hostname }}' } } };
+  const file = { '@/lb1/conf': { type: 'directory' }, '@/lb1/conf/members': { type: 'file' } };
+  const balancer = { state: { ...UPGRADE.state, file } };
+  const roles = { shop: { ...UPGRADE, delegate: { lb1: { state: entry } } }, balancer };
+  const site = fleet({ hosts: { lb1: ['balancer'], web1: ['shop'] }, roles });
+  expect(site.json('apply', '-y').code).toBe(0);
+  expect(site.turns()).toEqual(['lb1', 'web1']);
+  site.declare({ hosts: { lb1: [], web1: [] } });
+  site.write({ log: '' });
+  const pruned = site.json('apply', '-y', '--prune');
+  expect(pruned.code, pruned.text).toBe(0);
+  expect([site.turns(), site.versions(), site.exists('lb1/conf')]).toEqual([['web1', 'lb1'], '11', false]);
+});
+
+test('a role that hosts and their delegate share is revoked on the delegate last', () => {
+  const entry = { file: { '@/web1/{{ inventory_hostname }}': { content: 'member' } } };
+  const site = fleet({ hosts: webs(2), roles: { shop: { ...UPGRADE, delegate: { web1: { state: entry } } } } });
+  expect(site.json('apply', '-y').code).toBe(0);
+  site.declare({ hosts: { web1: [], web2: [] } });
+  site.write({ log: '' });
+  const { code, text } = site.json('revoke', 'shop', '-y');
+  expect([code, site.turns(), site.versions(), site.exists('web1/web2')], text).toEqual([
+    0,
+    ['web2', 'web1'],
+    '11',
+    false,
+  ]);
 });
 
 test('a circle of roles, and a required role that no host has, are errors at their lines', () => {
