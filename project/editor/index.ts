@@ -48,7 +48,7 @@ export async function refreshSchemas(
   const workspace = openWorkspace({ cwd }, emptyInventory);
   const { project, root } = workspace;
   if (!project) throw nothingToApply(root);
-  const packages = findPackages(project?.packages ?? [], root);
+  const packages = findPackages(project.packages, root);
   if (packages.problems.length > 0) throw new InputError(packages.problems);
   const { context } = await settingOf(workspace, (paths) => loadSystems(builtIn, paths, bridges), packages.found, {});
   return writeSchemas(root, context.systems, bridges, check);

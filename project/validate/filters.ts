@@ -9,21 +9,22 @@ import { shownPath } from '../paths.ts';
 import type { Role } from '../roles/model.ts';
 import { Lines, readText } from '../text.ts';
 
-/** A filter or a test that there is not. Rendering meets it only if it gets that far. */
-export interface Stranger {
+/** Rendering meets it only if it gets that far. */
+export interface Fault {
   readonly problem: Problem;
-  /** It stands in a branch, which may never be taken. */
+  /** It stands in a branch or a file that may never be rendered. */
   readonly isConditional: boolean;
 }
 
-export function strangersInFile(path: string): Stranger[] {
+/** The filters and tests that there are not. */
+export function strangersInFile(path: string): Fault[] {
   const file = shownPath(path);
   const text = quietly(() => readText(file)) ?? '';
   const lines = new Lines(text, file);
   return strangersIn(text, FILE_DIALECT, (line) => lines.line(line), false);
 }
 
-export function strangersInGoals({ goals }: Role): Stranger[] {
+export function strangersInGoals({ goals }: Role): Fault[] {
   return goals.flatMap(({ key, state, when }) => {
     const values = state.template ? [state] : state.fields.filter(({ field }) => !field.script);
     return [key, ...values.flatMap(({ written }) => written.leaves())].flatMap((leaf) =>
@@ -39,8 +40,8 @@ function strangersIn(
   dialect: typeof FILE_DIALECT,
   locate: (line: number) => Source,
   isInBranch: boolean,
-): Stranger[] {
-  const found: Stranger[] = [];
+): Fault[] {
+  const found: Fault[] = [];
   const check = (type: 'filter' | 'test', name: string, line: number, isConditional: boolean): void => {
     try {
       requireBuiltin(type, type === 'filter' ? allFilters() : allTests(), name);

@@ -1,5 +1,3 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { InputError, type Problem, type Source } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
 import type { Unobserved } from '../../core/state.ts';
@@ -8,15 +6,15 @@ import { Findings, quietly } from '../findings.ts';
 import { emptyInventory } from '../inventory/index.ts';
 import type { Host, Variable } from '../inventory/model.ts';
 import { fleetOf, problemsOf, renderTarget } from '../load.ts';
-import { statOf } from '../paths.ts';
 import { HostRoles, type Setting, type Survey } from '../roles/declare.ts';
 import type { GoalSpec, Role } from '../roles/model.ts';
-import { checkTemplateFile, checkTemplates } from '../roles/syntax.ts';
+import { checkTemplates } from '../roles/syntax.ts';
 import { createScope } from '../scope/index.ts';
 import type { Workspace } from '../workspace.ts';
 import { Written } from '../written.ts';
-import { type Stranger, strangersInFile, strangersInGoals } from './filters.ts';
+import type { Fault } from './filters.ts';
 import type { Validation } from './index.ts';
+import { templateFaultsOf } from './templates.ts';
 import { checkVarsFiles } from './vars.ts';
 
 /** What keeps one host's goals from having a plan, whatever its state. */
@@ -34,7 +32,6 @@ export class Review {
   private readonly seenVariables = new Set<Variable>();
   private roles: readonly Role[] = [];
   private hosts: readonly Host[] = [];
-  private hasPriorities = false;
 
   constructor(
     private readonly workspace: Workspace,
@@ -49,15 +46,12 @@ export class Review {
     this.hosts = takesAll ? selected : selected.filter((host) => this.assigns(host, fileRole));
     const found = fileRole ? [fileRole] : library.all();
     this.roles = found.filter((role): role is Role => !(role instanceof InputError));
-    this.hasPriorities = [...library.all(), ...found].some(
-      (role) => role instanceof InputError || role.goals.some(({ priority }) => priority),
-    );
     const byName = new Map(this.hosts.map((host) => [host.name, host]));
     this.problems.push(...problemsOf([...byName.keys()], (name) => this.onHost(byName.get(name) as Host)));
     this.warnings.push(...this.workspace.inventory.warnings);
     for (const role of found) this.problems.push(...role.problems);
     for (const role of this.roles.filter(({ name }) => !this.rendered.has(name))) this.onStandIn(role);
-    for (const role of this.roles) this.checkTemplatesOf(role);
+    for (const fault of this.roles.flatMap(templateFaultsOf)) this.noteFault(fault);
     this.acrossHosts();
     return this;
   }
@@ -125,7 +119,8 @@ export class Review {
       this.unchecked.push({ kind: 'unassigned', message: what, sources: places, details: [message] });
     }
     // A goal that is missing might outrank both sides of a conflict.
-    const isDecided = problems.length === 0 && (waiting.length === 0 || !this.hasPriorities);
+    const isDecided =
+      problems.length === 0 && (waiting.length === 0 || !this.setting.library.loaded().some(hasPriorities));
     return isDecided ? [...this.conflicts(declaration.goals, systems)] : problems.filter((each) => !isExcused(each));
   }
 
@@ -150,35 +145,15 @@ export class Review {
     this.warnings.push(...findings.problems.filter(({ kind }) => kind === 'template_syntax'));
   }
 
-  private noteStranger({ problem, isConditional }: Stranger): void {
+  private noteFault({ problem, isConditional }: Fault): void {
     const isSame = ({ message, sources: [source] }: Problem): boolean =>
       message === problem.message && isSameLine(source, problem.sources[0]);
     if (!this.problems.some(isSame)) (isConditional ? this.warnings : this.problems).push(problem);
   }
-
-  /** A goal may choose its template by a variable, or include one. */
-  private checkTemplatesOf(role: Role): void {
-    const folder = join(role.directory, 'templates');
-    const paths = (statOf(folder)?.isDirectory() ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [])
-      .filter((name) => !/(?:^|\/)\.|~$/.test(name))
-      .map((name) => join(folder, name))
-      .filter((path) => statOf(path)?.isFile())
-      .sort();
-    const findings = new Findings();
-    for (const path of paths) findings.attempt(() => checkTemplateFile(path));
-    for (const stranger of strangersInGoals(role)) this.noteStranger(stranger);
-    for (const { problem, isConditional } of paths.flatMap(strangersInFile))
-      this.noteStranger({ problem, isConditional: isConditional || isMaybeCopied(problem) });
-    for (const problem of findings.problems) {
-      if (!isMaybeCopied(problem)) this.problems.push(problem);
-      else if (problem.kind !== 'encoding' && problem.kind !== 'limit') this.warnings.push(problem);
-    }
-  }
 }
 
-/** A folder of templates may hold images, and other tools' templates, which are copied as they are. */
-function isMaybeCopied({ kind, sources }: Problem): boolean {
-  return kind !== 'vault' && !sources[0]?.file.endsWith('.j2');
+function hasPriorities({ goals }: Role): boolean {
+  return goals.some(({ priority }) => priority);
 }
 
 /** A refusal that a variable switches off, as in `when: password is not defined`. */
