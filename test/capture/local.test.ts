@@ -2,11 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { inlineText, valueText } from '../../project/capture/yaml.ts';
 import { toJson } from '../../project/values.ts';
 import { parseYaml } from '../../project/yaml/index.ts';
 import { type Scratch, scratch } from '../support/cli.ts';
+
+// Below a folder that others cannot enter, such as a home, every file would count as private.
+vi.stubEnv('TMPDIR', '/tmp');
 
 const HASH = '$6$saltsalt$abcdefghijklmnopqrstuvwxyz';
 
