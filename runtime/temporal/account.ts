@@ -59,7 +59,8 @@ export class Account {
       const barred = outline?.barred.has(host) ? outline.report.hosts[host] : undefined;
       const isSame = barred && barred.problems[0]?.kind === verdict.problems[0]?.kind;
       const report = isSame ? barred : this.filledIn(host, verdict, cause ?? '');
-      return this.told.has(host) || report.status === 'planned' ? report : this.tell(host, report);
+      const isTold = this.told.has(host) && report.status === (this.runs.get(host) ?? report).status;
+      return isTold || report.status === 'planned' ? report : this.tell(host, report);
     });
     const rollout = verdicts.rollout && outline?.report.rollout;
     return {
@@ -94,6 +95,7 @@ export class Account {
     const problems = verdict.problems.filter(({ kind }) => kind !== WITHHELD.kind);
     const [problem] = problems;
     if (!problem) return run ?? plan;
+    if (run && isSuccess(run.status) && verdict.status === 'failed') return { ...run, status: 'failed', problems };
     if (run && isSuccess(run.status)) return { ...leftChanged(run, cause, ''), problems };
     return notRun(run ?? plan, verdict.status, problem);
   }
