@@ -102,7 +102,13 @@ export class Scope {
       supply = resolver.supplyOf(name);
       return null;
     };
-    if (this.layers.role?.vars?.length) this.run(undefined, find);
+    try {
+      if (this.layers.role?.vars?.length) this.run(undefined, find);
+    } catch (error) {
+      // Rendering it fails as well, and tells what it had read of the host.
+      if (error instanceof RenderError) return undefined;
+      throw error;
+    }
     if (!supply) return this.resolver().definition(name);
     return 'variable' in supply ? supply.variable : undefined;
   }

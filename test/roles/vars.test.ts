@@ -38,6 +38,16 @@ state:
     expect(folder.read('out')).toBe('1.');
   });
 
+  it('may give a loop a list that hangs on what the run itself writes', () => {
+    const { folder, apply } = applying(
+      `vars: [{when: "query('.file[$path]', path=top ~ '/first').mode.startswith('0')", file: plain.yml}]
+state: {file: {"{{ top }}/first": {content: ""}, "{{ top }}/{{ item }}": {for_each: names, content: made}}}`,
+      { 'vars/plain.yml': 'names: [second]\n' },
+    );
+    expect(apply()).toMatchObject({ code: 0 });
+    expect(folder.read('second')).toBe('made');
+  });
+
   it('report their faults with the line', () => {
     expect(applying('vars:\n  - {port: 80}').apply().text).toMatch(/either "set" or "file"[\s\S]*role\.yaml:3/);
     const { apply } = applying('vars:\n  - file: gone.yml\nstate: {file: {"{{ x }}": absent}}');
