@@ -61,27 +61,38 @@ export function manyFiles({ rounds }) {
   });
 }
 
-/** What a run takes from the moment at which ssh has logged in, with and without a delay on every packet. */
+/** Logs in, and ends as soon as the host's shell has started. */
+const bareLogin = {
+  name: 'ssh h1 true',
+  run: ({ lab, sshOptions }) => lab.onController(`exec ssh -F ${lab.sshConfig} ${sshOptions} h1 true`),
+};
+
+/** Times are from the moment at which ssh has authenticated, with and without a delay on every packet. */
 export function slowLink(settings) {
   return withScene(1, ALONE, async (plain) => {
     const { lab } = plain;
-    writeFiles(lab.folder, { 'note-login.sh': 'date +%s%3N >logged-in\n' });
-    const scene = { ...plain, sshOptions: `-o PermitLocalCommand=yes -o 'LocalCommand=sh note-login.sh'` };
-    const afterLogin = async (name) => {
-      const series = await takeTurns([{ name }], settings, async () => {
-        await expecting(false, ordain, scene);
-        return { seconds: (Date.now() - Number(readFileSync(join(lab.folder, 'logged-in'), 'utf8'))) / 1000 };
+    writeFiles(lab.folder, { 'note.sh': 'date +%s%3N >authenticated\n' });
+    const scene = { ...plain, sshOptions: `-o PermitLocalCommand=yes -o 'LocalCommand=sh note.sh'` };
+    const timeBoth = () =>
+      takeTurns([bareLogin, ordain], settings, async (contestant) => {
+        await expecting(false, contestant, scene);
+        return { seconds: (Date.now() - Number(readFileSync(join(lab.folder, 'authenticated'), 'utf8'))) / 1000 };
       });
-      return [...series.values()][0];
-    };
     await converge(scene);
-    const near = await afterLogin('After the login, no delay');
+    const near = await timeBoth();
     await run([join(ROOT, 'bench/compare/delay.sh'), 'h1', String(DELAY_MS)], { env: lab.env });
-    const far = await afterLogin(`After the login, ${DELAY_MS} ms each way`);
+    const far = await timeBoth();
+    const roundTrips = (of) => ((far.get(of).seconds - near.get(of).seconds) * 1000) / (2 * DELAY_MS);
     return {
-      title: 'web-100 over a slow link, nothing to change',
-      series: [near, far],
-      figures: [atMost(5, ((far.seconds - near.seconds) * 1000) / (2 * DELAY_MS), 'round trips after the login')],
+      title: 'web-100 over a slow link, nothing to change, from authentication on',
+      series: [
+        ...near.values(),
+        ...[...far.values()].map((each) => ({ ...each, name: `${each.name}, ${DELAY_MS} ms each way` })),
+      ],
+      figures: [
+        atMost(5, roundTrips(ordain) - roundTrips(bareLogin), 'round trips more than a bare login'),
+        { what: "round trips from authentication, with those that start the host's shell", value: roundTrips(ordain) },
+      ],
     };
   });
 }
