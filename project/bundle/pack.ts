@@ -36,7 +36,7 @@ export interface Packed extends Payload {
   readonly forgone: readonly Problem[];
   readonly roles: readonly string[];
   readonly files: readonly string[];
-  /** The variables of other hosts that its roles read, as `host.variable`. */
+  /** What its roles read of other hosts, as `host.variable`: their variables, and maps' entries under their names. */
   readonly ofOthers: readonly string[];
 }
 
@@ -62,9 +62,7 @@ export class Packer {
     const parcel = new Parcel(vault);
     const recorder = new Recorder(parcel, privacy, root);
     const surveyor = new TemplateSurveyor(privacy);
-    const inventory = new TracedInventory(whole, name, (variable, keys, holder) =>
-      privacy.admitSecret([variable, ...keys].join('.'), keys.map(String), holder),
-    );
+    const inventory = new TracedInventory(whole, name, privacy);
     const outlook = unknownHost(project.systems, surveyor);
     const scope = createScope({
       host: inventory.host(name) as Host,
@@ -101,7 +99,7 @@ export class Packer {
         withheld: [...privacy.withheld].filter((path) => !shipped.has(path)).map((path) => digestOf(path)),
       };
       return {
-        ...{ manifest, bytes, files: parcel.paths(), ofOthers: [...inventory.readOfOthers].sort() },
+        ...{ manifest, bytes, files: parcel.paths(), ofOthers: [...privacy.readOfOthers].sort() },
         problems: [...survey.problems, ...code, ...systems.problems],
         forgone: this.forgone(name, survey),
         roles: [...survey.roles].map((role) => role.name).sort(),

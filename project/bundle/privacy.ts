@@ -1,8 +1,11 @@
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import type { Host, Inventory } from '../inventory/model.ts';
+import { isTemplate } from '../jinja/syntax/index.ts';
 import { namesIn, shownPath, statOf } from '../paths.ts';
+import { LONE_VARIABLE } from '../roles/rendering.ts';
 import { type Outcome, oneOf, shapesOf } from './outcomes.ts';
 import { isVaultFile } from './parcel.ts';
+import type { Watcher } from './traced.ts';
 import { exactText, patternOf, refuse, type Shape, Undecided } from './undecided.ts';
 
 /** A project's folder holds its inventory and its passwords too, so a pattern takes only from these. */
@@ -13,6 +16,10 @@ const BY_NAME = 'Choose it with inventory_hostname, a group or a variable, which
 export class Privacy {
   /** Files that a name may mean, and that are left out. */
   readonly withheld = new Set<string>();
+  /** As `host.variable`. */
+  readonly readOfOthers = new Set<string>();
+  /** Templates that stand under a host's name in a map, and variables that such a one only names, with that host. */
+  private readonly owners = new Map<string, string>();
   /** The undecided choices that the survey is within, and that may tell one host from another. */
   private readonly choices: Undecided[] = [];
   private subject: string;
@@ -30,10 +37,28 @@ export class Privacy {
     return this.names.has(name) && name !== this.own.name && name !== this.own.name.split('.')[0];
   }
 
-  /** While a variable is rendered as that host's. */
-  as<T>(host: string, work: () => T): T {
+  /** For the variables that `holder` has; or for a file's, which may themselves be named after hosts. */
+  watcher(holder?: string): Watcher {
+    return {
+      secret: ([name = '', ...keys]) => {
+        const within = [...keys, this.owners.get(name) ?? (holder === undefined ? name : '')];
+        this.admitSecret([name, ...keys].join('.'), within, holder);
+      },
+      plain: ([name, ...keys], value) => {
+        const owner = this.ownerOf(keys);
+        if (owner === undefined) return;
+        if (owner !== this.own.name) this.readOfOthers.add(`${owner}.${name}`);
+        if (typeof value !== 'string' || !isTemplate(value)) return;
+        for (const each of LONE_VARIABLE.exec(value) ?? [value])
+          if (this.owners.get(each) !== this.own.name) this.owners.set(each, owner);
+      },
+    };
+  }
+
+  /** While a template is rendered with the variables of `host`. */
+  rendering<T>(text: string, host: string, work: () => T): T {
     const before = this.subject;
-    if (host !== this.own.name) this.subject = host;
+    this.subject = [host, this.owners.get(text) ?? host].find((each) => each !== this.own.name) ?? before;
     try {
       return work();
     } finally {
@@ -53,9 +78,7 @@ export class Privacy {
 
   /** `within` are the keys, or the parts of the path, that lead to it. */
   admitSecret(what: string, within: readonly string[], holder = this.subject): void {
-    const isOwn = within.some((part) => this.names.get(part) === this.own.name);
-    const named = isOwn ? undefined : within.find((part) => this.isOtherHost(part));
-    const other = [this.subject, holder].find((host) => host !== this.own.name) ?? named;
+    const other = [this.subject, holder, this.ownerOf(within) ?? holder].find((host) => host !== this.own.name);
     if (other !== undefined) {
       const hint = 'If both hosts are to hold it, give it a name of its own, in a group that both are in.';
       refuse(`This reads ${what}, a secret of ${other}, and a bundle holds no other host's secrets.`, hint);
@@ -78,6 +101,12 @@ export class Privacy {
       const possible = shapesOf(name).flatMap((shape) => exactText(shape) ?? this.matches(shape, doubt, folders));
       return this.under(doubt, () => possible.map((each) => oneOf([use(each)], [doubt])));
     });
+  }
+
+  /** The host that one of these is named after. This one comes first. */
+  private ownerOf(parts: readonly string[]): string | undefined {
+    const isOwn = parts.some((part) => this.names.get(part) === this.own.name);
+    return isOwn ? this.own.name : parts.find((part) => this.isOtherHost(part));
   }
 
   private admit(what: string): void {

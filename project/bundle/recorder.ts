@@ -45,9 +45,7 @@ export class Recorder implements Controller {
     this.parcel.addStandIn(path);
     return entry(this.variableFiles, path, () => {
       const variables = new Map([...read()].filter(([name]) => !isCredential(name)));
-      return new TracedMap(variables, (variable, name) =>
-        traceVariable(variable, (keys) => this.privacy.admitSecret(name, [name, ...keys.map(String)])),
-      );
+      return new TracedMap(variables, (variable, name) => traceVariable(variable, name, this.privacy.watcher()));
     });
   }
 

@@ -108,7 +108,7 @@ export class TemplateSurveyor implements Surveyor {
     refuseLocalLook(tree, origin);
     const known = this.undecided.get(resolver) ?? new Map<string, Undecided>();
     this.undecided.set(resolver, known);
-    return this.privacy.as(resolver.host.name, () => {
+    return this.privacy.rendering(text, resolver.host.name, () => {
       try {
         if (!known.has(text) && !hasChance(tree)) return render();
       } catch (error) {

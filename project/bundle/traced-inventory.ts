@@ -2,17 +2,14 @@ import type { ResolvedHost } from '../inventory/host.ts';
 import type { LoadedInventory } from '../inventory/index.ts';
 import type { Host, Inventory, Variable, Variables } from '../inventory/model.ts';
 import { PASSWORD_VARIABLE } from '../text.ts';
-import type { Scalar } from '../values.ts';
 import type { StoredHost, StoredInventory, StoredVariable } from './model.ts';
+import type { Privacy } from './privacy.ts';
 import { type Traced, TracedMap, traceVariable, wholeVariable } from './traced.ts';
 import { refuse } from './undecided.ts';
 
 const LOGIN_KEY = /^ansible_(?:ssh_)?private_key$/;
 
 export type TracedVariables = TracedMap<string, Variable, Variable, StoredVariable>;
-
-/** Hears that a secret is read: within the variable `name`, as `host` has it. */
-export type SecretWatcher = (name: string, path: readonly Scalar[], host: string | undefined) => void;
 
 export function isCredential(name: string): boolean {
   return PASSWORD_VARIABLE.test(name) || LOGIN_KEY.test(name);
@@ -26,14 +23,12 @@ export class TracedInventory implements Inventory {
   readonly hosts: TracedMap<string, ResolvedHost, Host, StoredHost>;
   readonly extraVariables: TracedVariables;
   readonly config: Inventory['config'];
-  /** As `host.variable`. */
-  readonly readOfOthers = new Set<string>();
   private readonly members: TracedMap<string, readonly string[], readonly string[], readonly string[]>;
 
   constructor(
     private readonly whole: LoadedInventory,
     private readonly own: string,
-    private readonly watch: SecretWatcher,
+    private readonly privacy: Privacy,
   ) {
     const hosts = { get: (name: string) => whole.host(name), keys: () => whole.hosts.keys() };
     this.hosts = new TracedMap(hosts, (host) => this.traceHost(host));
@@ -90,9 +85,8 @@ export class TracedInventory implements Inventory {
         : refuse(`This reads all the variables of ${other}, another host.`, 'Name the ones that it needs.');
     const traced = new TracedMap({ get: (name: string) => variables.get(name), keys }, (variable, name) => {
       if (isCredential(name)) refuse(`This reads ${name}, and no bundle holds what the controller logs in with.`);
-      if (other !== undefined) this.readOfOthers.add(`${other}.${name}`);
-      const watch = (path: readonly Scalar[]): void => this.watch(name, path, host?.name);
-      return traceVariable(variable, watch, () => host?.policyOf(name) ?? 'replace');
+      if (other !== undefined) this.privacy.readOfOthers.add(`${other}.${name}`);
+      return traceVariable(variable, name, this.privacy.watcher(host?.name), () => host?.policyOf(name) ?? 'replace');
     });
     // With their names, the host can tell a variable that is undefined from one that was left out.
     if (other === undefined) traced.keys();

@@ -1,6 +1,7 @@
 import { entry } from '../../core/collections.ts';
 import type { Policy } from '../inventory/merge.ts';
 import type { Variable } from '../inventory/model.ts';
+import { isTemplate } from '../jinja/syntax/index.ts';
 import { Float, isDict, isValueList, type Scalar, Secret, Timestamp, toJson, Unsafe, type Value } from '../values.ts';
 import type { StoredMap, StoredScalar, StoredValue, StoredVariable } from './model.ts';
 
@@ -10,8 +11,16 @@ export interface Traced<V, S> {
   stored(): S;
 }
 
-/** Hears that a secret is read, with the keys that lead to it. */
-export type Watcher = (path: readonly Scalar[]) => void;
+/** Hears what is read of a variable. A path is its name, and the keys that lead to the value. */
+export interface Watcher {
+  secret(path: readonly string[]): void;
+  plain(path: readonly string[], value: Value): void;
+}
+
+/** Text under such a name is a secret, even if no vault holds it. A `key` is as often public, and nginx has `proxy_pass`. */
+const PASSWORD_NAME =
+  /(?:pass(?:word|wd|phrase)|secret|token|(?:api|private|secret)_?key|(?<![a-z]|proxy_|gi_)(?:pass|pwd?|psk))s?\d*$/i;
+const DEAF: Watcher = { secret: () => {}, plain: () => {} };
 
 interface Lookup<K, V> {
   get(key: K): V | undefined;
@@ -85,26 +94,35 @@ function storedScalar(value: Scalar): StoredScalar {
 function traceValue(
   value: Value,
   watch: Watcher,
-  path: readonly Scalar[],
+  path: readonly string[],
   isSecret: boolean,
 ): Traced<Value, StoredValue> {
   if (value instanceof Secret && value.ciphertext === undefined) return traceValue(value.reveal(), watch, path, true);
   if (isDict(value)) {
-    const map = new TracedMap(value, (item, key) => traceValue(item, watch, [...path, key], isSecret));
+    const map = new TracedMap(value, (item, key) => traceValue(item, watch, [...path, String(key)], isSecret));
     return { value: map, stored: () => ({ map: map.stored(), isSecret }) };
   }
   if (isValueList(value)) {
     const items = value.map((item) => traceValue(item, watch, path, isSecret));
     return { value: items.map((item) => item.value), stored: () => ({ list: items.map((item) => item.stored()) }) };
   }
-  if (!(value instanceof Secret) && !isSecret) return { value, stored: () => storedLeaf(value) };
+  if (!(value instanceof Secret) && !isSecret && !isPassword(value, path)) {
+    watch.plain(path, value);
+    return { value, stored: () => storedLeaf(value) };
+  }
   let read: StoredValue = { withheld: true };
   const reveal = (): Value => {
-    watch(path);
-    read = value instanceof Secret ? { inline: String(toJson(value)) } : { secret: storedLeaf(value) };
+    watch.secret(path);
+    if (value instanceof Secret) read = { inline: String(toJson(value)) };
+    else read = isSecret ? { secret: storedLeaf(value) } : storedLeaf(value);
     return value instanceof Secret ? value.reveal() : value;
   };
   return { value: new Secret(reveal, value instanceof Secret ? value.ciphertext : undefined), stored: () => read };
+}
+
+function isPassword(value: Value, path: readonly string[]): boolean {
+  const isText = value instanceof Unsafe || (typeof value === 'string' && value !== '' && !isTemplate(value));
+  return isText && path.some((name) => PASSWORD_NAME.test(name));
 }
 
 function storedLeaf(value: Scalar | Float | Unsafe): StoredValue {
@@ -116,6 +134,7 @@ function storedLeaf(value: Scalar | Float | Unsafe): StoredValue {
 /** The text of its line is left out: other variables may stand on it. */
 export function traceVariable(
   variable: Variable,
+  name: string,
   watch: Watcher,
   policy: () => Policy = () => 'replace',
 ): Traced<Variable, StoredVariable> {
@@ -123,10 +142,10 @@ export function traceVariable(
   const place = { file: source.file, line: source.line };
   const sourceOf = variable.sourceOf?.bind(variable);
   if (!merging) {
-    const { value, stored } = traceValue(variable.value, watch, [], false);
+    const { value, stored } = traceValue(variable.value, watch, [name], false);
     return { value: { value, source, sourceOf }, stored: () => ({ ...place, value: stored() }) };
   }
-  const parts = merging.parts.map((part) => traceVariable(part, watch));
+  const parts = merging.parts.map((part) => traceVariable(part, name, watch));
   return {
     value: { value: null, source, merging: { parts: parts.map((part) => part.value), combine: merging.combine } },
     stored: () => ({
@@ -138,7 +157,7 @@ export function traceVariable(
 }
 
 export function wholeVariable(variable: Variable): StoredVariable {
-  const traced = traceVariable(variable, () => {});
+  const traced = traceVariable(variable, '', DEAF);
   toJson(traced.value.value);
   return traced.stored();
 }

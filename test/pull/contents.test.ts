@@ -22,16 +22,24 @@ test("one host's bundle holds nothing of another's", async () => {
     ...own('web2'),
     'group_vars/web/roles.yml': 'ordain_roles: {app: {}, for_web2: false, for_web1: {word: mark-overridden}}\n',
     'host_vars/web2/roles.yml': 'ordain_roles: {for_web1: false, for_web2: {word: mark-web2-argument}}\n',
-    'group_vars/all/plain.yml': 'ports: {web1: mark-web1-port, web2: mark-web2-port}\n',
+    'group_vars/all/plain.yml': `
+ports: {web1: mark-web1-port, web2: mark-web2-port}
+logins: [{host: web1, password: mark-web1-unvaulted}, {host: web2, password: mark-web2-unvaulted}]
+by_name: {web1: "{{ vault_first }}", web2: "{{ vault_second }}"}
+weights: {web1: 1, web2: 2}`,
     'group_vars/all/vault.yml': vaulted(`
 by_host: {web1: mark-web1-shared, web2: mark-web2-shared}
 accounts: [{host: web1, password: mark-web1-listed}, {host: web2, password: mark-web2-listed}]
 looped: [{host: web1, password: mark-web1-looped}, {host: web2, password: mark-web2-looped}]
+in_vars: [{host: web1, word: mark-web1-turn}, {host: web2, word: mark-web2-turn}]
+vault_first: mark-web1-named
+vault_second: mark-web2-named
 unused: mark-unread`),
     'roles/app/files/Linux.conf': 'for any Linux',
     'roles/app/templates/all.j2': `{{ ansible_system }} {{ note }} {{ token }} {{ db_password }}
 {{ ports[inventory_hostname] }} {{ by_host[inventory_hostname] }}
 {% for account in accounts if account.host == inventory_hostname %}{{ account.password }} {% endfor %}
+{{ by_name[inventory_hostname] }} {{ chosen }} {{ weights.values() | sum }}
 {% include 'parts/' ~ inventory_hostname ~ '.j2' %}
 {{ lookup('file', 'certs/' ~ inventory_hostname ~ '.pem') }}
 {% if inventory_hostname == 'web2' %}{{ theirs }}{% else %}{{ ours }}{% endif %}
@@ -41,8 +49,11 @@ unused: mark-unread`),
 defaults:
   ours: ${inline('mark-web1-default', '  ')}
   theirs: ${inline('mark-web2-default', '  ')}
+vars:
+  - {for_each: in_vars, when: item.host == inventory_hostname, set: {chosen: "{{ item.word }} {{ ansible_system }}"}}
 state:
   file:
+    "{{ out }}/login": {for_each: logins, when: item.host == inventory_hostname, content: "{{ item.password }}"}
     "{{ out }}/all": {template: all.j2}
     "{{ out }}/key": {source: "{{ inventory_hostname }}.key"}
     "{{ out }}/conf": {source: "{{ inventory_hostname }}.conf"}
@@ -55,8 +66,9 @@ state:
 `,
   });
   const { stdout } = fleet.bundle();
-  expect(stdout).toContain('reads of other hosts: address');
-  const kinds = 'argument cert conf default inline key listed looped part plain port role shared switched system vault';
+  expect(stdout).toContain('reads of other hosts: address, weights');
+  const kinds =
+    'argument cert conf default inline key listed looped named part plain port role shared switched system turn unvaulted vault';
   for (const host of ['web1', 'web2']) {
     const opened = await fleet.opened(host);
     expect([...new Set(opened.match(/mark-[\w-]+/g))].sort()).toEqual(
@@ -104,6 +116,9 @@ in_branch: branch
 in_list: appended
 in_parent: parent
 in_system: system
+parts: [first, second]
+in_later_turn: turn
+never_read: all the same
 `,
     'ordain.yaml': 'name: shop\ninventory: hosts.ini\npackages: [roles-of-ours]\n',
     'node_modules/roles-of-ours/package.json': '{}',
@@ -123,6 +138,8 @@ export default defineRole({ params: { word: { type: 'string' } }, state: ({ word
     'lib/loud.ts': 'export const loud = (text: string): string => text.toUpperCase();',
     'roles/app/vars/Linux.yml': 'of_platform: "{{ yes_word }} on Linux"\n',
     'roles/app/vars/default.yml': 'of_platform: elsewhere\n',
+    'roles/app/vars/first.yml': 'of_first: 1\n',
+    'roles/app/vars/second.yml': 'of_second: 2\n',
     'roles/app/files/ada.txt': 'of ada',
     'roles/app/files/globbed/a.txt': 'globbed',
     'roles/app/files/site/bin/run': '#!/bin/sh\n',
@@ -141,6 +158,7 @@ export default defineRole({ params: { word: { type: 'string' } }, state: ({ word
 {{ numbers }} {{ memory }} {{ query('.file[$wanted.path].type') }} {{ missing | default('unset') }}
 {{ lookup('pipe', 'cat answer') }} {{ lookup('env', 'XDG_CONFIG_HOME_UNSET', default='no') }} {{ lookup('inventory_hostnames', 'web') }}
 {{ role_path }} {{ playbook_dir }} {{ template_fullpath }} {{ template_host }} {{ ansible_managed }} {{ group_names }} {{ extra }}
+{{ of_first }} {{ of_second }} {{ has_second }} {{ gathered }}
 {% if now().year > 2000 %}{{ in_branch }}{% endif %}
 `,
     answer: 'from a command',
@@ -149,6 +167,10 @@ params: {memory: {type: integer}}
 vars:
   - file: ["{{ facts.system }}.yml", default.yml]
   - {when: ansible_system == 'Linux', set: {set_by_fact: "{{ in_branch }}"}}
+  - {for_each: parts, when: ansible_system == 'Linux', file: "{{ item }}.yml"}
+  - {for_each: parts, when: ansible_system == 'Linux', set: {"has_{{ item }}": "{{ item }}"}}
+  - for_each: parts
+    set: {gathered: "{{ in_later_turn if gathered is defined else ansible_system }}", aside: "{{ never_read }}"}
 state:
   greeting:
     hello: {text: hi}
@@ -188,6 +210,10 @@ test('what cannot work in a bundle is refused, all at once, each at its line', a
     [`content: "{{ by_host[ansible_hostname] }}"`, /belongs to web2/],
     [`content: "{{ by_host | dict2items | string }}"`, /by_host.web2, a secret of web2/],
     [`content: "{{ accounts | selectattr('host', 'eq', ansible_fqdn) | string }}"`, /hangs on the fact "fqdn"/],
+    [`content: "{{ passwords | to_json }}"`, /passwords.web2, a secret of web2/],
+    [`content: "{{ hostvars.web2.db_pass }}"`, /db_pass, a secret of web2/],
+    [`content: "{{ joined | to_json }}"`, /vault_word, a secret of web2/],
+    [`for_each: "[named]", content: "{{ item | to_json }}"`, /vault_map.word, a secret of web2/],
     [`content: "{{ vars[ansible_hostname] }}"`, /any variable/],
     [`content: "{{ ansible_become_password }}"`, /logs in with/],
     [`content: "{{ lookup('pipe', 'echo ' ~ ansible_system) }}"`, /runs on the controller/],
@@ -204,9 +230,11 @@ test('what cannot work in a bundle is refused, all at once, each at its line', a
   const fleet = await pullFleet({
     'group_vars/web/roles.yml': 'ordain_roles: {app: {}, drained: {}, typed: {}}\n',
     'group_vars/all.yml': vaulted(
-      'by_host: {web1: one-secret, web2: two-secret}\naccounts: [{host: first.example, password: three-secret}]\nansible_become_password: four-secret',
+      'by_host: {web1: one-secret, web2: two-secret}\naccounts: [{host: first.example, password: three-secret}]\nansible_become_password: four-secret\nvault_word: eight-secret\nvault_map: {word: nine-secret}',
     ),
-    'host_vars/web2.yml': `token: ${inline('five-secret')}\n`,
+    'host_vars/web2.yml': `token: ${inline('five-secret')}\ndb_pass: ten-secret\n`,
+    'group_vars/web/maps.yml':
+      'passwords: {web1: own-secret, web2: their-secret}\njoined: {web2: "x{{ vault_word }}"}\nnamed: {web2: "{{ vault_map }}"}\n',
     'roles/app/files/web2.key': vaulted('six-secret'),
     'roles/app/files/Linux.secret': vaulted('seven-secret'),
     'roles/app/files/plain': 'plain',
@@ -271,11 +299,13 @@ test('no bundle is written unless every host can have one', async () => {
     ...ASSIGNED,
     'host_vars/web2.yml': 'ordain_roles: {paced: {}}\n',
     'roles/app/role.yaml': '{}',
-    'roles/paced/role.yaml': 'rollout: {serial: 1}\nstate: {reboot: {now: {check: "true"}}}',
+    'roles/paced/role.yaml': 'rollout: {serial: 1, requires: [db]}\nstate: {reboot: {now: {check: "true"}}}',
+    'roles/db/role.yaml': '{}',
   });
   expect(fleet.tryBundle().stderr).toContain('On web2.');
   expect(readdirSync(fleet.folder.path('bundles'))).toEqual([]);
   expect(fleet.bundle('--alone').stderr).toMatch(/do not wait for each other.*never reboots/s);
+  expect(fleet.pull('web2')).toMatchObject({ code: 0, problems: [] });
   fleet.write({ 'pull/hosts/web2.pub': fleet.folder.read('pull/hosts/web1.pub') });
   expect(fleet.tryBundle().stderr).toContain('web1, web2 have the same key');
   rmSync(fleet.folder.path('pull/hosts/web2.pub'));
