@@ -1,19 +1,19 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { entry, groupBy } from '../core/collections.ts';
+import { groupBy } from '../core/collections.ts';
 import { InputError, type Problem } from '../core/diagnostics.ts';
 import { Secrets } from '../core/secrets.ts';
 import { type Packed, Packer } from '../project/bundle/pack.ts';
-import { Findings, identityOf, reportOf } from '../project/findings.ts';
+import { Findings, reportOf } from '../project/findings.ts';
 import type { Host } from '../project/inventory/model.ts';
-import { loadProject, type ProjectOptions } from '../project/load.ts';
+import { loadProject, type ProjectOptions, problemsOf } from '../project/load.ts';
 import { shownPath } from '../project/paths.ts';
 import { createScope } from '../project/scope/index.ts';
 import { toJson } from '../project/values.ts';
 import { openWorkspace, type Workspace } from '../project/workspace.ts';
 import { seal } from '../runtime/pull/envelope.ts';
-import { fileNameFor } from '../runtime/pull/fetch.ts';
 import { timeOf } from '../runtime/pull/freshness.ts';
+import { fileNameFor } from '../runtime/pull/place.ts';
 import { writeAtomically } from '../runtime/pull/write.ts';
 import { Checkout } from '../runtime/stamp.ts';
 import { bridges, builtInSystems } from '../systems/index.ts';
@@ -61,7 +61,9 @@ export async function bundle(options: BundleOptions): Promise<BundleSummary> {
   );
   const stamp = { ...(await new Checkout(project.root).stamp()), asOf: serial };
   const out = resolve(options.cwd ?? '.', options.out);
-  const [faults, warnings] = [new ByHost(project.hosts.length), new ByHost(project.hosts.length)];
+  const faults = new Map<string, readonly Problem[]>();
+  const forgone = new Map<string, readonly Problem[]>();
+  const merged = (found: typeof faults): Problem[] => problemsOf(project.hosts, (host) => found.get(host) ?? []);
   const rehearsed = new Set<string>();
   const summaries = new Map<string, HostSummary>();
   const staged = new Map<string, string>();
@@ -71,11 +73,13 @@ export async function bundle(options: BundleOptions): Promise<BundleSummary> {
       const packed = findings.attempt(() => packer.pack(host));
       const stateDir = findings.attempt(() => stateDirOf(host, workspace));
       if (findings.unobserved.length > 0) throw new Error(`packing ${host} asked for its state`);
-      faults.add(host, [...findings.problems, ...(packed?.problems ?? [])]);
-      (options.alone ? warnings : faults).add(host, packed?.forgone ?? []);
+      const refused = options.alone ? [] : (packed?.forgone ?? []);
+      const note = (problems: readonly Problem[]): unknown => problems.length > 0 && faults.set(host, problems);
+      note([...findings.problems, ...(packed?.problems ?? []), ...refused]);
       if (!packed || faults.size > 0) continue;
+      forgone.set(host, packed.forgone);
       const data = serialise({ ...packed, stamp, stateDir });
-      if (rehearsed.size < rehearsed.add(packed.files.join('\0')).size) faults.add(host, await rehearse(data));
+      if (rehearsed.size < rehearsed.add(packed.files.join('\0')).size) note(await rehearse(data));
       const sealed = await seal({ project: packed.manifest.project, host, serial }, data, recipient, signingKey);
       const path = join(out, fileNameFor(host, '.bundle'));
       const waiting = join(out, `.${fileNameFor(host, '.bundle')}.${process.pid}`);
@@ -90,37 +94,13 @@ export async function bundle(options: BundleOptions): Promise<BundleSummary> {
         ofOthers,
       });
     }
-    if (faults.size > 0) throw reportOf(faults.problems(), project.secrets);
+    if (faults.size > 0) throw reportOf(merged(faults), project.secrets);
     for (const [waiting, path] of staged) renameSync(waiting, path);
   } finally {
     for (const waiting of staged.keys()) rmSync(waiting, { force: true });
   }
-  const remarks = [...project.warnings, ...warnings.problems().map(({ hint: _, ...warning }) => warning)];
+  const remarks = [...project.warnings, ...merged(forgone).map(({ hint: _, ...warning }) => warning)];
   return { format: SUMMARY_FORMAT, made: timeOf(serial), warnings: remarks, hosts: Object.fromEntries(summaries) };
-}
-
-/** Problems, each once, with the hosts that have it. */
-class ByHost {
-  private readonly found = new Map<string, { problem: Problem; hosts: Set<string> }>();
-
-  constructor(private readonly total: number) {}
-
-  get size(): number {
-    return this.found.size;
-  }
-
-  add(host: string, problems: readonly Problem[]): void {
-    for (const problem of problems)
-      entry(this.found, identityOf(problem), () => ({ problem, hosts: new Set<string>() })).hosts.add(host);
-  }
-
-  problems(): Problem[] {
-    return Array.from(this.found.values(), ({ problem, hosts }) =>
-      hosts.size === this.total
-        ? problem
-        : { ...problem, details: [...(problem.details ?? []), `On ${listed([...hosts])}.`] },
-    );
-  }
 }
 
 function listed(hosts: readonly string[]): string {

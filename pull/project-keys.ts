@@ -6,7 +6,7 @@ import { findProject, type ProjectConfig } from '../project/config.ts';
 import { shownPath, statOf } from '../project/paths.ts';
 import { readText } from '../project/text.ts';
 import { signerOf } from '../runtime/pull/envelope.ts';
-import { fileNameFor } from '../runtime/pull/fetch.ts';
+import { fileNameFor } from '../runtime/pull/place.ts';
 import { writeAtomically } from '../runtime/pull/write.ts';
 import { refuseIfOpen } from './host-keys.ts';
 import { keyError, readTrust, TRUST_FILE, TRUST_FORMAT, type Trust, writeTrust } from './trust.ts';

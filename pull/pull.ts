@@ -1,6 +1,5 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-
 import { InputError } from '../core/diagnostics.ts';
 import { Secrets } from '../core/secrets.ts';
 import type { Site } from '../core/site.ts';
@@ -14,8 +13,9 @@ import type { Intent } from '../runtime/intent.ts';
 import { applying } from '../runtime/intents/apply.ts';
 import { Declarer } from '../runtime/intents/declare.ts';
 import { decrypted, type Header, MOST_BYTES, verified } from '../runtime/pull/envelope.ts';
-import { fetchBundle, locate, shownPlace } from '../runtime/pull/fetch.ts';
+import { fetchBundle } from '../runtime/pull/fetch.ts';
 import { BundledCheckout, Memory, supersession, timeOf } from '../runtime/pull/freshness.ts';
+import { locate, shownPlace } from '../runtime/pull/place.ts';
 import { Refusal } from '../runtime/pull/refusal.ts';
 import { isSuccess, lastSuccessIn, metricsOf, PULL_REPORT_FORMAT, type PullReport } from '../runtime/pull/report.ts';
 import { writeAtomically } from '../runtime/pull/write.ts';

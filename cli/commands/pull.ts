@@ -11,6 +11,8 @@ import { problemLines } from '../render/problems.ts';
 import { styleFor } from '../render/style.ts';
 import { addLockFlag, type ChangeFlags, PREVIEW, wholeNumber } from '../run-flags.ts';
 
+const LONGEST_FETCH_SECONDS = 86_400;
+
 interface Flags extends Pick<ChangeFlags, 'lockWait' | 'json'> {
   readonly check?: boolean;
   readonly keys?: string;
@@ -29,7 +31,7 @@ export function register(program: Command): void {
     .option('--keys <folder>', "this host's key and trust.json (default: /etc/ordain/pull)")
     .option('--report <file>', 'the JSON report (default: /var/lib/ordain-pull/report.json)')
     .option('--metrics <file>', "the file for Prometheus' textfile collector (default: ordain_pull.prom beside it)")
-    .option('--timeout <seconds>', 'how long fetching may take (default: 120)', wholeNumber(1))
+    .option('--timeout <seconds>', 'how long fetching may take (default: 120)', wholeNumber(1, LONGEST_FETCH_SECONDS))
     .option('--max-size <MiB>', 'refuse a larger bundle (default: 288)', wholeNumber(1))
     .option('--json', 'print the report')
     .action(run);

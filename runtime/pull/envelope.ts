@@ -39,7 +39,10 @@ export async function seal(header: Header, payload: Buffer, recipient: string, k
 /** Of the bytes, only the first line and the signature are looked at before the signature has been verified. */
 export function verified(bundle: Buffer, signers: readonly string[]): { header: Header; ciphertext: Buffer } {
   const [first, format] = /^ordain-bundle (\d{1,6})\n/.exec(bundle.toString('latin1', 0, 32)) ?? [];
-  if (!first) throw new Refusal('not_a_bundle', 'This is not a bundle.', 'Does the address lead to an error page?');
+  if (!first) {
+    const hint = "Does the address lead to an error page, or an index? A folder's address ends with a slash.";
+    throw new Refusal('not_a_bundle', 'This is not a bundle.', hint);
+  }
   if (format !== String(BUNDLE_FORMAT)) {
     const message = `The bundle has format ${format}, and this version of Ordain reads format ${BUNDLE_FORMAT}.`;
     throw new Refusal('unknown_format', message, 'Bring Ordain up to date on this host, with "ordain apply".');

@@ -1,15 +1,14 @@
-import { createReadStream, existsSync, statSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { get as getPlain, type IncomingMessage } from 'node:http';
 import { get as getSecure } from 'node:https';
-import { join } from 'node:path';
-import { unescape as decoded } from 'node:querystring';
 import type { Readable } from 'node:stream';
-import { InputError, reasonOf } from '../../core/diagnostics.ts';
+import { reasonOf } from '../../core/diagnostics.ts';
 import { HostFailure } from '../failure.ts';
+import { trustedAuthorities } from './authorities.ts';
+import { shownPlace } from './place.ts';
 import { Refusal } from './refusal.ts';
 
 const MOST_REDIRECTS = 5;
-const WEB = /^https?:\/\//i;
 
 export interface Limits {
   readonly bytes: number;
@@ -17,46 +16,22 @@ export interface Limits {
   readonly signal?: AbortSignal | undefined;
 }
 
-/** A host's name may hold anything, so this keeps it to one harmless name of a file. */
-export function fileNameFor(host: string, ending: string): string {
-  const escaped = (mark: string): string => Buffer.from(mark).toString('hex').replace(/../g, '+$&');
-  return host.replace(/^\.|[^\w.-]/gu, escaped) + ending;
-}
-
-/** The bundle at a source that is one, or the host's own where it is a folder. */
-export function locate(source: string, host: string): URL | string {
-  const name = fileNameFor(host, '.bundle');
-  if (!/^[a-z][a-z\d+.-]*:\/\//i.test(source) || /^file:\/\/\//.test(source)) {
-    const path = source.replace(/^file:\/\/(.*)/s, (_, rest: string) => decoded(rest));
-    return existsSync(join(path, '/')) ? join(path, name) : path;
-  }
-  if (!WEB.test(source) || !URL.canParse(source)) {
-    const message = 'A bundle comes from an http:// or https:// address, or from a path, and this is neither.';
-    throw new InputError({ kind: 'usage', message, sources: [] });
-  }
-  const url = new URL(source);
-  if (url.pathname.endsWith('/')) url.pathname += encodeURIComponent(name);
-  return url;
-}
-
-/** Without what may let one in: the user, the password and the query. */
-export function shownPlace(place: URL | string): string {
-  return typeof place === 'string' ? place : place.origin + place.pathname;
+interface Arrival {
+  readonly stream: Readable;
+  /** The size that it is said to have, or 0. */
+  readonly announced: number;
 }
 
 export async function fetchBundle(place: URL | string, limits: Limits): Promise<Buffer> {
   const deadline = AbortSignal.timeout(limits.seconds * 1000);
-  const signal = limits.signal ? AbortSignal.any([deadline, limits.signal]) : deadline;
+  const signal = limits.signal ? firstOf([deadline, limits.signal]) : deadline;
   try {
-    if (typeof place === 'string' && !statSync(place).isFile()) throw new Error('it is not a plain file');
-    return await readAll(
-      typeof place === 'string' ? createReadStream(place, { signal }) : await request(place, signal),
-      limits.bytes,
-    );
+    return await readAll(typeof place === 'string' ? open(place, signal) : await request(place, signal), limits.bytes);
   } catch (error) {
     if (error instanceof Refusal) throw error;
     const said = reasonOf(error instanceof AggregateError ? error.errors[0] : error);
-    const reason = deadline.aborted ? `it did not arrive within ${limits.seconds} seconds` : said;
+    const cutOff = said === 'aborted' ? 'the connection ended before all of it had come' : said;
+    const reason = deadline.aborted ? `it did not arrive within ${limits.seconds} seconds` : cutOff;
     throw new HostFailure('unreachable', {
       kind: 'fetch_failed',
       message: `Cannot get ${shownPlace(place)}: ${reason}.`,
@@ -64,13 +39,30 @@ export async function fetchBundle(place: URL | string, limits: Limits): Promise<
   }
 }
 
-async function request(url: URL, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
+/** Node has `AbortSignal.any` only from 20.3. */
+function firstOf(signals: readonly AbortSignal[]): AbortSignal {
+  const first = new AbortController();
+  for (const signal of signals) signal.addEventListener('abort', () => first.abort(), { signal: first.signal });
+  return signals.find(({ aborted }) => aborted) ?? first.signal;
+}
+
+function open(path: string, signal: AbortSignal): Arrival {
+  const stat = statSync(path);
+  if (!stat.isFile()) throw new Error('it is not a plain file');
+  return { stream: createReadStream(path, { signal }), announced: stat.size };
+}
+
+async function request(url: URL, signal: AbortSignal, redirects = 0): Promise<Arrival> {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const options = { signal, agent: false, headers: { 'cache-control': 'no-cache', 'user-agent': 'ordain' } };
-    (url.protocol === 'https:' ? getSecure : getPlain)(url, options, resolve).on('error', reject);
+    const asking =
+      url.protocol === 'https:'
+        ? getSecure(url, { ...options, ca: trustedAuthorities() }, resolve)
+        : getPlain(url, options, resolve);
+    asking.on('error', reject);
   });
   const { statusCode = 0, headers } = response;
-  if (statusCode === 200) return response;
+  if (statusCode === 200) return { stream: response, announced: Number(headers['content-length'] ?? 0) };
   response.destroy();
   if (statusCode < 300 || statusCode >= 400 || !headers.location) throw new Error(`the server answers ${statusCode}`);
   const next = new URL(headers.location, url);
@@ -82,15 +74,22 @@ async function request(url: URL, signal: AbortSignal, redirects = 0): Promise<In
     (next.protocol === url.protocol && next.port !== url.port)
   )
     throw new Error(`it is redirected to ${next.origin}, another server; name that one instead`);
+  if (!next.username) [next.username, next.password] = [url.username, url.password];
   return request(next, signal, redirects + 1);
 }
 
-async function readAll(stream: Readable, most: number): Promise<Buffer> {
+async function readAll({ stream, announced }: Arrival, most: number): Promise<Buffer> {
+  const admit = (size: number): void => {
+    if (size <= most) return;
+    stream.destroy();
+    throw new Refusal('too_large', `The bundle is larger than the limit of ${most / 2 ** 20} MiB.`);
+  };
+  admit(announced);
   const pieces: Buffer[] = [];
   let size = 0;
   for await (const piece of stream as AsyncIterable<Buffer>) {
     size += piece.length;
-    if (size > most) throw new Refusal('too_large', `The bundle is larger than the limit of ${most / 2 ** 20} MiB.`);
+    admit(size);
     pieces.push(piece);
   }
   return Buffer.concat(pieces);

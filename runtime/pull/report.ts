@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import type { Problem } from '../../core/diagnostics.ts';
 import { isObject } from '../../core/json.ts';
 import type { HostReport, HostStatus } from '../report.ts';
@@ -38,10 +38,10 @@ export function isSuccess(status: PullStatus): boolean {
 
 export function lastSuccessIn(path: string): string | undefined {
   try {
-    const earlier = existsSync(path) && parsed(readFileSync(path, 'utf8'));
+    const earlier = parsed(readFileSync(path, 'utf8'));
     return isObject(earlier) && typeof earlier.lastSuccess === 'string' ? earlier.lastSuccess : undefined;
   } catch {
-    // Writing the new one will say what is wrong with the place.
+    // There is none; or writing the new one will say what is wrong with the place.
     return undefined;
   }
 }

@@ -20,7 +20,7 @@ export function partsOf(host: Host, stage: Stage, intent: Intent): RolePart[] {
     const part = acts || !was ? 'applied' : !is || isUndone ? 'leaving' : 'held';
     const { rollout } = acts ?? was?.[0] ?? is?.[0] ?? {};
     const changes = part === 'leaving' || (is ?? []).some((record) => changing.has(keyOf(record)));
-    const last = !is && host.site.fleet.hostsWith(name).length === 0;
+    const last = !is && !host.options.alone && host.site.fleet.hostsWith(name).length === 0;
     const user = last && host.site.fleet.userOf(name);
     return {
       name,

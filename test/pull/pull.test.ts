@@ -1,15 +1,17 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Secrets } from '../../core/secrets.ts';
 import type { Manifest, StoredEntry } from '../../project/bundle/model.ts';
 import { withUnpacked } from '../../project/bundle/unpack.ts';
 import { seal, signerOf, verified } from '../../runtime/pull/envelope.ts';
-import { fetchBundle, fileNameFor, locate } from '../../runtime/pull/fetch.ts';
+import { fetchBundle } from '../../runtime/pull/fetch.ts';
+import { fileNameFor, locate } from '../../runtime/pull/place.ts';
 import { scratch } from '../support/cli.ts';
 import { finished } from '../support/lab.ts';
 import { pullFleet } from './support.ts';
@@ -23,11 +25,11 @@ function release(text: string, check = 'true'): Record<string, string> {
   };
 }
 
-async function serve(answer: Parameters<typeof createServer>[1]): Promise<string> {
-  const server = createServer(answer).listen(0, '127.0.0.1');
+async function serve(answer: RequestListener, tls?: { key: string; cert: string }): Promise<string> {
+  const server = (tls ? createSecureServer(tls, answer) : createServer(answer)).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close().closeAllConnections());
   await once(server, 'listening');
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return `http${tls ? 's' : ''}://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 test('a pull over HTTP applies, mends drift, rolls back, and reports each time', async () => {
@@ -80,6 +82,17 @@ test('push and pull mix, and an old bundle takes back no newer push', async () =
   expect(fleet.push('revoke', 'app', '--yes').status).toBe('changed');
   expect(fleet.pull('web1').problems).toMatchObject([{ kind: 'superseded' }]);
   expect(fleet.read('out-web1/motd')).toBeUndefined();
+});
+
+test('a role that is no longer assigned stays, until the project prunes', async () => {
+  const fleet = await pullFleet(release('one'));
+  fleet.push('apply', '--yes');
+  fleet.write({ 'group_vars/web.yml': '' });
+  fleet.bundle('-l', 'web1');
+  expect(fleet.pull('web1')).toMatchObject({ status: 'unchanged', run: { undeclared: [{ role: 'app' }] } });
+  fleet.write({ 'ordain.yaml': 'name: shop\ninventory: hosts.ini\nprune: true\n' });
+  fleet.bundle('-l', 'web1');
+  expect([fleet.pull('web1').status, fleet.read('out-web1/motd')]).toEqual(['changed', undefined]);
 });
 
 test("a bundle that is forged, another host's, another project's or older is refused, and reported", async () => {
@@ -139,19 +152,46 @@ test('fetching has limits, and follows a redirection only on the same server', a
     const location = { '/moved': '/here', '/loop': '/loop', '/away': elsewhere }[path ?? ''];
     if (location) response.writeHead(302, { location }).end();
     else if (path === '/slow') response.write('a');
+    else if (path === '/announced') response.writeHead(200, { 'content-length': 101 }).write('a');
+    else if (path === '/cut') response.writeHead(200, { 'content-length': 2, connection: 'close' }).end('a');
+    else if (path === '/large') response.writeHead(200).end('x'.repeat(101));
     else if (path === '/gone') response.writeHead(404).end();
-    else response.end('x'.repeat(path === '/large' ? 101 : 100));
+    else response.end('x'.repeat(100));
   });
-  const get = (path: string, seconds = 120) => fetchBundle(locate(url + path, 'web1'), { bytes: 100, seconds });
+  const interrupt = new AbortController();
+  const get = (path: string, seconds = 120) =>
+    fetchBundle(locate(url + path, 'web1'), { bytes: 100, seconds, signal: interrupt.signal });
   expect(await get('/moved')).toHaveLength(100);
   await expect(get('/large')).rejects.toThrow('larger than the limit');
+  await expect(get('/announced')).rejects.toThrow('larger than the limit');
+  await expect(get('/cut')).rejects.toThrow('ended before');
   await expect(get('/slow', 0.2)).rejects.toThrow('did not arrive');
   await expect(get('/gone')).rejects.toThrow('answers 404');
   await expect(get('/loop')).rejects.toThrow('more than 5 times');
   await expect(get('/away')).rejects.toThrow('another server');
+  const interrupted = get('/slow');
+  interrupt.abort();
+  await expect(interrupted).rejects.toThrow('was aborted');
   expect(locate('file:///no%20where/x', 'web1')).toBe('/no where/x');
   expect(() => locate('file://server/x', 'web1')).toThrow('neither');
   expect(fileNameFor('../a b', '.bundle')).toBe('+2e.+2fa+20b.bundle');
+});
+
+test("HTTPS trusts the host's authorities, and keeps the password that plain HTTP was given", async () => {
+  const folder = scratch();
+  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=test';
+  execFileSync('openssl', [...request.split(' '), '-addext', 'subjectAltName=IP:127.0.0.1'], {
+    cwd: folder.dir,
+    stdio: 'ignore',
+  });
+  const tls = { key: folder.read('key'), cert: folder.read('cert') };
+  const location = await serve(({ headers }, response) => response.end(headers.authorization), tls);
+  const url = await serve((_, response) => response.writeHead(301, { location }).end());
+  const get = () => fetchBundle(locate(url.replace('//', '//me:word@'), 'web1'), { bytes: 100, seconds: 120 });
+  await expect(get()).rejects.toThrow(/self.signed/);
+  vi.stubEnv('SSL_CERT_FILE', folder.path('cert'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(String(await get())).toBe(`Basic ${btoa('me:word')}`);
 });
 
 test('no entry is written outside the private folder', async () => {

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { PROJECT_ROOT } from '../support/cli.ts';
+import { ORDAIN, PROJECT_ROOT } from '../support/cli.ts';
 import { describeLab } from '../support/lab.ts';
 import { inline, VAULT_PASSWORD } from './support.ts';
 
@@ -11,11 +11,8 @@ const SERVER = `require('node:http').createServer((request, response) =>
 ).listen(8099, '127.0.0.1')`;
 
 describeLab('the role ordain_pull', { hosts: 1 }, (lab) => {
-  const ordain = (...args: string[]) =>
-    lab.folder.run(args, {
-      prefix: lab.prefix,
-      env: { XDG_CONFIG_HOME: lab.folder.path('config'), XDG_CACHE_HOME: lab.folder.path('cache') },
-    });
+  const homes = () => ({ XDG_CONFIG_HOME: lab.folder.path('config'), XDG_CACHE_HOME: lab.folder.path('cache') });
+  const ordain = (...args: string[]) => lab.folder.run(args, { prefix: lab.prefix, env: homes() });
   const succeed = (...args: string[]): string => {
     const run = ordain(...args);
     expect(run.code, run.text).toBe(0);
@@ -31,9 +28,20 @@ describeLab('the role ordain_pull', { hosts: 1 }, (lab) => {
   };
   const assign = (roles: object): void => void lab.write({ 'group_vars/lab.yml': { ordain_roles: roles } });
   const vault = ['--vault-password-file', '.vault'];
-  const timer = { ordain_pull: { url: 'http://127.0.0.1:8099/', interval: '1h', splay: '1s', delay: '1h' } };
+  const metrics = '/run/collector/ordain.prom';
+  const timer = { ordain_pull: { url: 'http://127.0.0.1:8099/', interval: '1h', splay: '1s', delay: '1h', metrics } };
+  const publish = (): void => copy(lab.folder.path('bundles/h1.bundle'), '/run/bundles/h1.bundle');
+  /** Its one difference is the file dist/next.txt. */
+  const bundleWithAnotherBuild = (): void => {
+    cpSync(dirname(ORDAIN), lab.folder.path('next/dist'), { recursive: true });
+    lab.write({ 'next/dist/next.txt': 'upgraded' });
+    for (const name of ['package.json', 'node_modules', 'roles'])
+      symlinkSync(join(PROJECT_ROOT, name), lab.folder.path(`next/${name}`));
+    const options = { cwd: lab.folder.dir, env: { PATH: process.env.PATH, ...homes() } };
+    execFileSync(process.execPath, ['next/dist/ordain.js', 'bundle', ...vault], options);
+  };
 
-  it('enrols a host, whose timer then pulls; and is revoked', { timeout: 600_000 }, async () => {
+  it('enrols a host, whose timer then pulls; upgrades Ordain; and is revoked', { timeout: 600_000 }, async () => {
     lab.write({
       'ordain.yaml': 'name: shop\ninventory: hosts.ini\n',
       '.vault': VAULT_PASSWORD,
@@ -53,7 +61,7 @@ describeLab('the role ordain_pull', { hosts: 1 }, (lab) => {
 
     assign({ ...timer, app: {} });
     succeed('bundle', ...vault);
-    copy(lab.folder.path('bundles/h1.bundle'), '/run/bundles/h1.bundle');
+    publish();
     await lab.until('h1', 'curl -fs -o /dev/null http://127.0.0.1:8099/h1.bundle');
     lab.sh('h1', 'systemctl stop ordain-pull.timer; mkdir -p /run/systemd/system/ordain-pull.timer.d');
     lab.sh('h1', 'printf "[Timer]\\nOnActiveSec=1s\\n" >/run/systemd/system/ordain-pull.timer.d/now.conf');
@@ -63,16 +71,18 @@ describeLab('the role ordain_pull', { hosts: 1 }, (lab) => {
     expect(report, JSON.stringify(report.problems)).toMatchObject({ status: 'changed', host: 'h1' });
     expect(report.run.steps.map(({ address }: { address: string }) => address)).toEqual(['file:/etc/app.conf']);
     expect(lab.sh('h1', 'cat /etc/app.conf')).toBe('h1 planted-secret');
-    expect(lab.sh('h1', 'cat /var/lib/ordain-pull/ordain_pull.prom')).toContain('success{project="shop"} 1');
+    expect(lab.sh('h1', `cat ${metrics}`)).toContain('success{project="shop"} 1');
     await lab.until('h1', 'test ! -e /run/ordain-pull');
     expect(lab.sh('h1', 'journalctl -u ordain-pull; cat /var/lib/ordain-pull/*')).not.toContain('planted-secret');
     lab.sh('h1', 'rm -r /run/systemd/system/ordain-pull.timer.d; systemctl daemon-reload');
     succeed('check', ...vault);
 
-    lab.sh('h1', 'echo drift >/etc/app.conf; rm -r /opt/ordain/node_modules/jiti; ordain-pull');
-    expect(lab.sh('h1', 'cat /etc/app.conf; ls /opt/ordain/node_modules /run')).toMatch(
-      /^h1 planted-secret(?!.*ordain-pro).*jiti/s,
-    );
+    bundleWithAnotherBuild();
+    publish();
+    lab.sh('h1', `echo drift >/etc/app.conf; rm ${metrics}; ordain-pull`);
+    expect(lab.sh('h1', 'cat /etc/app.conf /opt/ordain/dist/next.txt')).toBe('h1 planted-secretupgraded');
+    expect(lab.sh('h1', `cat ${metrics}`)).toContain('status="changed"} 1');
+    expect(lab.sh('h1', 'ls /run')).not.toContain('ordain-program');
 
     assign({});
     succeed('apply', '--prune', '--yes');

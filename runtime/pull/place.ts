@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { unescape as decoded } from 'node:querystring';
+import { InputError } from '../../core/diagnostics.ts';
+
+const WEB = /^https?:\/\//i;
+
+/** A host's name may hold anything, so this keeps it to one harmless name of a file. */
+export function fileNameFor(host: string, ending: string): string {
+  const escaped = (mark: string): string => Buffer.from(mark).toString('hex').replace(/../g, '+$&');
+  return host.replace(/^\.|[^\w.-]/gu, escaped) + ending;
+}
+
+/** The bundle at a source that is one, or the host's own where it is a folder. */
+export function locate(source: string, host: string): URL | string {
+  const name = fileNameFor(host, '.bundle');
+  if (!/^[a-z][a-z\d+.-]*:\/\//i.test(source) || /^file:\/\/\//.test(source)) {
+    const path = source.replace(/^file:\/\/(.*)/s, (_, rest: string) => decoded(rest));
+    return existsSync(join(path, '/')) ? join(path, name) : path;
+  }
+  if (!WEB.test(source) || !URL.canParse(source)) {
+    const message = 'A bundle comes from an http:// or https:// address, or from a path, and this is neither.';
+    throw new InputError({ kind: 'usage', message, sources: [] });
+  }
+  const url = new URL(source);
+  if (url.pathname.endsWith('/')) url.pathname += encodeURIComponent(name);
+  return url;
+}
+
+/** Without what may let one in: the user, the password and the query. */
+export function shownPlace(place: URL | string): string {
+  return typeof place === 'string' ? place : place.origin + place.pathname;
+}
