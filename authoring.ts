@@ -1,4 +1,4 @@
-// The part of the public API that works on a project's files, and needs no host. Each loads its code when it is called.
+// What works on a project's files, and needs no host. Each loads its code when it is called.
 import { relative, resolve } from 'node:path';
 import { InputError } from './core/diagnostics.ts';
 import type { SchemaOptions, WrittenSchemas } from './project/editor/index.ts';
@@ -6,7 +6,7 @@ import type { InitResult } from './project/init.ts';
 import type { Scaffold, Scaffolded } from './project/scaffold.ts';
 import type { ValidateOptions, Validation } from './project/validate/index.ts';
 
-export type { InitResult, Scaffold, Scaffolded, SchemaOptions, ValidateOptions, Validation, WrittenSchemas };
+export type { Scaffold, ValidateOptions, Validation };
 
 /** Starts a project in a folder, with schemas for editors. It overwrites nothing but those. */
 export async function initProject(directory: string): Promise<InitResult> {

@@ -1,4 +1,5 @@
-import { InputError, type Problem, REPORT_FORMAT } from '../index.ts';
+import { InputError, type Problem } from '../index.ts';
+import { REPORT_FORMAT } from '../internal.ts';
 import { printError, printJson, printLines, secrets } from './output.ts';
 import { problemLines, warningLines } from './render/problems.ts';
 import { styleFor } from './render/style.ts';

@@ -1,4 +1,5 @@
-import { type Project, type ProjectOptions, type RunOptions, usingProject } from '../index.ts';
+import type { Project, ProjectOptions, RunOptions } from '../index.ts';
+import { usingProject } from '../internal.ts';
 import { noteChangesBegan, printWarnings } from './failure.ts';
 import { vaultOptions } from './flags.ts';
 import { secrets } from './output.ts';

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
-import { InputError, openInventory, type VariableOrigin } from '../../index.ts';
+import { InputError } from '../../index.ts';
+import { openInventory, type VariableOrigin } from '../../internal.ts';
 import { addExamples, addInventoryFlags, type InventoryFlags, vaultOptions } from '../flags.ts';
 import { print, printError, printJson, printLines, secrets } from '../output.ts';
 import { placeOf, warningLines } from '../render/problems.ts';

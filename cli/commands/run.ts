@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
-import { ArgumentText, InputError, parseDuration } from '../../index.ts';
+import { InputError } from '../../index.ts';
+import { ArgumentText, parseDuration } from '../../internal.ts';
 import { change } from '../change.ts';
 import { addExamples } from '../flags.ts';
 import { preview } from '../preview.ts';

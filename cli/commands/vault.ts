@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { InputError, openVault, type VaultFiles } from '../../index.ts';
+import { InputError } from '../../index.ts';
+import { openVault, type VaultFiles } from '../../internal.ts';
 import { addExamples, addVaultFlags, type VaultFlags } from '../flags.ts';
 import { print, printError, secrets } from '../output.ts';
 import { askPassword } from '../prompt.ts';

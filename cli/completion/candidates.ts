@@ -1,5 +1,5 @@
 import type { Argument, Command, Option } from 'commander';
-import { listNames } from '../../index.ts';
+import { listNames } from '../../internal.ts';
 
 export interface Candidate {
   readonly word: string;

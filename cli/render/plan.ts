@@ -1,12 +1,5 @@
-import {
-  groupBy,
-  type HostReport,
-  type HostStatus,
-  type Problem,
-  provesNothing,
-  type ReleaseReport,
-  type Report,
-} from '../../index.ts';
+import type { HostReport, HostStatus, Problem, ReleaseReport, Report } from '../../index.ts';
+import { groupBy, provesNothing } from '../../internal.ts';
 import { causeLines, isConsequence, withLikeProblems } from './causes.ts';
 import { deferredLines } from './deferred.ts';
 import { delegatedLines } from './delegated.ts';

@@ -1,4 +1,5 @@
-import { MASK, type Problem, type Source } from '../../index.ts';
+import type { Problem, Source } from '../../index.ts';
+import { MASK } from '../../internal.ts';
 import type { Style } from './style.ts';
 import { indent, printable, printableLines, widthOf } from './text.ts';
 

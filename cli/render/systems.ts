@@ -1,13 +1,11 @@
-import {
-  type ActionDescription,
-  type Catalogue,
-  clausesOf,
-  flowText,
-  groupBy,
-  type ImplementationDescription,
-  type SystemDescription,
-  type ValueDescription,
+import type {
+  ActionDescription,
+  Catalogue,
+  ImplementationDescription,
+  SystemDescription,
+  ValueDescription,
 } from '../../index.ts';
+import { clausesOf, flowText, groupBy } from '../../internal.ts';
 import type { Look } from './look.ts';
 import { placeOf } from './problems.ts';
 import { indent, paragraphs, printable, printableLines } from './text.ts';

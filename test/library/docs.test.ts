@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import * as api from '../../index.ts';
 import { PROJECT_ROOT } from '../support/cli.ts';
 import { localHost } from '../support/local-host.ts';
 import { installPackage, runScript } from './script.ts';
@@ -53,4 +54,10 @@ test('a release commits as one, or is rolled back as one', async () => {
     expect.stringContaining('rolled_back The script failed: localhost is not healthy: no answer'),
   ]);
   expect([exists('shop/bad'), readlinkSync(folder.path('shop/current'))]).toEqual([false, folder.path('shop/second')]);
+});
+
+test('the package exports what the page lists, and nothing else', () => {
+  const table = /^## Exports$(.*?)^## /ms.exec(PAGE)?.[1] ?? '';
+  const listed = [...table.matchAll(/`(\w+)`/g)].map(([, name]) => name);
+  expect(Object.keys(api).sort()).toEqual(listed.sort());
 });

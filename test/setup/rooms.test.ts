@@ -13,7 +13,7 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   runtime: ['core', 'planner'],
   importer: ['core', 'project', 'systems'],
   pull: ['core', 'project', 'runtime', 'systems', 'api.ts'],
-  cli: ['index.ts'],
+  cli: ['index.ts', 'internal.ts'],
 };
 
 const LONGEST_FILE = 400;
