@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { InputError } from '../core/diagnostics.ts';
 import { reasonOf } from './text.ts';
 
-export const MAX_OUTPUT_BYTES = 128 * 2 ** 20;
+const MAX_OUTPUT_BYTES = 128 * 2 ** 20;
 
 /**
  * Whether a file is a script or a binary that we may run. The executable bit is not enough: some file systems

@@ -8,8 +8,8 @@ import { loadBuiltIns, ROOT, readFormats } from './lib/source.mjs';
 
 const OPTIONS = { bannerComment: '', style: { singleQuote: true, printWidth: 120 }, ignoreMinAndMaxItems: true };
 
-/** Describes schemas, which the source holds as plain JSON. */
-const UNTYPED_FORMATS = ['value'];
+/** The others are never held as plain data of their schema's shape: roles and places are read with their sources. */
+const TYPED_FORMATS = ['project', 'system'];
 
 const REFERENCE = 'docs/reference';
 const isCheck = process.argv.includes('--check');
@@ -18,7 +18,7 @@ const capitalised = (name) => name.replace(/(?:^|[-_])(\w)/g, (_, letter) => let
 const typesOf = (schema, name) => compile(structuredClone(schema), name, OPTIONS);
 
 for (const [name, schema] of readFormats()) {
-  if (UNTYPED_FORMATS.includes(name)) continue;
+  if (!TYPED_FORMATS.includes(name)) continue;
   emit(`schemas/generated/${name}.ts`, `schemas/${name}.schema.json`, await typesOf(schema, capitalised(name)));
 }
 

@@ -126,7 +126,7 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
-export function sortedKeys(object: JsonObject): string[] {
+function sortedKeys(object: JsonObject): string[] {
   return Object.keys(object).sort(compareText);
 }
 

@@ -31,7 +31,7 @@ export type BindRefusal = { readonly shape: Shape } & (
 );
 
 /** How many bindings of one action are tried for one condition. */
-export const MOST_BINDINGS = 5000;
+const MOST_BINDINGS = 5000;
 
 /** The arguments with which the writer may make the slot meet `wanted`; without that, with which it sets it at all. */
 export function bindingsFor(writer: Writer, slot: Slot, wanted: Condition | undefined, context: BindContext): Fields[] {

@@ -19,7 +19,7 @@ export function own(values: Fields, name: string): Json | undefined {
 }
 
 /** The term with its variables filled in. What is unbound drops out; undefined if nothing is left. */
-export function fill(term: Json, values: Fields): Json | undefined {
+function fill(term: Json, values: Fields): Json | undefined {
   if (typeof term === 'string') {
     if (term[0] !== '$' || term.length === 1) return term;
     return term[1] === '$' ? term.slice(1) : own(values, term.slice(1));

@@ -1,5 +1,5 @@
 import type { Json } from '../../core/json.ts';
-import { ABSENT, type Resource, Unknown, type View } from '../../core/state.ts';
+import { ABSENT, type Resource } from '../../core/state.ts';
 import { DenseMap } from './dense.ts';
 import { type Change, changed, Open, sameValue, type Value } from './values.ts';
 import { OBSERVED, type Reader, type Slot, type Thing, type World } from './world.ts';
@@ -84,19 +84,4 @@ export function resourceIn(state: Reader, thing: Thing, slots: readonly Slot[] =
     else delete copy[slot.field];
   }
   return copy || !seen.exists ? { ...copy, exists: true } : seen;
-}
-
-/** The host as it would be observed in that state. */
-export function viewOf(world: World, state: Reader): View {
-  return {
-    get(system, key) {
-      const thing = world.table(system).things.get(key);
-      return thing?.seen ? resourceIn(state, thing) : world.view.get(system, key);
-    },
-    keys(system) {
-      const things = world.table(system).list();
-      if (!things || things instanceof Unknown) return things;
-      return things.filter((thing) => state.get(thing.exists) === true).map((thing) => thing.key);
-    },
-  };
 }

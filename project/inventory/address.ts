@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import { Fault, pastLimit } from './faults.ts';
 
-export const MAX_RANGE = 100_000;
-export const MAX_NAME_LENGTH = 255;
+const MAX_RANGE = 100_000;
+const MAX_NAME_LENGTH = 255;
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 const LABEL = /^[\p{L}\p{N}_][\p{L}\p{N}_-]*(?<![_-])$/u;

@@ -4,9 +4,9 @@ import { Secret, toJson } from '../values.ts';
 import { Fault, pastLimit } from './faults.ts';
 import type { Variable } from './model.ts';
 
-export const MAX_HOSTS = 200_000;
-export const MAX_MEMBERSHIPS = 2_000_000;
-export const MAX_GROUP_DEPTH = 100;
+const MAX_HOSTS = 200_000;
+const MAX_MEMBERSHIPS = 2_000_000;
+const MAX_GROUP_DEPTH = 100;
 
 export interface Definition extends Variable {
   readonly name: string;

@@ -7,7 +7,7 @@ import type { LoadedInventory } from './index.ts';
 import { enclose, member, quote } from './json.ts';
 
 /** A group is drawn under each of its parents, so a small inventory can have a huge tree. */
-export const MAX_GRAPH_LINES = 1_000_000;
+const MAX_GRAPH_LINES = 1_000_000;
 
 /** Ansible sets these itself, and lists none of them. */
 const RESERVED = new Set(

@@ -11,7 +11,7 @@ import type { Library } from './library.ts';
 import type { ActiveRole, Context, Role, Use } from './model.ts';
 import { Rendering } from './rendering.ts';
 
-export const MAX_INSTANCES = 10_000;
+const MAX_INSTANCES = 10_000;
 
 /** An assignment by the inventory, or an entry of a role's `roles`. */
 interface Request {

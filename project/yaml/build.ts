@@ -14,7 +14,7 @@ import { type Resolver, resolveAnsible, resolveCore } from './scalars.ts';
 
 export const MAX_DEPTH = 100;
 /** How many values aliases may add to a document. Text counts as one value for every 16 characters. */
-export const MAX_ALIASED_VALUES = 2_000_000;
+const MAX_ALIASED_VALUES = 2_000_000;
 
 /** Text pasted from a web page: it looks indented, or like a list or a map, and would be read as one word. */
 const FALSE_SPACE = /^(?:-|[\w.-]+:)?[\u00A0\u2000-\u200B\u202F\u3000]/;

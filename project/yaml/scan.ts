@@ -5,7 +5,7 @@ import { MAX_DEPTH } from './build.ts';
 import { respace } from './respace.ts';
 
 /** The parser holds an object for every value, so their number is bounded before it starts. */
-export const MAX_ITEMS = 3_000_000;
+const MAX_ITEMS = 3_000_000;
 
 export interface Scan {
   /** What the events' offsets point into. */

@@ -26,7 +26,7 @@ const LETTERED = ['ordaina', 'ordainb', 'ORDAINA', 'ORDAINB', 'a', 'b'];
 const NUMBERS = [42421, 42422];
 
 /** The parameter that is the key of the resource that an action is about. */
-export function keyUsage({ action, subject, usages }: Shape): Usage | undefined {
+function keyUsage({ action, subject, usages }: Shape): Usage | undefined {
   const isOwn = subject?.system === action.system;
   return usages.find(({ param, keyOf }) => (isOwn ? param.name === variableOf(subject.key) : keyOf === action.system));
 }

@@ -2,7 +2,7 @@ import { type Contract, defineSystem, GoalError, type SystemDefinition } from '.
 import type { Fields } from '../../core/state.ts';
 import { FLAG, input, optional, readOnly, TEXT, TEXTS } from '../shared/contracts.ts';
 
-export const about = (fields: Fields): Contract => ({ package: { $name: fields } });
+const about = (fields: Fields): Contract => ({ package: { $name: fields } });
 
 const SECONDS = { type: 'integer', minimum: 0 } as const;
 const SUBJECT = { name: TEXT, lock_timeout: optional(SECONDS) };

@@ -19,7 +19,7 @@ export function seeded(seed: number): Random {
   };
 }
 
-export function pick<T>(random: Random, options: readonly T[]): T {
+function pick<T>(random: Random, options: readonly T[]): T {
   return options[random(options.length)] as T;
 }
 

@@ -161,10 +161,6 @@ export class Lab {
   }
 }
 
-export function startLab(hosts = 1, init?: LabOptions['init']): Promise<Lab> {
-  return new Lab({ hosts, init }).start();
-}
-
 /** A suite with a lab of its own. Where the lab cannot run, the suite is skipped and its title says why. */
 export function describeLab(title: string, options: LabOptions, body: (lab: Lab) => void): void {
   describe.skipIf(labObstacle)(labObstacle ? `${title} (no lab: ${labObstacle})` : title, () => {

@@ -40,7 +40,7 @@ export interface Changes {
 }
 
 /** A sound system of boxes, each a file that holds its size and whether it is open, with these changes. */
-export function boxSystem({ actions = {}, observe = (sound) => sound, more }: Changes = {}): object {
+function boxSystem({ actions = {}, observe = (sound) => sound, more }: Changes = {}): object {
   const sound: Readonly<Record<string, object>> = ACTIONS;
   const names = [...new Set([...Object.keys(sound), ...Object.keys(actions)])].filter((each) => actions[each] !== null);
   return {

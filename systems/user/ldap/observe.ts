@@ -55,7 +55,7 @@ function groupsWanted(request: ObserveRequest, key: string): Json[] {
 }
 
 /** As /etc/shadow would hold it. A scheme other than crypt stays in front of its hash, so that it can be put back. */
-export function hashOf(item: Item | undefined): string {
+function hashOf(item: Item | undefined): string {
   const [stored] = item ? valuesOf(item, 'userPassword') : [];
   if (stored === undefined) return '!';
   return stored.startsWith('{') ? stored.replace(CRYPT, '') : `${CLEAR}${stored}`;
