@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { filterEntries, mapValues } from './core/collections.ts';
-import { InputError, type Lack, type Problem } from './core/diagnostics.ts';
+import { type Lack, type Problem, usageError } from './core/diagnostics.ts';
 import type { Json } from './core/json.ts';
 import type { CapturedRole, CaptureOptions } from './project/capture/index.ts';
 import { loadProject, type ProjectOptions } from './project/load.ts';
@@ -87,7 +87,7 @@ export class Project {
     const { out, prune, purge, state, serial, maxFail, atomic } = options;
     if (out === undefined) return this.planWith(options, () => ({}));
     if (state !== undefined)
-      throw usage('A plan that is made from a snapshot cannot be saved.', 'Plan against the hosts themselves.');
+      throw usageError('A plan that is made from a snapshot cannot be saved.', 'Plan against the hosts themselves.');
     const saver = new PlanSaver(this.site);
     const report = await planLive(
       this.site,
@@ -112,7 +112,7 @@ export class Project {
     const { temporal } = options;
     if (temporal) {
       if (options.plan !== undefined)
-        throw usage('A saved plan cannot run through Temporal.', 'Apply the project itself.');
+        throw usageError('A saved plan cannot run through Temporal.', 'Apply the project itself.');
       const { applyThroughTemporal } = await import('./temporal.ts');
       return applyThroughTemporal(this.site, this.opening, applying(this.declarer.declare, options), {
         ...options,
@@ -122,7 +122,7 @@ export class Project {
     if (options.plan === undefined)
       return change(this.site, applying(this.declarer.declare, options), options, this.checkout);
     if (options.prune || options.purge)
-      throw usage('A saved plan cannot be changed by --prune or --purge.', 'Pass them to plan --out.');
+      throw usageError('A saved plan cannot be changed by --prune or --purge.', 'Pass them to plan --out.');
     const saved = readSavedPlan<ProjectOptions>(options.plan);
     const known = filterEntries<unknown>({ ...saved.opening }, (_, value) => !isCovered(value));
     const given = filterEntries<unknown>(
@@ -135,10 +135,13 @@ export class Project {
     const cwd = ownPaths ? this.opening.cwd : resolve(dirname(options.plan), saved.opening.cwd ?? '.');
     const { site, declarer, checkout } = await Project.open({ ...known, ...given, cwd, withoutRoles: true });
     if (site.owner !== saved.owner)
-      throw usage(`This plan was made for ${saved.owner}, and this is ${site.owner}.`, 'Run it where it was made.');
+      throw usageError(
+        `This plan was made for ${saved.owner}, and this is ${site.owner}.`,
+        'Run it where it was made.',
+      );
     const hosts = site.hosts.filter((name) => Object.hasOwn(saved.hosts, name));
     if (hosts.length === 0)
-      throw usage('The plan is for none of these hosts.', `It is for: ${Object.keys(saved.hosts).join(', ')}.`);
+      throw usageError('The plan is for none of these hosts.', `It is for: ${Object.keys(saved.hosts).join(', ')}.`);
     const { serial = saved.options.serial, maxFail = saved.options.maxFail, atomic = saved.options.atomic } = options;
     const paced = { ...options, serial, maxFail, atomic };
     return change({ ...site, hosts }, applyingSaved(saved, site, declarer), paced, checkout);
@@ -344,8 +347,4 @@ export class Project {
     const offline = new Offline(options.state, site, options);
     return planOffline(site, applying(offline.declarer.declare, options), options, offline, extend);
   }
-}
-
-function usage(message: string, hint: string): InputError {
-  return new InputError({ kind: 'usage', message, hint, sources: [] });
 }

@@ -9,6 +9,7 @@ import type { WorkspaceOptions } from './project/workspace.ts';
 export { initProject, listNames, type Scaffold, scaffold, writeSchemas } from './authoring.ts';
 export { groupBy } from './core/collections.ts';
 export { clausesOf, flowText } from './core/contract-text.ts';
+export { usageError } from './core/diagnostics.ts';
 export { flow } from './core/flow.ts';
 export { provesNothing } from './core/plan.ts';
 export { parseAmount } from './core/rollout.ts';

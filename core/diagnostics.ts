@@ -53,6 +53,11 @@ export class InputError extends Error {
   }
 }
 
+/** A fault in the flags or the arguments of a call, which have no place in a file. */
+export function usageError(message: string, hint?: string): InputError {
+  return new InputError({ kind: 'usage', message, hint, sources: [] });
+}
+
 export function formatSource(source: Source): string {
   return `${source.file}:${source.line}`;
 }

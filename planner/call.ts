@@ -12,7 +12,7 @@ import { sceneOf } from './stages/scene.ts';
 import { draftsOf } from './steps/draft.ts';
 import { stepsOf } from './steps/steps.ts';
 
-export type { Mention, Shape, Usage } from './ground/shapes.ts';
+export type { Shape, Usage } from './ground/shapes.ts';
 export { clausesOf, variableOf } from './ground/terms.ts';
 
 /** An action that is asked for by name, and not found by the planner. */

@@ -9,7 +9,7 @@ import { sceneOf } from './stages/scene.ts';
 import { planOf } from './stages/stage.ts';
 import { trialOf } from './stages/trial.ts';
 
-export { type GoalAnswer, whyGoals } from './explain/why.ts';
+export { whyGoals } from './explain/why.ts';
 export { contradictionsIn } from './goals/contradictions.ts';
 export { mergeGoals } from './goals/merge.ts';
 export { DEFAULT_BUDGET };

@@ -8,7 +8,7 @@ import type { Systems } from '../core/system.ts';
 import { Findings } from './findings.ts';
 import type { Inventory } from './inventory/model.ts';
 import { amountOf } from './roles/rollout.ts';
-import { queryNamed } from './scope/queries.ts';
+import { queryNamed, splitQueryName } from './scope/queries.ts';
 import type { Written } from './written.ts';
 
 /** The `always` of `ordain.yaml`, which has passed its schema. */
@@ -43,8 +43,8 @@ function hostsOf(pattern: Written, inventory: Inventory): string[] {
 function testOf(written: Written, systems: Systems): Query {
   const given = String(written.value);
   const named = queryNamed(given, systems);
-  const [, system = '', name = ''] = (!named && /^\s*([\w-]+)\.([\w-]+)\s*$/.exec(given)) || [];
-  const known = systems.get(system)?.queries.keys();
+  const { system, name } = splitQueryName(given);
+  const known = !named && systems.get(system)?.queries.keys();
   if (known)
     throw written.error(
       'unknown_query',

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
-import { InputError } from '../../index.ts';
-import { openInventory, type VariableOrigin } from '../../internal.ts';
+import { openInventory, usageError, type VariableOrigin } from '../../internal.ts';
 import { addExamples, addInventoryFlags, type InventoryFlags, vaultOptions } from '../flags.ts';
 import { print, printError, printJson, printLines, secrets } from '../output.ts';
 import { placeOf, warningLines } from '../render/problems.ts';
@@ -42,7 +41,7 @@ async function run(flags: Flags): Promise<void> {
   const { limit, host, graph, why } = flags;
   if (!flags.list && !flags.listHosts && [host, graph, why].every((flag) => flag === undefined)) {
     const hint = 'Use --list, --list-hosts, --graph, --host or --why.';
-    throw new InputError({ kind: 'usage', message: 'Say what to show.', sources: [], hint });
+    throw usageError('Say what to show.', hint);
   }
   const options = { inventory: flags.inventory, extraVars: flags.extraVars, secrets, ...(await vaultOptions(flags)) };
   const inventory = await openInventory(options);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../../index.ts';
-import { ArgumentText, parseDuration } from '../../internal.ts';
+import { ArgumentText, parseDuration, usageError } from '../../internal.ts';
 import { change } from '../change.ts';
 import { addExamples } from '../flags.ts';
 import { preview } from '../preview.ts';
@@ -96,5 +96,5 @@ function duration(text: string): number {
 }
 
 function usage(message: string, hint = 'See "ordain run --help".'): InputError {
-  return new InputError({ kind: 'usage', message, hint, sources: [] });
+  return usageError(message, hint);
 }

@@ -1,5 +1,5 @@
 import { InputError, type Lack, type Project, type Report, type RunOptions, type VerifyOptions } from '../../index.ts';
-import type { Lesson } from '../../internal.ts';
+import { type Lesson, usageError } from '../../internal.ts';
 import { interruptible } from '../interrupt.ts';
 import { print, printError, printLines } from '../output.ts';
 import type { Display } from '../progress/display.ts';
@@ -141,7 +141,7 @@ export class Course {
 
   private insistOnAnswers(lack: Lack): void {
     const refuse = (message: string, hint: string): never => {
-      throw new InputError({ kind: 'usage', message: `${message}, so nothing was written.`, hint, sources: [] });
+      throw usageError(`${message}, so nothing was written.`, hint);
     };
     if (!this.answersFor(lack)) {
       const cause = this.dialogue ? 'The flags do not give what is missing' : 'There is no terminal to ask on';

@@ -9,7 +9,7 @@ import { withExtensions } from './extensions.ts';
 import { fieldsOf } from './fields.ts';
 
 export { bindSystems, defaultsOf, passes, prepareBinding } from './bind.ts';
-export { checkQuery, type QueryContext, type QueryFault } from './check-query.ts';
+export { checkQuery } from './check-query.ts';
 export type { SystemInput } from './draft.ts';
 export { stateSchema } from './fields.ts';
 export { SystemFault } from './functions.ts';

@@ -6,7 +6,7 @@ import { controller, resolveFile } from '../controller.ts';
 import { fail, TemplateError, unsupported } from '../jinja/errors.ts';
 import { flatten } from '../jinja/filters/structures.ts';
 import { isTainted, LIMITS, limitError, shown } from '../jinja/meter.ts';
-import { define } from '../jinja/python/functions.ts';
+import { define, shortName } from '../jinja/python/functions.ts';
 import { glob } from '../jinja/python/paths.ts';
 import { described, str } from '../jinja/python/print.ts';
 import { stripEnd, stripStart } from '../jinja/python/text.ts';
@@ -89,10 +89,6 @@ const LOOKUPS: ReadonlyMap<string, Lookup> = new Map(
     list: { options: '', run: (_, terms) => [...terms] },
   }),
 );
-
-function shortName(name: string): string {
-  return name.replace(/^ansible\.(builtin|legacy)\./, '');
-}
 
 export function isLookup(name: string): boolean {
   return LOOKUPS.has(shortName(name));

@@ -18,9 +18,14 @@ import { fromJson } from '../values.ts';
 import { toLazyJson } from './convert.ts';
 import type { Session } from './session.ts';
 
-/** A system's named query, written `system.name`. */
-export function queryNamed(text: string, systems: Systems): ReturnType<System['queries']['get']> {
+/** A named query is written `system.name`. Both are empty for any other text. */
+export function splitQueryName(text: string): { system: string; name: string } {
   const [, system = '', name = ''] = /^\s*([\w-]+)\.([\w-]+)\s*$/.exec(text) ?? [];
+  return { system, name };
+}
+
+export function queryNamed(text: string, systems: Systems): ReturnType<System['queries']['get']> {
+  const { system, name } = splitQueryName(text);
   return systems.get(system)?.queries.get(name);
 }
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/diagnostics.ts';
+import { usageError } from '../../core/diagnostics.ts';
 import type { Script } from '../../core/script.ts';
 import type { Connection } from '../connection.ts';
 import { isVariableName, ShellWriter } from '../shell/scripts.ts';
@@ -27,7 +27,7 @@ export function scriptFor(command: Command, { env = {}, cwd, timeout }: CommandO
     (!words[0]?.trim() && 'The command is empty.') ||
     (odd !== undefined && `${JSON.stringify(odd)} cannot name a variable.`) ||
     ([...words, ...Object.values(env), cwd].join().includes('\0') && 'No command can be given a NUL character.');
-  if (fault) throw new InputError({ kind: 'usage', message: fault, sources: [] });
+  if (fault) throw usageError(fault);
   // With a user, if only our own, it has a shell to itself.
   return {
     ...(typeof command === 'string' ? { text: command } : { text: '"$@"', args: command }),

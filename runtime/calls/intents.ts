@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../../core/diagnostics.ts';
+import { InputError, messageOf, usageError } from '../../core/diagnostics.ts';
 import type { Json } from '../../core/json.ts';
 import { querying } from '../commands/observe.ts';
 import { LinkLost, RunFailure } from '../failure.ts';
@@ -34,7 +34,7 @@ export function calling(id: string, args: Arguments): Intent {
       const action = actionNamed(id, host.state.systems);
       if (!isReboot({ action })) return { ...claimless(host), call: await bindCall(host, action, args) };
       const message = `${id} reboots the host, which is done only for a role's goal.`;
-      throw new InputError({ kind: 'usage', message, sources: [], hint: 'Declare it in a role, and apply that.' });
+      throw usageError(message, 'Declare it in a role, and apply that.');
     },
   };
 }

@@ -2,7 +2,7 @@ import { didYouMean } from '../../../core/diagnostics.ts';
 import { TemplateError } from '../errors.ts';
 import { shown } from '../meter.ts';
 import { TIME_FILTERS } from '../python/datetime.ts';
-import { type Builtins, builtinNamed, invoke } from '../python/functions.ts';
+import { type Builtins, builtinNamed, invoke, shortName } from '../python/functions.ts';
 import type { Named, Py } from '../python/types.ts';
 import { addressFilters } from './addresses.ts';
 import { ENCODING_FILTERS } from './encodings.ts';
@@ -41,7 +41,7 @@ export function applyNamed(kind: string, table: Builtins, name: string, args: re
 }
 
 export function requireBuiltin(kind: string, table: Builtins, name: string): Builtins[string] {
-  const builtin = builtinNamed(table, name) ?? builtinNamed(table, name.replace(/^ansible\.(builtin|legacy)\./, ''));
+  const builtin = builtinNamed(table, name) ?? builtinNamed(table, shortName(name));
   if (builtin) return builtin;
   const hint =
     didYouMean(name, Object.keys(table)) ??
