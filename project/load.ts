@@ -18,6 +18,7 @@ import { findPackages, type Package } from './packages.ts';
 import { namesIn, ROLE_FILE_NAMES, roleFileIn, statOf } from './paths.ts';
 import { queryFor } from './query.ts';
 import { readInvariants } from './quorums.ts';
+import { hasAssignments, NOTHING_ASSIGNED } from './roles/assignments.ts';
 import { ContentStore } from './roles/contents.ts';
 import { HostRoles, type Setting } from './roles/declare.ts';
 import { Library } from './roles/library.ts';
@@ -101,6 +102,11 @@ export async function loadProject(
     ];
     if (problems.length > 0) throw reportOf(problems, secrets);
   }
+  const isIdle =
+    project &&
+    !fileRole &&
+    !options.withoutRoles &&
+    !hosts.some((name) => hasAssignments(hostNamed(name, inventory), inventory));
   const targets = new Map<string, Target>();
   return {
     owner: fileRole ? `file:${fileRole.name}` : project ? `project:${project.name}` : 'none',
@@ -113,7 +119,7 @@ export async function loadProject(
     secrets,
     contents: context.store.contents,
     inventory,
-    warnings: [...inventory.warnings, ...packages.problems],
+    warnings: [...inventory.warnings, ...packages.problems, ...(isIdle ? [NOTHING_ASSIGNED] : [])],
     library: setting.library,
     vault: workspace.vault,
     home: root,

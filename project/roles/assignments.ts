@@ -1,4 +1,5 @@
 import { entry } from '../../core/collections.ts';
+import type { Problem } from '../../core/diagnostics.ts';
 import type { Host, Inventory } from '../inventory/model.ts';
 import { isTemplate } from '../jinja/syntax/index.ts';
 import { isDict, Secret } from '../values.ts';
@@ -14,6 +15,18 @@ export interface Assignment extends Use {
   readonly args: ReadonlyMap<string, Written>;
   /** Every entry that adds to it, the one of the highest precedence first. */
   readonly entries: readonly Written[];
+}
+
+export const NOTHING_ASSIGNED: Problem = {
+  kind: 'nothing_assigned',
+  message: 'The inventory assigns no role to these hosts.',
+  sources: [],
+  hint: `Assign one in group_vars or host_vars, as "${VARIABLE}: {NAME: {}}", or name a role's file or folder.`,
+};
+
+/** Whether any `ordain_roles` reaches the host, even an empty one. */
+export function hasAssignments(host: Host, inventory: Inventory): boolean {
+  return host.definitions(VARIABLE).length > 0 || inventory.extraDefinitions.some(({ name }) => name === VARIABLE);
 }
 
 /** The entries of every `ordain_roles` that reaches a host, by role; the highest precedence comes first. */

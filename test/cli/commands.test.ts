@@ -158,9 +158,10 @@ describe('the other commands', () => {
   test('init makes a project that plans, and render shows its goals', () => {
     const folder = scratch();
     expect(folder.run(['init']).stdout).toContain('wrote ordain.yaml');
+    expect(folder.run(['plan']).stderr).toContain('warning: The inventory assigns no role to these hosts.');
     folder.write({ 'group_vars/all.yml': { ordain_roles: { hello: { path: folder.path('hello') } } } });
     expect(folder.run(['render']).stdout).toContain('│ Hello from localhost');
-    expect(folder.run(['check']).code).toBe(2);
+    expect(folder.run(['check'])).toMatchObject({ code: 2, stderr: '' });
   });
 
   test('status, history, undo, revoke, forget and recover', () => {
