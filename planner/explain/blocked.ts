@@ -1,7 +1,8 @@
 import { formatSource, type Lack, type Problem } from '../../core/diagnostics.ts';
 import { provesNothing } from '../../core/plan.ts';
-import { formatAddress } from '../../core/state.ts';
+import { type Fields, formatAddress } from '../../core/state.ts';
 import type { System } from '../../core/system.ts';
+import type { Move } from '../goals/agenda.ts';
 import type { Target } from '../goals/targets.ts';
 import { Catalogue, type Writer } from '../ground/shapes.ts';
 import { Open, SetEdit } from '../model/values.ts';
@@ -94,7 +95,7 @@ function findingOf(failure: Blocked, remedies: Remedies): Finding {
   const hidden = unknownIn(failure);
   if (hidden) return unknownFinding(hidden, failure.alike, remedies.task.systems.get(hidden.system));
   if (end.cause === 'test') return testFinding(end);
-  if (end.cause === 'no_step') return noStepFinding(end.fact, end.obstacles, chain.length === 0, remedies);
+  if (end.cause === 'no_step') return noStepFinding(end.fact, end.obstacles, chain.at(-1)?.move, remedies);
   return {
     kind: 'precondition',
     cause: `every way to it needs ${toBe(end.fact)} already`,
@@ -167,7 +168,26 @@ function testFinding({ move, test }: DeadEnd & { readonly cause: 'test' }): Find
   };
 }
 
-function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boolean, remedies: Remedies): Finding {
+/** What else `needer` asks of a resource that must come to exist. A declaration without it would not be enough. */
+function alsoNeeded({ slot, condition }: Fact, needer: Move | undefined): Fields {
+  if (slot.field !== 'exists' || condition !== true) return {};
+  const others = (needer?.needs ?? []).filter((need) => need.slot.thing === slot.thing && need.slot !== slot);
+  return Object.fromEntries(
+    others.flatMap((need) => {
+      const value = exampleOf(need);
+      return value === undefined || value === null || need.slot.column.traits?.secret ? [] : [[need.slot.field, value]];
+    }),
+  );
+}
+
+/** `needer` is the step whose precondition the fact is; without one, it is a goal. */
+function noStepFinding(
+  fact: Fact,
+  obstacles: readonly Obstacle[],
+  needer: Move | undefined,
+  remedies: Remedies,
+): Finding {
+  const isGoal = needer === undefined;
   const { slot, condition } = fact;
   const { thing } = slot;
   const now = observedText(slot);
@@ -207,7 +227,7 @@ function noStepFinding(fact: Fact, obstacles: readonly Obstacle[], isGoal: boole
       'op' in each ? each.op.effects.filter((effect) => effect.slot === slot) : [],
     );
     const isPicked = !slot.isSet && given && !(given.change instanceof Open || given.change instanceof SetEdit);
-    const fields = { [slot.field]: isPicked ? given.change : condition };
+    const fields = { ...alsoNeeded(fact, needer), [slot.field]: isPicked ? given.change : condition };
     const rule =
       banned('declared_only').length > 0
         ? 'only where a role declares that'

@@ -107,6 +107,11 @@ test("a created file stays while it holds somebody else's line", () => {
   expect(bench.sh('cat ./*')).toBe('theirs\n');
 });
 
+test('for a missing file, the hint gives a declaration that has a plan', () => {
+  const { bench, lines } = editing();
+  expect(bench.run('plan', lines({ line: 'a' })).stdout).toMatch(/Declare it: `file: .*\{type: file\}\}`\. Checked/);
+});
+
 test('an edit goes through a link, which stays', () => {
   const bench = new Workbench();
   bench.sh('echo a >real; ln -s real link');
