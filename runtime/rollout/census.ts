@@ -13,6 +13,7 @@ import type { Interest } from '../observe/state.ts';
 import type { HostReport, HostStatus, RunOptions } from '../report.ts';
 import { type Stage, Stages } from '../stages.ts';
 import { briefOf, invariantsFor } from './brief.ts';
+import { isLockedElsewhere } from './locks.ts';
 import type { Brief, HostSummary, RolePart, Standing } from './model.ts';
 import { partsOf } from './parts.ts';
 import { isLeftDrained, outOfService, summaryOfPlan } from './summary.ts';
@@ -98,11 +99,15 @@ export class Census {
     const required = new Set(this.brief.requirements.map(({ requires }) => requires));
     const wanted = required.size > 0 ? this.site.fleet.rolesOf(name).filter((role) => required.has(role)) : [];
     const summary = await this.reading(name, async (host) => {
+      // Asked first: a run that has let go by now has left the host as it is then observed.
+      const isTaken = this.isCounted(name) && host instanceof Connection && (await isLockedElsewhere(host));
       const behind = wanted.length > 0 ? await this.behindOn(host, wanted) : [];
       if (this.isCounted(name)) await this.askDelegates(host, await this.learnRoles(host), () => true);
       const roles = behind.map((role): RolePart => ({ name: role, part: 'applied' }));
       const trouble = `is outside this run, and does not have ${behind.join(' or ')} as declared`;
-      return { roles, standings: await this.standingsOf(host), ...(behind.length > 0 && { work: 'unfit', trouble }) };
+      const seen = await this.standingsOf(host);
+      const standings = isTaken ? outOfService(seen, `is locked by another run: ${host.store.holder}`) : seen;
+      return { roles, standings, ...(behind.length > 0 && { work: 'unfit', trouble }) };
     });
     return this.unlessDrained(summary);
   }

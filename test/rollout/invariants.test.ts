@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
-import { fleet, UPGRADE, webs } from './fleet.ts';
+import { once } from 'node:events';
+import { expect, test, vi } from 'vitest';
+import { awaiting, fleet, UPGRADE, webs } from './fleet.ts';
 
 const serving = (least: number | string, where = '.app.main.running') => ({
   'enough serve': { hosts: 'web', at_least: least, where },
@@ -50,6 +51,19 @@ test('a host that goes down by itself during the rollout stops it', () => {
   const run = site.json('apply', '-y', '-l', 'web1,web2');
   expect([run.code, run.statuses, site.versions()]).toEqual([6, { web1: 'changed', web2: 'skipped' }, '211']);
   expect(run.hosts.web2?.problems[0]?.details).toContain('web3 has stopped helping since it was planned.');
+});
+
+test('a second run does not count on the hosts that the first has yet to change', async () => {
+  const site = fleet({ hosts: webs(4), roles: { shop: UPGRADE }, always: serving(2) });
+  site.write({ 'web1/on-install-2': `touch @/reached\n${awaiting('@/go')}` });
+  const closed = once(site.folder.start(['apply', '-y', '-l', 'web1,web2', '--serial', '1']), 'exit');
+  await vi.waitUntil(() => site.exists('reached'), { timeout: 120_000 });
+  const second = site.json('apply', '-y', '-l', 'web3');
+  site.write({ go: '' });
+  expect([await closed, second.code, site.versions()]).toEqual([[0, null], 3, '2211']);
+  expect(second.hosts.web3?.problems[0]?.details).toContainEqual(
+    expect.stringMatching(/^web2 is locked by another run/),
+  );
 });
 
 test('a failure that is rolled back costs nothing, and one that leaves its host down stops the rest', () => {
