@@ -55,8 +55,10 @@ export async function visit<Extra extends object>(
 
 /** Plans every host, asks once, and then runs the plans: side by side, as far as the rollout allows. */
 export async function change(site: Site, intent: Intent, options: RunOptions, checkout: Checkout): Promise<Report> {
-  const hosts = new Hosts(site, intent, options, checkout);
+  const run = Math.random().toString(36).slice(2);
+  const hosts = new Hosts(site, { ...intent, run }, options, checkout);
   try {
+    await intent.survey?.(site, options);
     const plans = await hosts.planAll(site.hosts);
     const reports = new Map(plans.map(({ summary, report }) => [summary.name, report]));
     intent.review?.(reports);

@@ -131,7 +131,8 @@ export class HostRun {
       if (changed.length > 0) throw outdatedPlan('it was shown', changed);
     }
     const { host, planned } = ready;
-    const transaction = new Transaction(host, planned, await this.checkout.stamp());
+    const { run } = this.intent;
+    const transaction = new Transaction(host, planned, { ...(run && { run }), ...(await this.checkout.stamp()) });
     // An interruption while planning again came before the transaction could listen for one.
     if (this.options.signal?.aborted) return { status: 'skipped' };
     const outcome = await this.transact(transaction);

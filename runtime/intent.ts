@@ -91,12 +91,16 @@ export interface DelegationPolicy {
 export interface Intent {
   /** For the history: "apply", "revoke shop". */
   readonly why: string;
+  /** For the stamps of its transactions. */
+  readonly run?: string;
   /** It gives hosts the roles that are declared for them, so what those require must be there. */
   readonly declares?: boolean;
   /** It takes changes back, so tiers go in reverse. */
   readonly reverses?: boolean;
   /** Without it, other hosts are left alone. */
   readonly delegation?: DelegationPolicy;
+  /** Looks at the hosts as a whole, before any is planned. */
+  survey?(site: Site, options: RunOptions): Promise<void>;
   /** Sees a host's first stage, whatever its verdict, and may observe more. */
   planned?(host: Host, stage: Stage): Promise<void>;
   /** Sees a host's first stage, and may refuse it with `HostFailure`. */

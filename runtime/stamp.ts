@@ -8,6 +8,8 @@ export interface Stamp {
   readonly commit?: string;
   /** The checkout had changes that were not committed. */
   readonly dirty?: boolean;
+  /** The same on every host that one command has changed. */
+  readonly run?: string;
   /** Through Temporal: the workflow's first run, and the host whose turn it was. */
   readonly rollout?: string;
   /** When the project was as it is applied, in milliseconds: for a pull, when its bundle was made. */

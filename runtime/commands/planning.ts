@@ -34,6 +34,7 @@ export async function planLive<Extra extends object>(
   extend: Extension<Extra, Connection>,
 ): Promise<ReportWith<Extra>> {
   const census = new Census(site, intent, options);
+  await intent.survey?.(site, options);
   const onlookers = new Map<string, Onlooker>();
   const declarer = new Declarer(factsByLogin(site));
   const own = await visit<Extra>(site, options, 'read', async (host) => {

@@ -1,12 +1,11 @@
 import { InputError, type Problem } from '../../core/diagnostics.ts';
 import { canonical, type Json } from '../../core/json.ts';
 import { formatAddress } from '../../core/state.ts';
-import { noSuchTransaction, type Past, readHistory, reversalOf } from '../commands/history.ts';
+import { noSuchTransaction, type Past, readHistory } from '../commands/history.ts';
 import type { Connection } from '../connection.ts';
 import { HostFailure } from '../failure.ts';
 import { displacedUndo } from '../implementations.ts';
 import { type Aim, emptyAim, type Host, type Intent } from '../intent.ts';
-import { guestOf } from '../ledger/guests.ts';
 import { type Entry, type Ledger, type RoleRecord, roleKey, wasCreated } from '../ledger/model.ts';
 import { sameEntry } from '../ledger/record.ts';
 import type { Release } from '../ledger/release.ts';
@@ -19,6 +18,7 @@ import {
   type TransactionRecord,
   takesSalvage,
 } from '../transaction/records.ts';
+import { isOpen, type LatestRun, lastOwn, latestRun, notOfRun } from './latest-run.ts';
 import { restore, watchers } from './releasing.ts';
 
 interface Chosen {
@@ -26,13 +26,20 @@ interface Chosen {
   readonly record: TransactionRecord;
 }
 
-/** Reverses a committed transaction, ledger included: the one with `id`, or the last that is not an undo or undone. */
+/**
+ * Reverses a committed transaction, ledger included: the one with `id`, or the last that is not an undo or undone.
+ * Of several hosts, only those that the latest run has changed are taken back.
+ */
 export function undoing(id: string | undefined): Intent {
   const chosenFor = new WeakMap<Host, Chosen | Problem>();
+  let latest: LatestRun | undefined;
   return {
     why: 'undo',
     delegation: { does: 'undo' },
     reverses: true,
+    async survey(site, options) {
+      if (id === undefined && site.hosts.length > 1) latest = await latestRun(site, options);
+    },
     review(plans) {
       const refusals = [...plans.values()].map((report) =>
         report.warnings.find(({ kind }) => kind === 'unknown_transaction'),
@@ -41,19 +48,17 @@ export function undoing(id: string | undefined): Intent {
     },
     async aim(host) {
       // What is in the way is asked once: later stages see the changes of the undo itself.
-      const chosen = chosenFor.get(host) ?? (await choose(host as Connection, id));
+      const chosen = chosenFor.get(host) ?? (await choose(host as Connection, id, latest));
       chosenFor.set(host, chosen);
       return 'kind' in chosen ? { ...emptyAim(host.ledger), warnings: [chosen] } : reverse(host, chosen);
     },
   };
 }
 
-async function choose(host: Connection, id: string | undefined): Promise<Chosen | Problem> {
+async function choose(host: Connection, id: string | undefined, latest?: LatestRun): Promise<Chosen | Problem> {
   const history = await readHistory(host);
-  const open = (past: Past): boolean => past.outcome === 'committed' && !reversalOf(past, history);
-  // What was done here for another host is undone with that host.
-  const isOwn = ({ record }: Past): boolean => !record?.why.startsWith('undo') && !guestOf(record?.owner ?? '');
-  const past = history.findLast((each) => (id === undefined ? open(each) && isOwn(each) : idOf(each.name) === id));
+  const open = (past: Past): boolean => isOpen(past, history);
+  const past = id === undefined ? lastOwn(history) : history.findLast(({ name }) => idOf(name) === id);
   const nothing = (message: string): Problem => ({ kind: 'nothing_to_undo', message, sources: [] });
   if (!past) return id === undefined ? nothing('The history holds nothing to undo.') : noSuchTransaction(id);
   if (!open(past))
@@ -63,6 +68,7 @@ async function choose(host: Connection, id: string | undefined): Promise<Chosen 
       kind: 'history_damaged',
       message: `The record of transaction ${idOf(past.name)} cannot be read.`,
     });
+  if (latest && past.record.stamp.run !== latest.stamp.run) return notOfRun(host.name, latest);
   const made = madeBy(past.record);
   const displaced = displacedUndo(made, host, past.record.id);
   if (displaced.length > 0) throw new HostFailure('impossible', displaced);

@@ -100,6 +100,19 @@ describe('--serial', () => {
     expect(site.json('revoke', 'shop', '-y').statuses).toEqual({ web1: 'rolled_back', web2: 'skipped' });
   });
 
+  test('undo after a halt takes back that rollout, and leaves the earlier release on the hosts that it missed', () => {
+    const site = fleet({ hosts: webs(3), roles: { shop: UPGRADE } });
+    expect(site.json('apply', '-y').code).toBe(0);
+    site.declare({ roles: { shop: { state: { app: { main: { version: '3' } } } } } });
+    site.write({ 'web2/on-install-3': FAIL });
+    expect([site.json('apply', '-y', '--serial', '1').code, site.versions()]).toEqual([4, '322']);
+    expect(site.json('undo', '-C').statuses).toEqual({ web1: 'planned', web2: 'unchanged', web3: 'unchanged' });
+    const undo = site.json('undo', '-y');
+    expect([undo.code, site.versions()]).toEqual([0, '222']);
+    expect(undo.hosts.web3?.warnings).toMatchObject([{ kind: 'not_of_latest_run' }]);
+    expect([site.json('undo', '-y').code, site.versions()]).toEqual([0, '111']);
+  });
+
   test('an action that is called by name is rolled out too', () => {
     const site = fleet({ hosts: webs(2), roles: { shop: UPGRADE } });
     site.write({ 'web1/on-annotate-new': FAIL });
