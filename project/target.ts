@@ -52,6 +52,8 @@ const CHANNELS = new Map([
   ['containers.podman.podman', 'podman'],
 ]);
 
+const IMAGE_CHANNELS = ['chroot', 'docker', 'podman'];
+
 /** Reads one setting, and has `parse` check it. A host's variable outranks the flag, and the flag `ansible.cfg`. */
 type Read = <T>(name: string, parse: (text: string, name: string) => T, flag?: string) => T | undefined;
 
@@ -88,7 +90,8 @@ export function targetOf(
     return text;
   };
 
-  const channel = read('ansible_connection', (text) => channelOf(text, [...own.keys()]), flags.connection) ?? 'ssh';
+  const connection = (text: string): string => unlessImageIsMeant(channelOf(text, [...own.keys()]), host.name, flags);
+  const channel = read('ansible_connection', connection, flags.connection) ?? 'ssh';
   const isImage = read('ordain_image', yesOrNo);
   const builtIn = (): Omit<Target, 'name' | 'channel'> | undefined => {
     if (channel === 'ssh') return sshOf(read, host.name, flags, password);
@@ -214,6 +217,16 @@ function channelOf(text: string, own: readonly string[]): string {
     didYouMean(text, [...CHANNELS.keys(), ...own]) ??
     'Use ssh, local, chroot, docker or podman, add it to "channels" in ordain.yaml, or leave the host out with -l.';
   throw new Fault(`The connection "${text}" is not supported.`, hint, 'connection');
+}
+
+/** A variable outranks `-c`, and what was meant for an image would then change the machine that builds it. */
+function unlessImageIsMeant(channel: string, host: string, { connection = '' }: ConnectionFlags): string {
+  if (channel !== 'local' || !IMAGE_CHANNELS.includes(CHANNELS.get(connection) ?? '')) return channel;
+  throw new Fault(
+    `${host} is this machine, whatever "-c ${connection}" says: its connection is "local".`,
+    'Name the image, as in -i "/srv/image," or -i "container,", and set no ansible_connection for it.',
+    'connection',
+  );
 }
 
 function onlySudo(text: string, name: string): void {

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
-import { basename, dirname, extname } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import { didYouMean, InputError, type Problem } from '../../core/diagnostics.ts';
 import { namesIn } from '../paths.ts';
 import { isProgram } from '../programs.ts';
@@ -67,15 +67,29 @@ function filesOf(source: string, { ignoredEndings = IGNORED_ENDINGS, ignoredPatt
   }
   if (!isFolder(source)) return [source];
   const ignored = [/^(?:host_vars|group_vars|vars_plugins)$/, ...ignoredPatterns.map(regexFrom)];
-  const files = filesUnder(
-    source,
-    (name) => !ignored.some((pattern) => pattern.test(name)) && !ignoredEndings.some((ending) => name.endsWith(ending)),
-  );
+  // Every program in it would be run, as an inventory script.
+  const refuseIfImage = (path: string): void => {
+    if (!isSystemTree(path)) return;
+    const hint = `To build it as an image, end its name with a comma: -c chroot -i "${path},".`;
+    throw refuse(`The folder ${path} holds an operating system, not an inventory.`, hint);
+  };
+  refuseIfImage(source);
+  const files = filesUnder(source, (name, path) => {
+    const isIgnored =
+      ignored.some((pattern) => pattern.test(name)) || ignoredEndings.some((ending) => name.endsWith(ending));
+    if (!isIgnored) refuseIfImage(path);
+    return !isIgnored;
+  });
   if (files.length > 0) return files;
   throw refuse(
     `The folder ${source} holds no inventory.`,
     `Names that end in ${ignoredEndings.join(' ')} are skipped.`,
   );
+}
+
+/** By name alone, since its `sh` may be a link that leads somewhere only inside the tree. */
+function isSystemTree(path: string): boolean {
+  return isFolder(join(path, 'etc')) && namesIn(join(path, 'bin')).includes('sh');
 }
 
 function readHostList({ file, graph }: Reading): void {

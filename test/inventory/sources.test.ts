@@ -121,6 +121,15 @@ describe('sources', () => {
     expect(names(loadFrom(folder.dir, { sources: ['inv'] }).select())).toEqual(['one', 'two']);
   });
 
+  test.each(['srv/image', 'srv'])('the programs of an image are not run as the inventory %s', (source) => {
+    const folder = scratch({ 'srv/image/etc/hostname': 'one', 'srv/image/bin/sh': '#!/bin/sh\ntouch "$0.ran"' });
+    chmodSync(folder.path('srv/image/bin/sh'), 0o755);
+    expect(complaints(() => loadFrom(folder.dir, { sources: [source] }))).toEqual([
+      expect.stringMatching(/holds an operating system.* -i ".*srv\/image,"/),
+    ]);
+    expect(existsSync(folder.path('srv/image/bin/sh.ran'))).toBe(false);
+  });
+
   test('a list of hosts needs no file, and a missing file is an error', () => {
     expect(varsOf(load({}, { sources: ['a:2222, b,'] }), 'a')).toEqual({ ansible_port: 2222 });
     expect(complaints(() => load({ hosts: '' }, { sources: ['host'] }))[0]).toMatch(

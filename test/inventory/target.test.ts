@@ -68,6 +68,13 @@ test('containers and chroots are reached by the variables of their plugins', () 
   expect(target('h ordain_image=yes')).toMatchObject({ channel: 'ssh', image: 'always' });
 });
 
+test.each(['chroot', 'community.docker.docker', 'podman'])('-c %s never means this machine', (connection) => {
+  expect(complaints(() => target('h ansible_connection=local', { connection }))).toEqual([
+    expect.stringMatching(/^hosts:1 h is this machine/),
+  ]);
+  expect(target('h ansible_connection=ssh', { connection }).channel).toBe('ssh');
+});
+
 test.each([
   ['h ansible_connection=docker ansible_docker_host=--privileged', /^hosts:1 .*begins with a dash/],
   ['h ansible_connection=podman ansible_podman_extra_env=A', /^hosts:1 .*must map/],
