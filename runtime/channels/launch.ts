@@ -42,11 +42,16 @@ export function launchOf(target: Target, script: string, options: LaunchOptions)
   return target.channel === 'local' ? { argv: command, detached: true } : overSsh(target, command, options);
 }
 
-function sudo({ become }: Target): string[] {
+/** One who already is the user to become needs no sudo. */
+function sudo({ become, image }: Target): string[] {
   if (!become) return [];
   const asking = become.password === undefined ? ['-n'] : ['-S', '-p', SUDO_PROMPT];
   const flags = (become.flags ?? []).filter((flag) => flag !== '-n' && flag !== '-S');
-  return ['sudo', '-H', ...flags, ...asking, '-u', become.user, '--'];
+  const words = ['sudo', '-H', ...flags, ...asking, '-u', become.user, '--'];
+  // Few images have sudo, and in those that do it would drop the variables that the build was given.
+  const isWanted = image ? '' : 'command -v sudo >/dev/null || ';
+  const script = `${isWanted}if [ "$(id -un)" = "$0" ]; then shift ${words.length}; fi; exec "$@"`;
+  return ['sh', '-c', script, become.user, ...words];
 }
 
 function overOwn({ argv, env, joins }: OwnChannel, command: readonly string[]): Launch {

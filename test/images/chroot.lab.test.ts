@@ -84,6 +84,18 @@ describeLab('a chroot', {}, (lab) => {
     expect(lab.sh('h1', `cat ${tree}/etc/done`)).toBe('no');
   });
 
+  it('needs no sudo to become the user that it is', () => {
+    const role = { name: 'who', state: { command: { note: { run: 'env >/etc/done', check: 'test -e /etc/done' } } } };
+    expect(apply(role, '-b').code).toBe(0);
+    expect(lab.sh('h1', `cat ${tree}/etc/done; rm ${tree}/etc/done ${tree}/usr/bin/sudo`)).not.toContain('SUDO_');
+    expect(apply(role, '-b').code).toBe(0);
+    expect(apply(role, '-b', '-e', 'ansible_become_user=plain').text).toContain('sudo could not become plain');
+    const local = `chroot ${tree} /mnt/node /mnt/dist/ordain.js query .host.self.user_id -b`;
+    expect(lab.sh('h1', `mount --bind ${home} ${tree}/mnt; mount --rbind /dev ${tree}/dev; ${local}`)).toContain(
+      'root',
+    );
+  });
+
   it('rolls back, and keeps its history in a folder that is bound from outside', () => {
     const state = `${tree}/var/lib/ordain`;
     lab.sh('h1', `mkdir -m 700 ${home}/state ${state}; mount --bind ${home}/state ${state}`);
