@@ -120,6 +120,8 @@ export interface RolloutReport {
     readonly hosts: number;
     readonly count: number;
     readonly against: readonly string[];
+    /** For those of them that the test has not decided, a clause: "cannot be reached". */
+    readonly doubts: { readonly [host: string]: string };
   })[];
   /** Why it did not finish, as a clause. */
   readonly halted?: string;

@@ -5,6 +5,7 @@ import { count, indent, printable } from './text.ts';
 
 const TURNS = 12;
 const NAMES = 8;
+const DOUBTS = 3;
 
 /** The order in which the hosts change, and what bounds it. */
 export function rolloutLines({ rollout }: Pick<Report, 'rollout'>, look: Look): string[] {
@@ -15,7 +16,7 @@ export function rolloutLines({ rollout }: Pick<Report, 'rollout'>, look: Look): 
   const turns = order.map((hosts, at) => `${at + 1}. ${shortened(hosts.map(name), NAMES, look).join(', ')}`);
   return [
     `${look.style.bold('Rollout')}: ${termsOf(rollout).join('; ')}.`,
-    ...indent([...shortened(turns, TURNS, look), ...invariants.map((invariant) => invariantLine(invariant, look))]),
+    ...indent([...shortened(turns, TURNS, look), ...invariants.flatMap((each) => invariantLines(each, look))]),
   ];
 }
 
@@ -35,6 +36,11 @@ function termsOf({ serial, maxFail, atomic }: RolloutReport): string[] {
     ...(atomic ? ['a halt undoes the finished hosts'] : []),
   ];
   return terms.length > 0 ? terms : ['in this order'];
+}
+
+function invariantLines(invariant: RolloutReport['invariants'][number], look: Look): string[] {
+  const doubts = Object.entries(invariant.doubts).map(([host, clause]) => printable(`${host} ${clause}.`));
+  return [invariantLine(invariant, look), ...indent(shortened(doubts, DOUBTS, look))];
 }
 
 function invariantLine(invariant: RolloutReport['invariants'][number], look: Look): string {

@@ -94,6 +94,16 @@ export class Explainer {
     return hosts.filter((host) => !this.summaries.get(host)?.standings[invariant]?.before);
   }
 
+  /** Why, for those of them that the test has not decided. */
+  doubts(invariant: number): Record<string, string> {
+    return Object.fromEntries(
+      this.unhelpful(invariant).flatMap((host) => {
+        const because = this.summaries.get(host)?.standings[invariant]?.because;
+        return because === undefined ? [] : [[host, because]];
+      }),
+    );
+  }
+
   private endangered(
     host: string,
     { invariant, helping }: Extract<Reason, { kind: 'invariant' }>,

@@ -152,7 +152,7 @@ function describe(
   const invariants = brief.invariants.map(({ name, source, bound, limit, hosts }, at) => {
     const against = explainer.unhelpful(at);
     const count = bound === 'at_least' ? hosts.length - against.length : against.length;
-    return { name, source, bound, limit, hosts: hosts.length, count, against };
+    return { name, source, bound, limit, hosts: hosts.length, count, against, doubts: explainer.doubts(at) };
   });
   return { rollout: { order: turns, canaries, serial: windows, maxFail: tolerances, atomic, invariants } };
 }

@@ -145,10 +145,20 @@ always:
   one: {hosts: wbe, at_least: 1, where: .app.main.running}
   two: {hosts: web, at_least: 1, where: .app.main.runing}
   three: {hosts: web, where: app.servng}
+  four: {hosts: web, at_least: 1, where: 'any(.app[]; .running)'}
+  five: {hosts: web, at_least: 1, where: '.file["{{ flag }}"].exists'}
+  six: {hosts: web, at_least: 1, at_most: 0, where: .app.main.running}
 `,
   });
   const { code, stderr } = site.folder.run(['plan']);
   expect(code).toBe(1);
   for (const text of ['"web"?', '"running"?', '"serving"?', 'needs "at_least"', 'yaml:4', 'yaml:5', 'yaml:6'])
     expect(stderr).toContain(text);
+  expect(stderr).toMatch(/cannot list.*yaml:7.*never a template.*yaml:8.*can never hold.*yaml:9/s);
+});
+
+test('the plan says why a test has not decided on a host', () => {
+  const always = serving(1, '.app.main.note | tonumber');
+  const { stdout } = fleet({ hosts: webs(1), roles: { shop: UPGRADE }, always }).folder.run(['plan']);
+  expect(stdout).toMatch(/Broken already: .*\n +web1 cannot be judged, as .*old/);
 });
