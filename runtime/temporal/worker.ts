@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type * as ActivitySdk from '@temporalio/activity';
 import type * as Sdk from '@temporalio/worker';
@@ -22,6 +23,7 @@ export async function serve<Request>(replica: Replica<Request>, home: string, op
   const failed = (error: unknown): never => {
     throw notServed(server, error);
   };
+  const workflowBundle = await bundleWorkflow(sdk, path);
   const connection = await sdk.NativeConnection.connect(server).catch(failed);
   const common = {
     connection,
@@ -43,7 +45,7 @@ export async function serve<Request>(replica: Replica<Request>, home: string, op
       ...common,
       ...SANDBOX,
       taskQueue: queueOf(project),
-      workflowBundle: await bundleWorkflow(sdk, path),
+      workflowBundle,
       maxCachedWorkflows: 20,
       stickyQueueScheduleToStartTimeout: '2 seconds',
     }),
@@ -74,13 +76,16 @@ function installRuntime(sdk: typeof Sdk, log: (line: string) => void): void {
 
 /** The workflow is built beside the command, and takes its SDK from wherever the worker's is. */
 function bundleWorkflow(sdk: typeof Sdk, path: string): Promise<Sdk.WorkflowBundleWithSourceMap> {
-  const alias = { '@temporalio/workflow$': createRequire(path).resolve('@temporalio/workflow') };
+  const workflowsPath = fileURLToPath(new URL('workflow.js', import.meta.url));
+  const modules = createRequire(path).resolve.paths('@temporalio/workflow') ?? [];
+  // The entry point that the SDK writes for it counts as lying in the same folder.
+  const rule = { include: dirname(workflowsPath), resolve: { modules } };
   return sdk.bundleWorkflowCode({
-    workflowsPath: fileURLToPath(new URL('workflow.js', import.meta.url)),
+    workflowsPath,
     logger: new sdk.DefaultLogger('ERROR'),
     webpackConfigHook: (config) => ({
       ...config,
-      resolve: { ...config.resolve, alias: { ...config.resolve?.alias, ...alias } },
+      module: { ...config.module, rules: [...(config.module?.rules ?? []), rule] },
     }),
   });
 }

@@ -1,9 +1,12 @@
 import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 import { vi } from 'vitest';
 import type { Report } from '../../index.ts';
-import { type Files, type Run, type RunOptions, Scratch } from '../support/cli.ts';
+import { dependencies } from '../../package.json';
+import { type Files, ORDAIN, PROJECT_ROOT, type Run, type RunOptions, Scratch } from '../support/cli.ts';
 import { finished, type Lab } from '../support/lab.ts';
 
 export const TEMPORAL = process.env.ORDAIN_TEMPORAL;
@@ -29,6 +32,7 @@ export class Cluster {
   constructor(private readonly lab: Lab) {}
 
   async start(): Promise<void> {
+    installWithoutSdk(this.home);
     const flags = ['--headless', '--ip', '127.0.0.1', '--log-level', 'never', '--dynamic-config-value', HAND_OVER];
     const [file = '', ...args] = this.endingWithUs([TEMPORAL ?? '', 'server', 'start-dev', ...flags]);
     this.server = spawn(file, args, { stdio: 'ignore', env: this.environment() });
@@ -50,18 +54,23 @@ export class Cluster {
     for (const folder of [this.lab.folder, ...this.workers.map(({ checkout }) => checkout)]) folder.write(files);
   }
 
-  async addWorker(site: string): Promise<Worker> {
+  async addWorker(site: string, ...more: string[]): Promise<Worker> {
     const checkout = new Scratch().write(this.files);
-    const args = ['worker', '--site', site, '--temporal', ADDRESS, '--vault-password-file', 'password'];
-    const worker = { checkout, log: '', process: checkout.start(args, { prefix: this.endingWithUs([]) }) };
+    const args = ['worker', '--site', site, '--temporal', ADDRESS, '--vault-password-file', 'password', ...more];
+    const worker = { checkout, log: '', process: this.spawnWorker(checkout, args) };
     this.workers.push(worker);
     for (const stream of [worker.process.stdout, worker.process.stderr])
       stream?.on('data', (chunk) => {
         worker.log += chunk;
       });
-    await vi.waitUntil(() => worker.log.includes('Serving') || worker.process.exitCode !== null, PATIENTLY);
-    if (worker.process.exitCode !== null) throw new Error(worker.log);
-    return worker;
+    let hasEnded = false;
+    worker.process.on('close', () => {
+      hasEnded = true;
+    });
+    await vi.waitUntil(() => worker.log.includes('Serving') || hasEnded, PATIENTLY);
+    if (!hasEnded) return worker;
+    await this.kill(worker);
+    throw new Error(worker.log);
   }
 
   async kill(worker: Worker): Promise<void> {
@@ -110,6 +119,13 @@ export class Cluster {
     return { runs: texts.length, text: texts.join('\n') };
   }
 
+  /** As after a global install: the SDK is in the project, and nowhere above Ordain. */
+  private spawnWorker(checkout: Scratch, args: readonly string[]): ChildProcess {
+    linkPackage('@temporalio/worker', checkout);
+    const [file = '', ...rest] = this.endingWithUs([process.execPath, this.home.path('dist/ordain.js'), ...args]);
+    return spawn(file, rest, { cwd: checkout.dir, env: { ...process.env, NO_COLOR: '1' } });
+  }
+
   private command(args: readonly string[]): string[] {
     return [...this.lab.prefix, TEMPORAL ?? '', ...args, '--address', ADDRESS];
   }
@@ -121,6 +137,18 @@ export class Cluster {
   private environment(): NodeJS.ProcessEnv {
     return { PATH: process.env.PATH, HOME: this.home.dir };
   }
+}
+
+/** Copies the built command to the folder's `dist/`, with only the packages that every install has. */
+export function installWithoutSdk(folder: Scratch): void {
+  folder.write({ 'package.json': { type: 'module' } });
+  cpSync(dirname(ORDAIN), folder.path('dist'), { recursive: true });
+  for (const name of Object.keys(dependencies)) linkPackage(name, folder);
+}
+
+function linkPackage(name: string, folder: Scratch): void {
+  mkdirSync(dirname(folder.path('node_modules', name)), { recursive: true });
+  symlinkSync(join(PROJECT_ROOT, 'node_modules', name), folder.path('node_modules', name));
 }
 
 export function reportIn({ stdout, text }: Run): Report {

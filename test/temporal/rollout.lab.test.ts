@@ -110,6 +110,9 @@ describe.skipIf(!TEMPORAL)(`Temporal${TEMPORAL ? '' : ' (ORDAIN_TEMPORAL names n
       expect([code, text]).toEqual([1, expect.stringMatching(new RegExp(`refuses: .*${part}`))]);
     });
 
+    it('has a worker say that its namespace is missing', () =>
+      expect(cluster.addWorker('east', '--namespace', 'gone')).rejects.toThrow('does not serve the namespace gone'));
+
     it('reports a site that has no worker', async () => {
       const run = await cluster.apply('-l', 'h4', '--worker-wait', '2', '-y', '--json');
       expect(run.code, run.text).toBe(6);

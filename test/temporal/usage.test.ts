@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { findProject, type ProjectConfig } from '../../project/config.ts';
 import { projectDigests } from '../../project/edition.ts';
 import { keysOf } from '../../runtime/temporal/key.ts';
-import { ORDAIN, PROJECT_ROOT, scratch } from '../support/cli.ts';
+import { scratch } from '../support/cli.ts';
 import { projectFiles } from '../support/local-host.ts';
+import { installWithoutSdk } from './cluster.ts';
 
 const PROJECT = { ...projectFiles({ app: {} }), 'roles/app/role.yaml': { state: {} }, 'roles/app/files/run': 'true' };
 /** Each command here is refused before it connects. */
@@ -16,10 +16,8 @@ test.each([
   ['apply', '@temporalio/client', []],
   ['worker', '@temporalio/worker', ['--site', 'east']],
 ])('%s says how to install the SDK', (command, name, args) => {
-  const folder = scratch({ ...PROJECT, 'package.json': { type: 'module' } });
-  cpSync(dirname(ORDAIN), folder.path('dist'), { recursive: true });
-  mkdirSync(folder.path('node_modules'));
-  symlinkSync(join(PROJECT_ROOT, 'node_modules/ajv'), folder.path('node_modules/ajv'));
+  const folder = scratch(PROJECT);
+  installWithoutSdk(folder);
   const { status, stderr } = spawnSync(process.execPath, ['dist/ordain.js', command, ...THROUGH, ...args], {
     cwd: folder.dir,
     encoding: 'utf8',
