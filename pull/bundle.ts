@@ -59,7 +59,7 @@ export async function bundle(options: BundleOptions): Promise<BundleSummary> {
     bridges.map(({ key }) => key),
     options.user,
   );
-  const stamp = { ...(await new Checkout(project.root).stamp()), asOf: serial };
+  const stamp = { ...(await new Checkout(project.root).stamp()), asOf: serial, run: `bundle ${serial}` };
   const out = resolve(options.cwd ?? '.', options.out);
   const faults = new Map<string, readonly Problem[]>();
   const forgone = new Map<string, readonly Problem[]>();

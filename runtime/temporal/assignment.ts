@@ -136,7 +136,8 @@ export class Assignment {
   }
 
   private async using<T>(call: Call, signal: AbortSignal | undefined, work: (hosts: Hosts) => Promise<T>): Promise<T> {
-    const checkout = new MarkedCheckout(this.site.root, { who: this.terms.who, rollout: markOf(call) });
+    const marks = { who: this.terms.who, run: call.rollout, rollout: markOf(call) };
+    const checkout = new MarkedCheckout(this.site.root, marks);
     const hosts = new Hosts(this.site, this.intent, { ...this.optionsFor(call), signal }, checkout);
     try {
       return await work(hosts);

@@ -11,7 +11,7 @@ import { reportOfSettlement, settle } from '../transaction/settle.ts';
 export class MarkedCheckout extends Checkout {
   constructor(
     root: string,
-    private readonly marks: Required<Pick<Stamp, 'who' | 'rollout'>>,
+    private readonly marks: Required<Pick<Stamp, 'who' | 'run' | 'rollout'>>,
   ) {
     super(root);
   }
