@@ -11,6 +11,7 @@ import { Findings, quietly } from './findings.ts';
 import { ModuleFile, moduleLoader, TYPESCRIPT_FILE } from './modules.ts';
 import { isPlanted, namesIn, shownPath, statOf } from './paths.ts';
 import { writtenStates } from './roles/blueprints.ts';
+import { packageRoot } from './shipped.ts';
 import { readText } from './text.ts';
 import { toJson } from './values.ts';
 import { Written } from './written.ts';
@@ -26,7 +27,10 @@ export function systemFiles(directories: readonly string[]): string[] {
   const folders = directories
     .map((directory) => join(directory, 'systems'))
     .filter((folder) => statOf(folder)?.isDirectory() && !isPlanted(folder));
+  // In Ordain's own checkout, the sources of the built-in systems lie beside the roles that it ships.
+  const builtIn = join(packageRoot(), 'systems');
   return [...new Set(folders.map((folder) => realpathSync(folder)))]
+    .filter((folder) => folder !== builtIn)
     .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
     .filter((path) => DATA_FILE.test(path) || TYPESCRIPT_FILE.test(path));
 }

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { digestOf } from '../core/contents.ts';
 import { InputError } from '../core/diagnostics.ts';
 import { Secrets } from '../core/secrets.ts';
 import type { Site } from '../core/site.ts';
@@ -114,7 +115,7 @@ class Pull {
     if (header.host !== host)
       throw new Refusal('wrong_host', `The bundle is for ${JSON.stringify(header.host)}, and this is ${host}.`);
     this.known = { ...this.known, bundle: { made: timeOf(header.serial) } };
-    const memory = new Memory(this.stateDir, header);
+    const memory = new Memory(this.stateDir, header, digestOf(ciphertext));
     memory.refuseIfOlder();
     const contents = deserialise(await decrypted(ciphertext, identities));
     const { who: by, commit } = contents.stamp;

@@ -22,6 +22,8 @@ export class Memory {
   constructor(
     stateDir: string,
     private readonly header: Header,
+    /** Tells it from another bundle of the same millisecond. */
+    private readonly digest: string,
   ) {
     this.path = join(stateDir, `pulled-${digestOf(header.project).slice(0, 16)}`);
   }
@@ -35,23 +37,25 @@ export class Memory {
         `The bundle was made at ${timeOf(serial)}, more than a day from now.`,
         "Set this host's clock, or that of the machine which bundles.",
       );
-    const newest = this.newest();
-    if (serial >= newest) return;
-    const message = `The bundle was made at ${timeOf(serial)}, and this host has had one of ${timeOf(newest)}.`;
+    const { serial: newest, digest = this.digest } = this.newest();
+    if (serial > newest || (serial === newest && digest === this.digest)) return;
+    const had = serial === newest ? 'another of the same instant' : `one of ${timeOf(newest)}`;
+    const message = `The bundle was made at ${timeOf(serial)}, and this host has had ${had}.`;
     throw new Refusal('older_bundle', message, 'To go back, bundle the earlier commit again.');
   }
 
   /** Only under the state folder's lock. */
   remember(): void {
     const { project, serial } = this.header;
-    if (serial > this.newest())
-      writeAtomically(this.path, `${JSON.stringify({ format: MEMORY_FORMAT, project, serial })}\n`, 0o600);
+    const memory = { format: MEMORY_FORMAT, project, serial, digest: this.digest };
+    if (serial > this.newest().serial) writeAtomically(this.path, `${JSON.stringify(memory)}\n`, 0o600);
   }
 
-  private newest(): number {
-    if (!existsSync(this.path)) return 0;
+  private newest(): { serial: number; digest?: unknown } {
+    if (!existsSync(this.path)) return { serial: 0 };
     const stored = parsed(readFileSync(this.path, 'utf8'));
-    if (isObject(stored) && stored.format === MEMORY_FORMAT && typeof stored.serial === 'number') return stored.serial;
+    if (isObject(stored) && stored.format === MEMORY_FORMAT && typeof stored.serial === 'number')
+      return { serial: stored.serial, digest: stored.digest };
     throw new Refusal(
       'bad_memory',
       `${this.path} is damaged, so an old bundle cannot be told from a new one.`,

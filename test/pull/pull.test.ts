@@ -5,6 +5,7 @@ import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, statSync } from '
 import { createServer, type RequestListener } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Secrets } from '../../core/secrets.ts';
 import type { Manifest, StoredEntry } from '../../project/bundle/model.ts';
@@ -12,7 +13,7 @@ import { withUnpacked } from '../../project/bundle/unpack.ts';
 import { seal, signerOf, verified } from '../../runtime/pull/envelope.ts';
 import { fetchBundle } from '../../runtime/pull/fetch.ts';
 import { fileNameFor, locate } from '../../runtime/pull/place.ts';
-import { scratch } from '../support/cli.ts';
+import { PROJECT_ROOT, scratch } from '../support/cli.ts';
 import { finished } from '../support/lab.ts';
 import { pullFleet } from './support.ts';
 
@@ -129,6 +130,31 @@ test("a bundle that is forged, another host's, another project's or older is ref
   expect(fleet.pull('web1').status).toBe('unchanged');
   chmodSync(fleet.folder.path('keys-web1/host.key'), 0o644);
   expect(fleet.pull('web1').stderr).toContain('Another user can read');
+});
+
+test('of two bundles of one instant, the host keeps to the first that it gets', async () => {
+  const fleet = await pullFleet({ 'clock.cjs': `Date.now = () => ${Date.now()};` });
+  for (const out of ['one', 'two']) {
+    fleet.write(release(out));
+    const args = ['bundle', '--signing-key', fleet.signingKey, '--out', out];
+    fleet.folder.run(args, { env: { NODE_OPTIONS: '--require ./clock.cjs' } });
+  }
+  expect(fleet.pull('web1', 'two').status).toBe('changed');
+  expect(fleet.pull('web1', 'one').problems).toMatchObject([{ message: expect.stringContaining('the same instant') }]);
+  expect(fleet.pull('web1', 'two').status).toBe('unchanged');
+});
+
+test('what hosts pull of one set of bundles is undone as one run', async () => {
+  const fleet = await pullFleet(release('one'));
+  fleet.bundle();
+  for (const host of ['web1', 'web2']) fleet.pull(host);
+  expect(fleet.folder.run(['undo', '--yes']).code).toBe(0);
+  expect([fleet.read('out-web1/motd'), fleet.read('out-web2/motd')]).toEqual([undefined, undefined]);
+});
+
+test('the role that installs the timer is valid where it lies', () => {
+  const { code, text } = scratch().run(['validate', join(PROJECT_ROOT, 'roles/ordain_pull')]);
+  expect(code, text).toBe(0);
 });
 
 test('no byte of a bundle can be changed, dropped or added', async () => {
