@@ -1,5 +1,6 @@
 import type { GoalAnswer, HostReport, ReportWith } from '../../index.ts';
 import { waitingLines } from './deferred.ts';
+import { delegatedLines } from './delegated.ts';
 import { type HostText, hostSections } from './hosts.ts';
 import { type Look, shortened } from './look.ts';
 import { captionOf, listLines, planLines, planText, remarks } from './plan.ts';
@@ -43,7 +44,11 @@ function whyText(host: HostReport & Partial<Answers>, look: Look): HostText {
     ),
     goals.length === 0 ? ['No role declares anything for this host.'] : [],
   ]);
-  return { caption: captionOf({ ...host, status: 'planned' }, look), blocks: [answers, ...remarks(host, look)] };
+  const elsewhere = [delegatedLines(host, 'before', look), delegatedLines(host, 'after', look)];
+  return {
+    caption: captionOf({ ...host, status: 'planned' }, look),
+    blocks: [answers, ...elsewhere, ...remarks(host, look)],
+  };
 }
 
 function answerLines(goal: GoalAnswer, host: HostReport, look: Look): string[] {

@@ -20,11 +20,12 @@ export class Board {
     return waits.find((tag) => this.owed.get(tag));
   }
 
-  /** The invariant that cannot spare the host now. One that does not help it can always be spared. */
+  /** The invariant that cannot spare the host now. One that is known not to help it can always be spared. */
   endangeredBy({ standings }: Task): number | undefined {
-    const index = standings.findIndex(
-      (standing, at) => standing?.before && !standing.during && (this.helping[at] ?? 0) <= (this.needs[at] ?? 0),
-    );
+    const index = standings.findIndex((standing, at) => {
+      const spare = (this.helping[at] ?? 0) - (this.needs[at] ?? 0);
+      return standing?.before ? !standing.during && spare < 1 : standing?.unsure && spare < 0;
+    });
     return index < 0 ? undefined : index;
   }
 

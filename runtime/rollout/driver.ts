@@ -1,5 +1,5 @@
 import type { HostReport, HostStatus, Report } from '../report.ts';
-import type { Attempt, Brief, Course, HostOperations, HostResult, Moves, Rollout, Survey } from './model.ts';
+import type { Attempt, Brief, Course, HostOperations, HostResult, Moves, Rollout, Standing, Survey } from './model.ts';
 import { notRun, type Outline, outlineOf } from './outline.ts';
 import { haltOf, nextMoves } from './schedule.ts';
 import { afterUndo, isRestored, leftChanged } from './undone.ts';
@@ -26,7 +26,7 @@ export interface Checkpoint extends Pick<Course, 'runs' | 'undos'> {
   readonly rollout: Rollout;
   readonly reports: readonly (readonly [string, HostReport])[];
   readonly troubles: readonly (readonly [string, string])[];
-  readonly fallen: readonly string[];
+  readonly fallen: readonly (readonly [string, string])[];
   readonly cause?: string;
 }
 
@@ -65,7 +65,7 @@ class Driver {
   private readonly runs = new Map<string, Attempt>();
   private readonly undos = new Map<string, Attempt>();
   private readonly troubles: Map<string, string>;
-  private readonly fallen: Set<string>;
+  private readonly fallen: Map<string, string>;
   private readonly working = new Map<string, Promise<void>>();
   /** Why it did not finish, as it was first known. */
   private cause: string | undefined;
@@ -80,7 +80,7 @@ class Driver {
     this.rollout = resumed?.rollout ?? outline.rollout;
     this.reports = new Map(resumed?.reports ?? Object.entries(outline.report.hosts));
     this.troubles = new Map(resumed?.troubles);
-    this.fallen = new Set(resumed?.fallen);
+    this.fallen = new Map(resumed?.fallen);
     this.cause = resumed?.cause;
     this.fingerprints = new Map(survey.plans.map(({ summary, fingerprint }) => [summary.name, fingerprint]));
     for (const host of outline.barred) this.runs.set(host, { host, status: 'skipped' });
@@ -127,11 +127,13 @@ class Driver {
     const halt = haltOf(this.rollout, this.course());
     const isCut = undo.length + leave.length > 0 || skip.some(({ reason }) => reason.kind === halt?.kind);
     if (isCut) this.cause ??= explainer.halt(halt);
-    for (const { host } of skip) this.troubles.set(host, 'was skipped');
+    for (const { host } of skip) {
+      this.troubles.set(host, 'was skipped');
+      this.runs.set(host, { host, status: 'skipped' });
+    }
     for (const passed of skip) {
       const { host, reason } = passed;
       const troubles = reason.kind === 'invariant' ? this.failures() : this.troubles;
-      this.runs.set(host, { host, status: 'skipped' });
       this.finish(host, (plan) => notRun(plan, 'skipped', explainer.skipped(passed, troubles)));
     }
     for (const passed of leave) {
@@ -149,7 +151,7 @@ class Driver {
 
   private failures(): Map<string, string> {
     return new Map([
-      ...[...this.fallen].map((host) => [host, 'has stopped helping since it was planned'] as const),
+      ...this.fallen,
       ...[...this.troubles].filter(([host]) => this.runs.get(host)?.status !== 'skipped'),
     ]);
   }
@@ -208,7 +210,9 @@ class Driver {
     ]);
     const movers = tasks.filter(({ name }) => moving.has(name));
     const atRisk = needs.flatMap((_, at) =>
-      movers.some(({ standings }) => standings[at]?.before && !standings[at].during) ? at : [],
+      movers.some(({ standings }) => standings[at]?.unsure || (standings[at]?.before && !standings[at].during))
+        ? at
+        : [],
     );
     const isIdle = (host: string): boolean =>
       !['running', 'damaged', 'unknown'].includes(this.attemptsOf(host).get(host)?.status ?? '');
@@ -224,10 +228,13 @@ class Driver {
       const attempts = this.attemptsOf(planned.name);
       const attempt = attempts.get(planned.name);
       const hasFallen = (at: number): boolean => now[at]?.before === false && planned.standings[at]?.before === true;
-      if (now.some((_, at) => hasFallen(at))) this.fallen.add(planned.name);
+      const fall = now.find((_, at) => hasFallen(at));
+      if (fall) this.fallen.set(planned.name, fall.because ?? 'has stopped helping since it was planned');
       else this.fallen.delete(planned.name);
+      const lost = (at: number): Standing =>
+        now[at]?.because !== undefined && !planned.standings[at]?.during ? { ...LOST, unsure: true } : LOST;
       if (!attempt)
-        return { ...planned, standings: planned.standings.map((each, at) => (hasFallen(at) ? LOST : each)) };
+        return { ...planned, standings: planned.standings.map((each, at) => (hasFallen(at) ? lost(at) : each)) };
       attempts.set(planned.name, { ...attempt, helps: now.map((each) => each?.before ?? null) });
       return current;
     });

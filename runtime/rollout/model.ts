@@ -25,6 +25,8 @@ export interface Standing {
   /** In every state on the way, the first and the last included. */
   readonly during: boolean;
   readonly after: boolean;
+  /** It was planned as helping, and can no longer be asked. It does not count, and yet its change may cost a host. */
+  readonly unsure?: boolean;
   /** Why it may not help on the way, or does not now: "step 2, app.stop on app:a". */
   readonly because?: string;
 }

@@ -24,7 +24,7 @@ interface Kind {
 export function findOrder(tasks: readonly Task[], start: Board): Order {
   const board = start.copy();
   const likeness = ({ gives, waits, standings }: Task): string =>
-    `${standings.map((each) => each && `${+each.before}${+each.during}${+each.after}`)} ${gives} ${waits}`;
+    `${standings.map((each) => each && `${+each.before}${+each.during}${+each.after}${each.unsure ?? ''}`)} ${gives} ${waits}`;
   const kinds = [...groupBy(tasks, likeness).values()].map(
     (alike): Kind => ({ tasks: alike, withdraws: alike.some(withdraws), gone: 0 }),
   );

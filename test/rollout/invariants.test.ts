@@ -53,6 +53,19 @@ test('a host that goes down by itself during the rollout stops it', () => {
   expect(run.hosts.web2?.problems[0]?.details).toContain('web3 has stopped helping since it was planned.');
 });
 
+test('hosts that can no longer be asked are not taken for down, and so are not all stopped at once', () => {
+  const always = serving(2, '.app.main.running and (.file["@/fog"].exists | if . then error("fog") else true end)');
+  const roles = { shop: { ...UPGRADE, rollout: { requires: ['db'] } }, db: UPGRADE };
+  const site = fleet({ hosts: { db1: ['db'], ...webs(3) }, roles, always });
+  site.write({ 'db1/on-start-': 'touch @/fog\n' });
+  const run = site.json('apply', '-y');
+  expect([run.code, site.turns()], run.text).toEqual([6, ['db1']]);
+  expect(run.hosts.web1?.problems[0]?.details).toContainEqual(
+    expect.stringMatching(/^web2 cannot be judged, as .*fog/),
+  );
+  expect(run.hosts.web1?.problems).toEqual(run.hosts.web3?.problems);
+});
+
 test('a second run does not count on the hosts that the first has yet to change', async () => {
   const site = fleet({ hosts: webs(4), roles: { shop: UPGRADE }, always: serving(2) });
   site.write({ 'web1/on-install-2': `touch @/reached\n${awaiting('@/go')}` });
@@ -98,6 +111,7 @@ test('a host that is drained does not count meanwhile, and an atomic rollout dra
   const shop = { state: { app: { main: { note: 'new' } } }, delegate: { lb1: { while_changing: drain } } };
   const site = fleet({ hosts: { ...webs(3), lb1: [] }, roles: { shop }, always: serving(2) });
   expect(site.json('plan').rollout?.order).toEqual([['web1'], ['web2'], ['web3']]);
+  expect(site.folder.run(['why', '-l', 'web1']).stdout).toContain('On lb1, while this host changes:');
   site.write({ 'web1/on-annotate-old': 'cat @/lb1/web1 >@/seen\n', 'web2/on-annotate-new': 'exit 1\n' });
   const run = site.json('apply', '-y', '--atomic');
   expect([run.code, run.kinds.web1, run.kinds.web3], run.text).toEqual([4, 'undone', 'halted']);
