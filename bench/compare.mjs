@@ -18,14 +18,14 @@ const PEERS = { mitogen, ansible, bundlewrap, puppet, cfengine };
 
 /** With the rounds that each takes unless it is told otherwise. */
 const ROWS = {
+  version: { measure: version, rounds: 41 },
   'no-change': { measure: noChange, rounds: 21, peerRounds: 3 },
   'first-run': { measure: firstRun, rounds: 5, peerRounds: 2 },
   'one-change': { measure: oneChange, rounds: 15, peerRounds: 2 },
+  'slow-link': { measure: slowLink, rounds: 9 },
   '25-hosts': { measure: smallFleet, rounds: 5, peerRounds: 1 },
   '150-hosts': { measure: largeFleet, rounds: 3 },
-  'slow-link': { measure: slowLink, rounds: 9 },
   files: { measure: manyFiles, rounds: 1 },
-  version: { measure: version, rounds: 41 },
 };
 
 const namesIn = (known) => (list) => {
@@ -40,7 +40,7 @@ function count(text) {
 }
 
 const flags = new Command('node bench/compare.mjs')
-  .description('Exits 2 if a target is missed.')
+  .description('Exits 1 if a row fails, and 2 if a target is missed.')
   .option('--rows <names>', 'with commas between them', namesIn(ROWS), Object.keys(ROWS))
   .option('--peers <names>', 'likewise, or "none"', namesIn(PEERS), Object.keys(PEERS))
   .option('--rounds <n>', 'of Ordain and the floor', count)
@@ -50,12 +50,13 @@ const flags = new Command('node bench/compare.mjs')
   .opts();
 
 // Ctrl-C ends the child that is running, which fails its row; this process stays to take the lab down.
-process.on('SIGINT', () => {});
-try {
-  const rows = await measureRows();
-  if (flags.chart) writeFileSync(flags.chart, chartOf(rows));
-  if (rows.some(({ figures }) => figures.some(({ met }) => met === false))) process.exitCode = 2;
-} catch (error) {
+let isInterrupted = false;
+process.on('SIGINT', () => {
+  isInterrupted = true;
+});
+await measureRows().catch(fail);
+
+function fail(error) {
   console.error(error.message);
   process.exitCode = 1;
 }
@@ -69,10 +70,14 @@ async function measureRows() {
   console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}`);
   const rows = [];
   for (const name of flags.rows) {
+    if (isInterrupted) break;
     const { measure, ...usual } = ROWS[name];
     const [rounds, peerRounds] = [flags.rounds ?? usual.rounds, flags.peerRounds ?? usual.peerRounds];
-    rows.push(await measure({ rounds, peerRounds, peers, layers }));
-    printRow(rows.at(-1));
+    const row = await measure({ rounds, peerRounds, peers, layers }).catch(fail);
+    if (!row) continue;
+    rows.push(row);
+    printRow(row);
+    if (flags.chart) writeFileSync(flags.chart, chartOf(rows));
+    if (row.figures.some(({ met }) => met === false)) process.exitCode ??= 2;
   }
-  return rows;
 }

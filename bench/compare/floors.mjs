@@ -30,8 +30,8 @@ export const floor = {
 };
 
 /** Makes web-100 on a bare host over one login. It observes nothing, checks nothing and can undo nothing. */
-export const plainScript = {
-  name: 'Plain sh script',
+const scriptEndingWith = (name, serviceLines) => ({
+  name,
   prepare({ lab, hosts: [host] }, revision) {
     const rendered = web.templateFiles(revision, (name) => name, {
       host,
@@ -49,11 +49,17 @@ export const plainScript = {
       ...web.literals.map((file) => write(file, file.content)),
       ...web.templates.map((file) => write(file, rendered[file.name])),
       ...web.lines.map(({ line }) => `echo '${line}' >>${web.lineFile}`),
-      `systemctl enable --now ${web.service}`,
-      `systemctl reload ${web.service}`,
+      ...serviceLines,
     ];
     writeFiles(lab.folder, { 'plain.sh': `${script.join('\n')}\n` });
   },
   run: ({ lab, hosts: [host], sshOptions }) =>
     lab.onController(`exec ssh -F ${lab.sshConfig} ${sshOptions} ${host} sh <plain.sh`),
-};
+});
+
+const RELOAD = `systemctl reload ${web.service}`;
+
+export const plainScript = scriptEndingWith('Plain sh script', [`systemctl enable --now ${web.service}`, RELOAD]);
+
+/** Debian's package enables and starts its service, and enabling that again has systemd reload its units. */
+export const trustingScript = scriptEndingWith('Plain sh script, without enabling', [RELOAD]);

@@ -6,7 +6,12 @@ import * as web from './web-100.mjs';
 
 export const ORDAIN = join(resolve(ROOT, process.env.ORDAIN_DIST ?? 'dist'), 'ordain.cjs');
 
-const WRITE_USAGE = `process.on('exit', () => require('fs').writeFileSync('usage.json', JSON.stringify(process.resourceUsage())));`;
+/** Only /proc tells the CPU time of the children, in hundredths of a second. */
+const WRITE_USAGE = `process.on('exit', () => {
+  const { readFileSync, writeFileSync } = require('node:fs');
+  const [user, system] = readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ').slice(13, 15).map(Number);
+  writeFileSync('usage.json', JSON.stringify({ ...process.resourceUsage(), sshSeconds: (user + system) / 100 }));
+});`;
 
 const attributes = ({ owner, group, mode }) => ({ owner, group, mode });
 
@@ -36,14 +41,14 @@ const ROLE = JSON.stringify(
 
 export const ordain = {
   name: 'Ordain',
-  prepare(scene, revision) {
-    const templates = web.templateFiles(revision, (name) => `templates/${name}.j2`, web.JINJA);
+  prepare(scene, revision, language = web.JINJA) {
+    const templates = web.templateFiles(revision, (name) => `templates/${name}.j2`, language);
     writeFiles(scene.lab.folder, { 'role.yaml': ROLE, ...templates });
   },
   run: (scene) => runOrdain(scene, 'apply role.yaml --yes'),
 };
 
-/** With `scene.usage`, the result also has the controller's own memory and CPU time, without ssh's. */
+/** With `scene.usage`, the result also has the controller's own memory and CPU time, and ssh's CPU time. */
 export async function runOrdain({ lab, hosts, forks, sshOptions, usage }, command) {
   const variables = `ansible_ssh_common_args="-F ${lab.sshConfig} ${sshOptions}"`;
   writeFiles(lab.folder, { 'hosts.ini': `${hosts.join('\n')}\n[all:vars]\n${variables}\n`, 'usage.cjs': WRITE_USAGE });
@@ -51,6 +56,7 @@ export async function runOrdain({ lab, hosts, forks, sshOptions, usage }, comman
   const result = await lab.onController(`exec ${node} '${ORDAIN}' ${command} -i hosts.ini -l all -f ${forks} --json`);
   const changed = Object.values(JSON.parse(result.output).hosts).some(({ status }) => status !== 'unchanged');
   if (!usage) return { ...result, changed };
-  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(readFileSync(join(lab.folder, 'usage.json'), 'utf8'));
-  return { ...result, changed, megabytes: (maxRSS * 1024) / 1e6, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6 };
+  const used = JSON.parse(readFileSync(join(lab.folder, 'usage.json'), 'utf8'));
+  const cpuSeconds = (used.userCPUTime + used.systemCPUTime) / 1e6;
+  return { ...result, changed, megabytes: (used.maxRSS * 1024) / 1e6, cpuSeconds, sshSeconds: used.sshSeconds };
 }

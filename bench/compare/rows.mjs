@@ -3,13 +3,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { mitogen } from '../peers/ansible.mjs';
-import { floor, plainScript } from './floors.mjs';
+import { floor, plainScript, trustingScript } from './floors.mjs';
 import { run, withLab } from './lab.mjs';
 import { ordain, runOrdain } from './ordain.mjs';
-import { atLeast, atMost, expecting, median, takeTurns } from './turns.mjs';
-import { range } from './web-100.mjs';
+import { atLeast, atMost, expecting, median, seriesOf, takeTurns } from './turns.mjs';
+import { JINJA, range } from './web-100.mjs';
 
 const FORKS = 25;
+const NAMES = 1000;
 /** OpenSSH's default exchange is slow in some versions, and a slow login flatters the ratio. */
 const QUICK_LOGIN = '-o KexAlgorithms=curve25519-sha256';
 
@@ -83,7 +84,8 @@ export function noChange(settings) {
 
 export function firstRun(settings) {
   return withScene(1, settings, async (scene) => {
-    const series = await takeTurns([plainScript, ordain, ...settings.peers], settings, async (contestant) => {
+    const contestants = [plainScript, trustingScript, ordain, ...settings.peers];
+    const series = await takeTurns(contestants, settings, async (contestant) => {
       await scene.lab.command('replace', 'h1');
       await contestant.prepare(scene, 0);
       // Ordain makes its changes durable, and would pay for writing out what came before it.
@@ -95,9 +97,10 @@ export function firstRun(settings) {
     return {
       title: 'web-100, first run',
       isCharted: true,
-      series: [...series.values()],
+      series: [...series].map(([contestant, each]) => ({ ...each, isAside: contestant === trustingScript })),
       figures: [
         atMost(1.5, overFloor(series, plainScript), 'times the plain script'),
+        { what: 'times the plain script, without enabling', value: overFloor(series, trustingScript) },
         ...leads(series, settings, () => 1),
       ],
     };
@@ -136,7 +139,7 @@ export function oneChange(settings) {
 }
 
 export function smallFleet(settings) {
-  const peers = settings.peers.filter(({ overSsh }) => overSsh);
+  const peers = settings.peers.filter(({ overSsh, isSlow }) => overSsh && !isSlow);
   return withFleet(25, settings, async (scene) => {
     const series = await unchanged([floor, ordain, ...peers], scene, settings);
     return {
@@ -155,18 +158,30 @@ export function largeFleet(settings) {
   const count = 150;
   return withFleet(count, { ...settings, peers: [], layers: [] }, async (scene) => {
     const series = await unchanged([floor, ordain], { ...scene, usage: true }, settings);
-    const few = await expecting(false, ordain, { ...scene, usage: true, hosts: scene.hosts.slice(0, FORKS) });
     const { results } = series.get(ordain);
-    const perHost = (figure) => (1000 * (median(results.map((each) => each[figure])) - few[figure])) / (count - FORKS);
+    const msPerHost = (figure) => (1000 * median(results.map((each) => each[figure]))) / count;
+    const crowd = await underManyNames(scene);
     return {
       title: `${count} hosts, ${FORKS} at a time, nothing to change`,
-      series: [...series.values()],
+      series: [...series.values(), seriesOf(`Ordain, ${NAMES} names, curve25519`, [crowd])],
       figures: [
         atMost(1.6, overFloor(series), 'times the floor'),
         atMost(300, Math.max(...results.map(({ megabytes }) => megabytes)), 'MB in the controller'),
-        { what: `kB more for each host past ${FORKS}`, value: perHost('megabytes') },
-        { what: `ms of the controller's CPU for each host past ${FORKS}, without ssh's`, value: perHost('cpuSeconds') },
+        { what: "ms of Ordain's CPU for each host", value: msPerHost('cpuSeconds') },
+        { what: "ms of ssh's CPU for each host", value: msPerHost('sshSeconds') },
+        { what: `MB in the controller, for ${NAMES} names`, value: crowd.megabytes },
+        { what: `ms of Ordain's CPU for each of ${NAMES} names`, value: (1000 * crowd.cpuSeconds) / NAMES },
+        { what: `ms of ssh's CPU for each of ${NAMES} names`, value: (1000 * crowd.sshSeconds) / NAMES },
       ],
     };
   });
+}
+
+/** More hosts than a lab holds: each has several names, and the controller logs in and plans for every name. */
+function underManyNames(scene) {
+  const hosts = range(NAMES, (i) => `name${i} ansible_host=${scene.hosts[i % scene.hosts.length]}`);
+  ordain.prepare(scene, 0, { ...JINJA, host: '{{ ansible_host }}' });
+  const apply = () =>
+    runOrdain({ ...scene, hosts, sshOptions: QUICK_LOGIN, usage: true }, 'apply role.yaml --yes --lock-wait 60');
+  return expecting(false, { name: ordain.name, run: apply });
 }

@@ -9,7 +9,7 @@ export function median(values) {
  * Gives each one's results, and their median time.
  */
 export async function takeTurns(contestants, { rounds, peerRounds, peers }, turn) {
-  const roundsOf = (contestant) => (peers.includes(contestant) ? peerRounds : rounds);
+  const roundsOf = (contestant) => (contestant.isSlow ? 1 : peers.includes(contestant) ? peerRounds : rounds);
   const results = new Map(contestants.map((contestant) => [contestant, []]));
   for (let round = 0; round < Math.max(...contestants.map(roundsOf)); round++) {
     for (const contestant of contestants.filter((each) => round < roundsOf(each))) {

@@ -60,4 +60,8 @@ export const mitogen = contestant(
   '-o ControlMaster=no',
 );
 
-export const ansible = contestant('Ansible, pipelined', [], '-o ControlMaster=auto -o ControlPersist=30s');
+/** It runs once in a row, and on one host only: it would take longer than all the others together. */
+export const ansible = {
+  ...contestant('Ansible, pipelined', [], '-o ControlMaster=auto -o ControlPersist=30s'),
+  isSlow: true,
+};

@@ -4,7 +4,8 @@
 set -eu
 self=$(realpath "$0")
 lab=${self%/bench/*}/test/lab
-PEERS='ansible ansible-mitogen bundlewrap python3-apt puppet-agent puppet-module-puppetlabs-stdlib cfengine3'
+# BundleWrap needs `file` on a host to change a file there.
+PEERS='ansible ansible-mitogen bundlewrap file python3-apt puppet-agent puppet-module-puppetlabs-stdlib cfengine3'
 
 layers=$("$lab/lab.sh" build)
 peers=${layers%%/upper:*}-peers-$(sha256sum <"$self" | cut -c1-12)
