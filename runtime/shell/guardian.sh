@@ -34,10 +34,13 @@ ordain_tick() {
 }
 
 ordain_take_over() {
-  ordain_worker=''
+  ordain_worker='' ordain_begun='' ordain_ended=''
   # A job claims "running" before it looks for "halt", so it either sees this or is seen.
   true >"$ordain_scratch/halt"
-  read -r ordain_worker <"$ordain_scratch/job"
+  read -r ordain_worker ordain_begun <"$ordain_scratch/job"
+  read -r ordain_ended <"$ordain_scratch/job-ended"
+  # The id of a job that has ended may be another process's by now.
+  [ "$ordain_begun" != "$ordain_ended" ] || ordain_worker=''
   while ordain_tick && [ -n "$ordain_running" ] && ordain_alive "${ordain_running_pid:-$ordain_worker}"; do :; done
   ! ordain_alive "$ordain_worker" || ordain_kill_tree "$ordain_worker"
   [ -d "$ordain_scratch" ] || ordain_make_scratch

@@ -11,9 +11,9 @@ ordain_job='' ordain_scratch='' ordain_beat=0 ordain_upload_error=''
 # Ends a section of output.
 ordain_say() { printf '\n%s %s\n' "$ordain_mark" "$*"; }
 
-# Copies exactly $1 bytes of standard input, and reads no further.
+# Becomes the program that copies exactly $1 bytes of standard input, and reads no further.
 ordain_take() {
-  if [ -n "$ordain_blocks" ]; then dd bs="$1" count=1 iflag=fullblock; else dd bs=1 count="$1"; fi 2>/dev/null
+  if [ -n "$ordain_blocks" ]; then exec dd bs="$1" count=1 iflag=fullblock; else exec dd bs=1 count="$1"; fi 2>/dev/null
 }
 
 # A frame that was cut off lacks its last line, and is never run. A short one has no size, and costs no process.
@@ -123,17 +123,22 @@ ordain_answer() {
   ordain_say pong "$1" "$2"
 } >&2
 
+# Leaves the text $2 under the name $1 for the guardian, if there is one.
+ordain_note() { [ -z "$ordain_scratch" ] || echo "$2" 2>/dev/null >"$ordain_scratch/$1"; }
+
 ordain_serve() {
   ordain_path=$PATH
-  # As "uid=0(root) gid=...", or with no name where the account has none.
-  ordain_user=$(LC_ALL=C id)
-  ordain_user=${ordain_user#uid=}
+  # As "uid=0(root) gid=...", or with no name where the account has none. It saves observers a process, and is not
+  # exported, so a script that runs as another user lacks it.
+  unset ordain_identity
+  ordain_identity=$(LC_ALL=C id)
+  ordain_user=${ordain_identity#uid=}
   ordain_uid=${ordain_user%%[!0-9]*} ordain_user=${ordain_user%% gid=*}
   ordain_user=${ordain_user#*\(}
   ordain_user=${ordain_user%\)}
   while read -r ordain_verb ordain_size ordain_offset; do
     ordain_beat=$((ordain_beat + 1))
-    [ -z "$ordain_scratch" ] || echo "$ordain_beat" 2>/dev/null >"$ordain_scratch/beat"
+    ordain_note beat "$ordain_beat"
     case $ordain_verb in
       ping) ordain_answer "$ordain_size" "$ordain_offset" ;;
       append) ordain_append "$ordain_size" ;;
@@ -147,9 +152,10 @@ ordain_serve() {
         {
           (eval "$ordain_frame") 2>&1
           ordain_say 'done' "$?"
+          ordain_note job-ended "$ordain_beat"
         } </dev/null &
         ordain_job=$!
-        [ -z "$ordain_scratch" ] || echo "$ordain_job" 2>/dev/null >"$ordain_scratch/job"
+        ordain_note job "$ordain_job $ordain_beat"
         ;;
       bye)
         [ -z "$ordain_scratch" ] || ordain_unlock

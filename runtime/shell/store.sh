@@ -127,6 +127,8 @@ ordain_unlock() {
   [ ! -d "$ordain_journal" ] || [ -e "$ordain_journal/settled" ] || return 0
   kill -KILL "$ordain_guardian"
   wait
+  # A child of the guardian may outlive it, with a copy of the descriptor.
+  ! command -v flock >/dev/null || flock -u 9
   exec 9>&-
   rm -rf "$ordain_scratch"
 } 2>/dev/null
