@@ -34,7 +34,7 @@ export function arrange(brief: Brief, summaries: readonly HostSummary[]): Rollou
       ...(tiers?.tagsOf(summary) ?? { gives: [], waits: [] }),
       windows: own,
       tolerances: among(tolerances),
-      trials: own.flatMap((window) => ['', ...changing].map((role) => `${window} ${role}`)),
+      trials: summary.image ? [] : own.flatMap((window) => ['', ...changing].map((role) => `${window} ${role}`)),
     };
   });
   const bounds = (lanes: readonly Lane[]): Bound[] => lanes.map(({ members: _, ...bound }) => bound);

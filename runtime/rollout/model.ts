@@ -51,6 +51,8 @@ export interface HostSummary {
   /** Of an unfit host, as a clause: "cannot be reached". */
   readonly trouble?: string;
   readonly roles: readonly RolePart[];
+  /** It is built as an image, which leaves out a part of its roles, so it is no canary. */
+  readonly image?: boolean;
   /** The hosts on which it has goals. */
   readonly delegates: readonly string[];
   /** Those of them on which none of its lasting goals stays. */

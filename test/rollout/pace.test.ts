@@ -100,6 +100,13 @@ describe('--serial', () => {
     expect(site.json('revoke', 'shop', '-y').statuses).toEqual({ web1: 'rolled_back', web2: 'skipped' });
   });
 
+  test('an image, which takes only a part of the role, is not the canary', () => {
+    const delegate = { lb1: { state: { file: { '@/lb1/{{ inventory_hostname }}': { content: '' } } } } };
+    const site = fleet({ hosts: { ...webs(3), lb1: [] }, roles: { shop: { ...UPGRADE, delegate } } });
+    site.write({ 'host_vars/web1.yml': { ordain_image: true } });
+    expect(site.json('plan', '--serial', '2').rollout?.order).toEqual([['web2'], ['web1', 'web3']]);
+  });
+
   test('undo after a halt takes back that rollout, and leaves the earlier release on the hosts that it missed', () => {
     const site = fleet({ hosts: webs(3), roles: { shop: UPGRADE } });
     expect(site.json('apply', '-y').code).toBe(0);
