@@ -137,7 +137,10 @@ function fieldOf(system: System, name: string, written: Written, otherKeys: read
   const known = [...fields.filter(({ readOnly }) => !readOnly).map((other) => other.name), ...otherKeys];
   const listed = suggest(name, known, 'keys');
   // Ansible's `state` is our `exists`, or another field of the system.
-  const hint = name === 'state' ? ['To remove it, write exists: false.', listed].filter(Boolean).join(' ') : listed;
+  const switches = fields.filter((each) => !each.readOnly && !each.input && each.schema.type === 'boolean');
+  const instead = [...new Set(['exists', ...switches.map((each) => each.name)])].join(', ');
+  const advice = `In place of Ansible's "state", set a field to true or false: ${instead}.`;
+  const hint = name === 'state' ? [advice, listed].filter(Boolean).join(' ') : listed;
   throw written.error('unknown_key', `The system ${system.name} has no field "${name}".`, hint, 'key');
 }
 

@@ -31,7 +31,7 @@ export function parseRole(
   keyOf = (goals: Written): Written => goals.key(),
 ): Role {
   if (!isDict(written.value)) {
-    const hint = `Its keys are ${ROLE_KEYS.join(', ')}. Ansible's playbooks and task lists are not roles of Ordain.`;
+    const hint = `Its keys are ${ROLE_KEYS.join(', ')}. An Ansible playbook or task list is no role of Ordain; "ordain import" converts playbooks and role folders.`;
     throw written.error(
       'invalid_role',
       written.value === null ? 'The role file is empty.' : 'A role must be a map.',

@@ -64,7 +64,7 @@ always:
     [goal('doc', '/a: {content: {a: 1}}'), 'to_nice_json'],
     [goal('doc', '/a: presnt'), 'Did you mean "present"?'],
     [goal('doc', '/a:'), '"present", "absent", or a map'],
-    [goal('doc', '/a: {state: present}'), 'exists'],
+    [goal('doc', '/a: {state: present}'), 'set a field to true or false: exists'],
     [goal('doc', '/a: {require: []}'), 'Did you mean "requires"?'],
     [goal('doc', '/a: {size: 1}'), 'only observed'],
     [goal('doc', '/a: {constructor: 1}'), 'no field "constructor"'],
@@ -102,6 +102,7 @@ always:
   it.each([
     ['', 'empty'],
     ['- hosts: all', 'must be a map'],
+    ['- hosts: web', '"ordain import"'],
     ['state: {}', 'must have a name'],
     ['name: a/b', 'letters, digits'],
     ['name: a\nstat: {}', 'Did you mean "state"?'],
