@@ -29,6 +29,16 @@ describeLab("the manual's examples", {}, (lab) => {
     expect(lab.trySh('h1', 'test -e /srv/shop || test -e /usr/sbin/nginx').code).toBe(1);
   });
 
+  test('the role of docs/roles.md serves its page', () => {
+    lab.write({
+      'roles/shop/role.yaml': blockWith('docs/roles.md', 'nginx keeps serving').text,
+      'roles/shop/templates/shop.conf.j2': 'server { listen {{ port }}; return 200 shop; }\n',
+      'roles/base/role.yaml': { state: {} },
+    });
+    succeeds('apply', 'roles/shop');
+    expect(lab.sh('h1', 'id -nG ada; curl -fsS localhost:8080')).toBe('ada www-data\nshop');
+  });
+
   test('docs/systems/archive.md installs a program from source', () => {
     const sha256 = lab.sh('h1', RELEASE);
     const { text } = blockWith('docs/systems/archive.md', 'make install');
