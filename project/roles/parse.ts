@@ -21,6 +21,11 @@ const SCHEMAS = roleSchema.properties;
 const ROLE_KEYS = Object.keys(SCHEMAS);
 const RESERVED_NAMES = ['item', 'facts', 'hostvars', 'groups', 'query', 'omit'];
 const ANSIBLE_KEYS = ['tasks', 'handlers', 'hosts'];
+const PACE_KEYS = new Map([
+  ['serial', 'It goes under "rollout".'],
+  ['max_fail_percentage', 'Write rollout: {max_fail: 20%}.'],
+  ['any_errors_fatal', 'Write rollout: {max_fail: 0}.'],
+]);
 
 /** `folderName` is the name that the file's place gives it; without one it must name itself. */
 export function parseRole(
@@ -59,7 +64,8 @@ export function parseRole(
   for (const [key, value] of written.entries('A role').filter(([key]) => !ROLE_KEYS.includes(key))) {
     const problem = value.unknownKey(key, ROLE_KEYS, 'the role');
     const isGoals = context.systems.has(key) || ANSIBLE_KEYS.includes(key);
-    findings.add([isGoals ? { ...problem, hint: 'Goals go under "state", by system and key.' } : problem]);
+    const hint = isGoals ? 'Goals go under "state", by system and key.' : PACE_KEYS.get(key);
+    findings.add([hint ? { ...problem, hint } : problem]);
     if (isGoals || didYouMean(key, ['state', 'roles'])) missed.push(unread());
   }
   const description = written.get('description');

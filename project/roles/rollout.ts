@@ -38,6 +38,9 @@ export function amountOf(written: Written, name: string, least: number): Amount 
   const value = toJson(written.value);
   const amount = parseAmount(value, least);
   if (amount === value) return amount;
-  const hint = `Write a whole number, ${least} or more, or a percentage such as 25%. It is never a template.`;
+  const hint =
+    amount === undefined
+      ? `Write a whole number, ${least} or more, or a percentage such as 25%. It is never a template.`
+      : `Write ${amount}, without quotes.`;
   throw written.error('invalid_value', `"${name}" must be a number of hosts, or a share of them.`, hint);
 }

@@ -53,11 +53,11 @@ export interface ProjectFile {
        */
       hosts: string;
       /**
-       * Write a number of hosts, or a share such as 50%.
+       * Write a number of hosts, without quotes, or a share such as 50%.
        */
       at_least?: number | string;
       /**
-       * Write a number of hosts, or a share such as 50%.
+       * Write a number of hosts, without quotes, or a share such as 50%.
        */
       at_most?: number | string;
       /**

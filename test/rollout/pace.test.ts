@@ -132,6 +132,8 @@ describe('--serial', () => {
     const { code, stderr } = site.folder.run(['plan']);
     expect(code).toBe(1);
     for (const text of ['role.yaml:2', 'role.yaml:3', 'Did you mean "atomic"?']) expect(stderr).toContain(text);
+    site.declare({ roles: { shop: 'serial: 2\nrollout: {max_fail: "1"}\n' } });
+    expect(site.folder.run(['plan']).stderr).toMatch(/It goes under "rollout".*Write 1, without quotes/s);
     expect(site.folder.run(['plan', '--serial', '0%']).stderr).toContain('a share from 1% to 100%');
   });
 });
