@@ -4,6 +4,8 @@ import { unescape as decoded } from 'node:querystring';
 import { InputError } from '../../core/diagnostics.ts';
 
 const WEB = /^https?:\/\//i;
+/** As in an address whose scheme was forgotten or mistyped, which passes for a path. */
+const LOGIN = /^[^/].*:.*@/s;
 
 /** A host's name may hold anything, so this keeps it to one harmless name of a file. */
 export function fileNameFor(host: string, ending: string): string {
@@ -29,5 +31,5 @@ export function locate(source: string, host: string): URL | string {
 
 /** Without what may let one in: the user, the password and the query. */
 export function shownPlace(place: URL | string): string {
-  return typeof place === 'string' ? place : place.origin + place.pathname;
+  return typeof place === 'string' ? place.replace(LOGIN, '') : place.origin + place.pathname;
 }

@@ -3,9 +3,10 @@ import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type * as ActivitySdk from '@temporalio/activity';
 import type * as Sdk from '@temporalio/worker';
+import { InputError } from '../../core/diagnostics.ts';
 import { activitiesOf, type Replica, type Surroundings } from './activities.ts';
 import type { WorkerOptions } from './options.ts';
-import { queueOf } from './protocol.ts';
+import { DEFAULT_SITE, queueOf } from './protocol.ts';
 import { CODEC, load, locate, notServed, SANDBOX, serverOf } from './sdk.ts';
 
 const HEARTBEAT_MS = 1000;
@@ -15,6 +16,10 @@ const ACTIVITY_SLOTS = 2000;
 /** Serves one site's hosts, and the workflows of the whole project, until the signal aborts. */
 export async function serve<Request>(replica: Replica<Request>, home: string, options: WorkerOptions): Promise<void> {
   const { site, signal, onLog: log = () => {} } = options;
+  if (site.trim() === '') {
+    const hint = `Name a site of the inventory, or "${DEFAULT_SITE}" for the hosts that are in none.`;
+    throw new InputError({ kind: 'usage', message: "The site's name is empty.", hint, sources: [] });
+  }
   const path = locate('@temporalio/worker', home);
   const server = serverOf(options);
   const { project } = replica.edition();

@@ -135,6 +135,11 @@ describeLab('a chroot', {}, (lab) => {
     lab.sh('h1', 'systemctl is-active shop; mountpoint /srv/cache; grep -x 3 /proc/sys/net/ipv4/tcp_keepalive_probes');
   });
 
+  it('says that it needs root', () => {
+    const plan = `./node dist/ordain.js query .host -c chroot -i ${tree},`;
+    expect(lab.trySh('h1', `cd ${home}; runuser -u plain -- ${plan}`).text).toContain('A chroot needs root');
+  });
+
   it.each([
     ['/', "is this machine's own root"],
     ['/nowhere', 'is not a folder'],

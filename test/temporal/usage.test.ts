@@ -36,6 +36,11 @@ test.each([
   expect([code, text]).toEqual([1, expect.stringContaining(message)]);
 });
 
+test('a worker needs a site', () => {
+  const { code, text } = scratch(PROJECT).run(['worker', ...THROUGH, '--site', '']);
+  expect([code, text]).toEqual([1, expect.stringContaining("The site's name is empty")]);
+});
+
 test('checkouts differ by what they declare, not by where they lie or what lies about', () => {
   const digestsIn = ({ dir }: { dir: string }): object => projectDigests(findProject(dir) as ProjectConfig);
   const [one, other] = [scratch(PROJECT), scratch({ ...PROJECT, 'notes.txt': '', 'roles/app/.role.yaml.swp': '' })];
