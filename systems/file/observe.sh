@@ -6,7 +6,7 @@
 stat_all() {
   printf '%s\n' "$boundary"
   part=$boundary:
-  if stat -c %u / >/dev/null 2>&1; then
+  if [ -e /proc/self/stat ] || stat -c %u / >/dev/null 2>&1; then
     set -- -c "s$part%n$part%f %u %g %h$part%s$part%U$part%G$part%N$boundary"
   else
     set -- -f "s$part%N$part%Xp %u %g %l$part%z$part%Su$part%Sg$part%N -> %Y$boundary"
@@ -74,6 +74,6 @@ survey() {
   hash_all "$@"
 }
 
-record i "$(LC_ALL=C id)"
+record i "${ordain_identity:-$(LC_ALL=C id)}"
 survey "$@"
 record end

@@ -13,7 +13,8 @@ import {
 import { FOLLOWER } from '../user/ldap/helpers.ts';
 import { adding, deleting, replacing } from '../user/ldap/ldif.ts';
 import { PRIMARY_FOR, UNUSED } from './index.ts';
-import { FILES, groupsIn, groupTablesOf } from './observe.ts';
+import text from './observe.sh';
+import { groupsIn, groupTablesOf } from './observe.ts';
 
 const IN_DIRECTORY: Demand = [
   '.group[$name].local != true',
@@ -33,7 +34,7 @@ export const ldapGroup: SystemDefinition = defineSystem({
   observe: {
     script: ({ keys, all }) =>
       searching(
-        { text: FILES },
+        { text },
         { filters: [matching('group', 'cn', all ? undefined : keys)], attributes: 'memberUid', related: 'user' },
       ),
     parse: (output, request) => {

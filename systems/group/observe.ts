@@ -3,11 +3,13 @@ import type { Observed, ObserveRequest, Observer } from '../../core/definition.t
 import { sectionsOf } from '../shared/output.ts';
 import { absentBeside, entriesOf, indexBy } from '../user/entries.ts';
 import type { Tables } from '../user/observe.ts';
+import text from './observe.sh';
 
-export const FILES = `echo '== local'; cat /etc/group; printf '\\n== users\\n'; cat /etc/passwd; echo`;
+/** Groups of a directory service are not in the files. */
+const OTHERS = `echo '== getent'; [ "$status" = 0 ] || getent group -- "$@" 2>/dev/null || true`;
 
 export const observe: Observer = {
-  script: () => `${FILES}; echo '== getent'; [ $# = 0 ] || getent group -- "$@" 2>/dev/null || true`,
+  script: () => `${text}\n${OTHERS}`,
   parse: (output, request) => groupsIn(groupTablesOf(output), request),
 };
 

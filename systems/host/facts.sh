@@ -3,9 +3,7 @@
 export LC_ALL=C
 
 system=$(uname -snrm)
-printf '== uname\n%s\n== id\n' "$system"
-id
-printf '== login\n%s\n%s\n' "home=${HOME-}" "shell=${SHELL-}"
+printf '%s\n' '== uname' "$system" '== id' "${ordain_identity:-$(id)}" '== login' "home=${HOME-}" "shell=${SHELL-}"
 
 echo '== programs'
 for program in apt-get dnf yum zypper apk pacman emerge xbps-install pkg brew; do

@@ -34,10 +34,11 @@ create_user() {
     former_gid=$(sed -n "s/^former ${uid-none} //p" "$record" 2>/dev/null) || true
     if [ -n "$former_gid" ] && ! has_group "$former_gid"; then add_group "$former_gid"; else private_group=yes; fi
   fi
-  mkdir -p "${record%/*}"
+  [ -d "${record%/*}" ] || mkdir -p "${record%/*}"
   {
     [ -z "$sharing" ] || echo shared-group
-    [ ! -f "$ORDAIN_SAVED/new-home" ] || sed 's/^/home /' "$ORDAIN_SAVED/new-home"
+    [ ! -f "$ORDAIN_SAVED/new-home" ] ||
+      while IFS= read -r made; do printf 'home %s\n' "$made"; done <"$ORDAIN_SAVED/new-home"
   } >"$record"
   add_user "$@"
   [ -z "${password+given}${no_password-}${locked-}" ] || set_password

@@ -7,7 +7,7 @@ import { absentBeside, type Entry, entriesOf, indexBy } from './entries.ts';
 import text from './observe.sh';
 
 /** Users of a directory service are not in the files. */
-const OTHERS = `echo '== getent'; [ $# = 0 ] || getent passwd -- "$@" 2>/dev/null || true`;
+const OTHERS = `echo '== getent'; [ "$status" = 0 ] || getent passwd -- "$@" 2>/dev/null || true`;
 
 /** What the host's files hold, and the users that are not in them. */
 export interface Tables {

@@ -2,9 +2,16 @@
 # Changes to the account $name, by shadow's tools.
 
 has_group() { getent group -- "$1" >/dev/null; }
-user_default() { useradd -D | sed -n "s/^$1=//p"; }
 remove_tree() { rm -rf --one-file-system "$1"; }
 same_tree() { diff -rq --no-dereference "$1" "$2"; }
+
+user_default() {
+  while IFS= read -r setting; do
+    case $setting in "$1"=*) printf '%s\n' "${setting#*=}" ;; esac
+  done <<END
+$(useradd -D)
+END
+}
 
 # range_clear_of UID|GID NUMBER...: a setting of login.defs under which a new account gets none of those numbers.
 # The tools count up for ordinary accounts, and down for the system's.

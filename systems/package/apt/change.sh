@@ -71,21 +71,25 @@ save_marks() {
 # Journals the packages "$@" themselves.
 save_packages() {
   save_marks "$@"
-  while read -r name; do
-    state=$(field_in "$name" 2 "$SAVED/packages")
-    [ -z "$state" ] || save_package "$name" "$state"
-  done <"$SAVED/touched"
+  known=$(awk 'FILENAME ~ /touched$/ { touched[$1]; next } $1 in touched { print $1 "|" $2 }' \
+    "$SAVED/touched" "$SAVED/packages")
+  for each in $known; do save_package "${each%|*}" "${each#*|}"; done
   save_surroundings
 }
 
-# A virtual name has no marks of its own.
+# A virtual name has no marks of its own, so only those of the list $2 that are in $real get the verb $1.
+mark_real() {
+  [ -z "$2" ] || mark "$1" "$(printf '%s\n' $2 | sed "s/:$(dpkg --print-architecture)\$//" | grep -xF "$real" || true)"
+}
+
 set_marks() {
-  real=$(list_packages | awk '$2 == "installed" { print $1 }')
-  only_real() { printf '%s\n' $1 | sed "s/:$(dpkg --print-architecture)\$//" | grep -xF "$real" || true; }
-  mark hold "$(only_real "$to_hold")"
-  mark unhold "$(only_real "$to_release")"
-  mark auto "$(only_real "$to_auto")"
-  mark manual "$(only_real "$to_manual")"
+  if [ -n "$to_hold$to_release$to_auto$to_manual" ]; then
+    real=$(list_packages | awk '$2 == "installed" { print $1 }')
+    mark_real hold "$to_hold"
+    mark_real unhold "$to_release"
+    mark_real auto "$to_auto"
+    mark_real manual "$to_manual"
+  fi
   newly_held=$(for name in $to_hold; do [ "$(field_in "$name" 4 "$SAVED/packages")" = hold ] || echo "$name"; done)
   update_record held "$newly_held" "$to_release"
 }
@@ -127,7 +131,8 @@ install_packages() {
   settle_revived
   set_marks
 
-  brought=$(for name in $changing; do [ "$(field_in "$name" 2 "$SAVED/packages")" = installed ] || echo "$name"; done)
+  brought=$(printf '%s\n' $changing | awk 'FILENAME ~ /packages$/ { if ($2 == "installed") had[$1]; next }
+    NF && !($1 in had)' "$SAVED/packages" -)
   scripted=$(for name in $brought; do [ -z "$(dpkg-query --control-path "$name" postinst)" ] || printf '%s ' "$name"; done)
   record_arrivals "$brought" "$scripted"
 }
