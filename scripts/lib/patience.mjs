@@ -1,7 +1,8 @@
 // Node 20 optimises a function as soon as it is warm. In a run of a few seconds that takes as much CPU time as the
 // run itself, from cores that ssh needs, and makes it no quicker. So only what is really hot is optimised.
-const USUAL = '--interrupt-budget=67584';
-const PATIENT = '--interrupt-budget=1000000';
+// Its heap for new objects starts small and doubles, at a collection each time. So that grows in one step.
+const USUAL = '--interrupt-budget=67584 --semi-space-growth-factor=2 --minor-gc-task';
+const PATIENT = '--interrupt-budget=1000000 --semi-space-growth-factor=16 --no-minor-gc-task';
 /** By then the first login has begun, and nothing waits for `node:v8` to load. */
 const AFTER_BYTES = 1_000_000;
 
