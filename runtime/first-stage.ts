@@ -1,9 +1,10 @@
+import { formatAddress } from '../core/state.ts';
 import { StageDescription } from './describe.ts';
 import { diffsOf } from './diffs.ts';
 import type { Host, Intent } from './intent.ts';
 import type { Outcome } from './report.ts';
 import type { Session } from './shell/session.ts';
-import { planOf, rereadAfter, Stages } from './stages.ts';
+import { overtaken, planOf, rereadAfter, Stages } from './stages.ts';
 import type { Planned } from './transaction/transaction.ts';
 
 /** Plans a host's first stage, and says what it would do. */
@@ -35,12 +36,17 @@ export async function planHost(
     steps: [...description.steps.values()],
     deferred: description.deferred,
     forecast: description.forecast,
-    notes:
-      reread.length > 0
+    notes: [
+      ...(reread.length > 0
         ? [
             `The roles read ${reread.slice(0, 3).join(', ')}, which this plan changes. They are rendered again afterwards, and more steps may follow.`,
           ]
-        : [],
+        : []),
+      ...overtaken(stage).map(
+        ([{ goal }, [first]]) =>
+          `${formatAddress(goal)} watches ${first}, which must wait for it, so it takes that up afterwards.`,
+      ),
+    ],
     kept: stages.kept(aim),
     released,
     undeclared,

@@ -25,6 +25,8 @@ export interface Stage {
   readonly goals: readonly Goal[];
   readonly watches: readonly Watch[];
   readonly staleBecause: ReadonlyMap<string, readonly string[]>;
+  /** For each watcher, what it watches that must itself wait for it. */
+  readonly late: ReadonlyMap<Watch, readonly string[]>;
 }
 
 export function planOf({ verdict }: Stage): Plan {
@@ -40,6 +42,20 @@ export function rereadAfter(stage: Stage): string[] {
       written.filter((clause) => read?.has(clause.system) || read?.has(formatAddress(clause))).map(formatAddress),
     ),
   ];
+}
+
+/** The watchers that a step leaves behind, as it comes after them, each with what it changes. */
+export function overtaken(stage: Stage): [Watch, string[]][] {
+  if (stage.late.size === 0) return [];
+  const written = new Set(planOf(stage).steps.flatMap((step) => step.post.map(formatAddress)));
+  return [...stage.late]
+    .map(([watch, addresses]): [Watch, string[]] => [watch, addresses.filter((address) => written.has(address))])
+    .filter(([, addresses]) => addresses.length > 0);
+}
+
+/** Whether the host must be planned again once the stage has run. */
+export function isUndecided(stage: Stage): boolean {
+  return planOf(stage).deferred.length > 0 || rereadAfter(stage).length > 0 || overtaken(stage).length > 0;
 }
 
 function withConflicts(verdict: Answer, conflicts: readonly Problem[]): Answer {
@@ -92,6 +108,12 @@ export class Stages {
       if (written.has(`${watch.field} ${address}`)) this.records.catchUp(watch);
       else if (this.reboots.canReboot(watch.goal))
         this.records.fallBehind(watch, stage.staleBecause.get(address) ?? []);
+    }
+    for (const [watch, addresses] of overtaken(stage)) {
+      const wholes = stage.goals
+        .filter((goal) => addresses.includes(formatAddress(goal)))
+        .flatMap((goal) => this.host.state.wholeOf(goal) ?? []);
+      this.records.fallBehind(watch, [...addresses, ...wholes.map(formatAddress)]);
     }
   }
 
@@ -149,7 +171,7 @@ export class Stages {
     }
     if (answer?.verdict.status !== 'planned') answer = await this.solve(task, aim);
     const verdict = withConflicts(answer.verdict, conflicts);
-    return { aim, task: answer.task, verdict, goals, watches, staleBecause: watched.reasons };
+    return { aim, task: answer.task, verdict, goals, watches, staleBecause: watched.reasons, late: watched.late };
   }
 
   private async solve(task: Task, { call }: Aim): Promise<Pick<Stage, 'task' | 'verdict'>> {

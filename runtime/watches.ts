@@ -141,6 +141,18 @@ export interface Watching {
   readonly view: View;
   /** For each stale watcher, the addresses that make it so. */
   readonly reasons: ReadonlyMap<string, readonly string[]>;
+  /** For each watcher that is to act again, the watched addresses that change only after it. */
+  readonly late: ReadonlyMap<Watch, readonly string[]>;
+}
+
+/** Whether it can act in a later stage, with no consequence that the plan would have had to show. */
+function canActAgain({ goal, field }: Watch, { systems }: HostState): boolean {
+  const system = systems.get(goal.system);
+  const actions = Array.from(system?.actions.values() ?? [], ({ definition }) => definition);
+  return (
+    !system?.fields.get(field)?.readOnly &&
+    !actions.some((each) => each.irreversible || each.reboots || each.disturbs?.some((what) => !what.includes(':')))
+  );
 }
 
 /** Turns watches into goals, and into fields of the view. `merged` holds the goal that counts for each address. */
@@ -158,6 +170,7 @@ export function watching(
   }
   const overlay = new Map<string, Fields>();
   const reasons = new Map<string, string[]>();
+  const late = new Map<Watch, string[]>();
   const goals = watches.flatMap((watch) => {
     const address = formatAddress(watch.goal);
     const own = winners.get(address);
@@ -168,6 +181,8 @@ export function watching(
     const causes = watch.causes.flatMap((cause) =>
       waiting.has(formatAddress(cause)) ? [] : (winners.get(formatAddress(cause)) ?? []),
     );
+    const followers = watch.causes.map(formatAddress).filter((cause) => cause !== address && waiting.has(cause));
+    if (followers.length > 0 && canActAgain(watch, state)) late.set(watch, followers);
     const changing = causes
       .filter((cause) => state.unmet(cause)?.length !== 0)
       .map((cause) => state.wholeOf(cause) ?? cause);
@@ -201,5 +216,5 @@ export function watching(
     const fields = isPresent(resource) && overlay.get(formatAddress({ system, key }));
     return fields ? { ...resource, ...fields, exists: true } : resource;
   };
-  return { goals, reasons, view: overlay.size > 0 ? { get, keys: (system) => state.keys(system) } : state };
+  return { goals, reasons, late, view: overlay.size > 0 ? { get, keys: (system) => state.keys(system) } : state };
 }

@@ -10,7 +10,7 @@ import { clausesOf } from '../../planner/ground/terms.ts';
 import { setAfter } from '../describe.ts';
 import type { Host } from '../intent.ts';
 import { isReboot } from '../reboot/reboots.ts';
-import { planOf, rereadAfter, type Stage } from '../stages.ts';
+import { isUndecided, planOf, type Stage } from '../stages.ts';
 import type { Standing } from './model.ts';
 
 /** Past this many states on the way, the host is taken to stop helping. */
@@ -90,11 +90,11 @@ class Judge {
 
   /** What the plan may do to the test without its contracts saying so. */
   doubtOf(stage: Stage): string | undefined {
-    const { steps, forecast, deferred } = planOf(stage);
+    const { steps, forecast } = planOf(stage);
     if ([...steps, ...forecast].some(isReboot)) return 'its plan has a reboot';
     const unclear = steps.find((step) => invocationsIn(step).some((each) => this.isUnclear(each)));
     if (unclear) return `its plan has ${nameOf(unclear)}, whose effect on the test cannot be foreseen`;
-    const isOpen = steps.length > 0 && (deferred.length > 0 || rereadAfter(stage).length > 0);
+    const isOpen = steps.length > 0 && isUndecided(stage);
     return isOpen ? 'some of its steps are decided only during the run' : undefined;
   }
 

@@ -12,7 +12,7 @@ import { carriedFor } from '../ledger/carried.ts';
 import { isReboot } from '../reboot/reboots.ts';
 import type { HostReport, Outcome, StepReport } from '../report.ts';
 import { packSealed } from '../sealed.ts';
-import { planOf, rereadAfter, type Stage, type Stages } from '../stages.ts';
+import { isUndecided, planOf, type Stage, type Stages } from '../stages.ts';
 import type { Stamp } from '../stamp.ts';
 import { proveLogin, runChecks } from './checks.ts';
 import { LedgerChange } from './commit.ts';
@@ -148,13 +148,13 @@ export class Transaction {
     const { stages } = this.planned;
     let { stage, description } = this.planned;
     for (let count = 1; ; count++) {
-      const { steps, deferred } = planOf(stage);
+      const { steps } = planOf(stage);
       for (const { address, rescue } of stage.aim.restorations) if (rescue) this.rescued.add(address);
       if (steps.length > 0) await this.runStage(stage, description);
       stages.finish(stage);
       // What could not be taken back may be free to go now: a folder that has been emptied.
       const retry = stages.kept(stage.aim).length > 0;
-      const undecided = deferred.length > 0 || rereadAfter(stage).length > 0;
+      const undecided = isUndecided(stage);
       if (steps.every(isReboot) || (!undecided && !retry)) return stage;
       if (count === MOST_STAGES)
         throw new RunFailure({

@@ -45,6 +45,16 @@ describeLab('service', {}, (lab) => {
     expect(loaded()).toBe('old');
   });
 
+  it('restarts for a watched file that must itself wait for the service', () => {
+    startApp();
+    const { service } = configured('');
+    const state = { service, file: { '/etc/app.conf': { content: 'new\n', requires: 'service:app' } } };
+    expect([site.rollBack(state).left, loaded()]).toEqual([[], 'old']);
+    site.sh('systemctl stop app');
+    expect(site.converge(state).did).toEqual(['service.start app', 'file.write /etc/app.conf', 'service.restart app']);
+    expect(loaded()).toBe('new');
+  });
+
   it('tells a socket from the services that are observed with it', () => {
     startApp();
     define('door.socket', '[Socket]\nListenStream=/run/door\n');
