@@ -111,7 +111,7 @@ export const actions: Record<string, ActionDefinition> = {
       ...VALIDATOR,
       type: only('file'),
       content: optional(TEXT),
-      mode: { ...TEXT, default: '0644' },
+      mode: optional({ ...TEXT, default: '0644' }),
     },
     ...replacing('link', 'directory'),
     post: about({ type: '$type', content: '$content', target: null, ...GIVEN }),
@@ -119,7 +119,12 @@ export const actions: Record<string, ActionDefinition> = {
   },
   replace_with_directory: {
     description: 'Put a directory where a file or a link is.',
-    params: { ...OWNERSHIP, type: only('directory'), mode: { ...TEXT, default: '0755' }, salvage: optional(TEXT) },
+    params: {
+      ...OWNERSHIP,
+      type: only('directory'),
+      mode: optional({ ...TEXT, default: '0755' }),
+      salvage: optional(TEXT),
+    },
     ...replacing('file', 'link'),
     post: about({ type: '$type', content: null, target: null, ...GIVEN }),
     ...MKDIR,

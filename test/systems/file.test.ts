@@ -227,3 +227,10 @@ test.skipIf(!existsSync('/proc/self/status'))(
   },
   600_000,
 );
+
+test('what replaces another type does not take over its mode', () => {
+  const bench = new Workbench();
+  bench.sh('touch was-file; mkdir was-folder; chmod 600 was-file; chmod 777 was-folder');
+  bench.converge(bench.files({ 'was-file': { type: 'directory' }, 'was-folder': { content: '' } }));
+  expect(bench.sh('stat -c %a was-file was-folder').trim()).toBe('755\n644');
+});
