@@ -18,6 +18,8 @@ export const kind: Kind = {
   sources: { observing: `${accountText}\n${observeText}` },
 };
 
+const IS_KNOWN = '.user[$resident].uid != null and .user[$resident].locked != ""';
+
 // Of all zeros: nobody has its private key.
 const key = `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${'A'.repeat(43)}`;
 const user = 'ordain-example';
@@ -51,7 +53,8 @@ export const authorizedKey: SystemDefinition = defineSystem({
       let: {
         ...FOLDER_IS_THERE.let,
         resident: ({ user, path }) => (path === undefined ? (user ?? null) : null),
-        home: 'if $resident then .user[$resident].home else null end',
+        // A new user's home may come along. Reading fields that are unknown until then makes the key wait and see.
+        home: `if $resident and ${IS_KNOWN} then .user[$resident].home else null end`,
       },
       pre: { ...FOLDER_IS_THERE.pre, user: { $user: { exists: true } } },
       guard: '$home == null or .file[$home] != null',

@@ -54,6 +54,11 @@ describeLab('edits on a host', { init: 'sshd', packages: ['cron'] }, (lab) => {
     expect(changes().filter((change) => !change.includes('/var/spool/cron/crontabs/db'))).toEqual([]);
   });
 
+  it('gives a key to a new user whose home is named', TIME, () => {
+    site.converge({ user: { eve: { home: '/home/e', uid: 4321 } }, authorized_key: { k: { user: 'eve', key: KEY } } });
+    expect(site.sh('cat /home/e/.ssh/authorized_keys')).toBe(KEY);
+  });
+
   it('takes keys beside a declared .ssh, and gives back those that exclusive keys removed', TIME, () => {
     site.sh(
       `useradd -m ada; useradd -m bob; su bob -c 'mkdir ~/.ssh; printf "no-pty ${OTHER} old" >~/.ssh/authorized_keys'`,
