@@ -7,6 +7,7 @@ import type { Values } from './typing/values.ts';
 export type GoalKeys = {
   readonly when?: boolean | string | readonly (boolean | string)[];
   readonly for_each?: string | readonly Json[] | { readonly [name: string]: string | readonly Json[] };
+  readonly in_order?: boolean;
   readonly let?: { readonly [name: string]: Json };
   readonly known_as?: string;
   readonly refuse?: string;

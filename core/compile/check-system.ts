@@ -12,7 +12,7 @@ import { jqOf } from './shortcuts.ts';
 import { checkSpellings } from './spellings.ts';
 
 /** A goal carries these beside its fields. */
-const GOAL_KEYS = ['when', 'for_each', 'requires', 'priority', 'on_revoke', 'let', 'known_as', 'refuse'];
+const GOAL_KEYS = ['when', 'for_each', 'in_order', 'requires', 'priority', 'on_revoke', 'let', 'known_as', 'refuse'];
 
 /** What every implementation of a system shares, so that a role means the same on each platform. */
 const ABSTRACT_KEYS = ['only_on', 'shorthands', 'queries', 'part_of', 'precedes', 'enumerable', 'facts'] as const;

@@ -24,6 +24,8 @@ export class Expansion {
   readonly looseEnds: Pattern[] = [];
   /** What each `when` read of the host. */
   readonly tests: { readonly reads: readonly Read[]; readonly written: Written }[] = [];
+  private readonly turns = new Set<string>();
+  private lastTurn: string | undefined;
 
   constructor(
     readonly spec: GoalSpec,
@@ -61,7 +63,7 @@ export class Expansion {
     const on = rendering.attempt(() => this.isOn(rendering));
     const { refuse } = this.spec;
     if (on && refuse) rendering.attempt(() => throwRefusal(refuse, rendering));
-    const draft = on && !refuse ? this.named(builder.build()) : undefined;
+    const draft = on && !refuse ? this.inTurn(this.named(builder.build())) : undefined;
     if (!on || refuse) {
       quietly(() => builder.renderKey());
       this.handOnDoubts(builder, rendering);
@@ -73,6 +75,16 @@ export class Expansion {
       this.looseEnds.push(...builder.requires);
     }
     this.findings.include(rendering.findings);
+  }
+
+  /** A resource that comes again keeps the place of its first turn. */
+  private inTurn(draft: Draft | undefined): Draft | undefined {
+    if (!draft || !this.spec.inOrder || this.turns.has(draft.goal.key)) return draft;
+    const { system, key } = draft.goal;
+    const requires = this.lastTurn === undefined ? [] : [{ system, key: this.lastTurn }];
+    this.turns.add(key);
+    this.lastTurn = key;
+    return { ...draft, goal: { ...draft.goal, requires } };
   }
 
   private named(draft: Draft | undefined): Draft | undefined {

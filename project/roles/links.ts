@@ -98,6 +98,7 @@ export class Links {
         inputs: this.withWatched(goal.inputs, system),
         requires: [
           ...new Set([
+            ...goal.requires,
             ...requires.flatMap((pattern) => this.required(pattern, goal, findings)),
             ...this.requiredOfPart(inherited, goal, findings),
           ]),

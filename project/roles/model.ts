@@ -74,6 +74,7 @@ export interface GoalSpec {
   readonly when: readonly Written[];
   readonly loops: readonly Loop[];
   readonly locals: Variables;
+  readonly inOrder: boolean;
   readonly knownAs: string | undefined;
   readonly refuse: Written | undefined;
   readonly requires: Written | undefined;

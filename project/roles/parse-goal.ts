@@ -37,7 +37,7 @@ export function parseGoal(system: System, key: Written, written: Written, reader
     (name) => (isDict(written.value) ? written.get(name) : undefined),
   );
   const state = parseState(system, written, reader, GOAL_KEYS);
-  const [locals, knownAs, refuse] = ['let', 'known_as', 'refuse'].map((name) =>
+  const [locals, inOrder, knownAs, refuse] = ['let', 'in_order', 'known_as', 'refuse'].map((name) =>
     isDict(written.value) ? written.get(name) : undefined,
   );
   publish(key, reader.context.secrets);
@@ -53,6 +53,7 @@ export function parseGoal(system: System, key: Written, written: Written, reader
     when: conditions,
     loops,
     locals: parseVariables(locals, 'let', findings),
+    inOrder: (inOrder && findings.attempt(() => checked(inOrder, GOAL_SCHEMAS.in_order, 'in_order'))) === true,
     knownAs: knownAs && findings.attempt(() => String(checked(knownAs, GOAL_SCHEMAS.known_as, 'known_as'))),
     refuse,
     requires,

@@ -547,6 +547,8 @@ export type LineGoal = {
   readonly before?: string;
   /** If it is new, it goes after the last line that matches this. */
   readonly after?: string;
+  /** Which of the lines that match `before` or `after` counts instead. */
+  readonly pick?: "first" | "last";
 };
 
 export type CommandGoal = {
@@ -597,6 +599,8 @@ export type BlockGoal = {
   readonly before?: string;
   /** If it is new, it goes after the last line that matches this. */
   readonly after?: string;
+  /** Which of the lines that match `before` or `after` counts instead. */
+  readonly pick?: "first" | "last";
   /** A new block gets an empty line above it. */
   readonly prepend_newline?: boolean;
   /** A new block gets an empty line below it. */
@@ -679,6 +683,8 @@ export type CronGoal = {
   readonly before?: string;
   /** If it is new, it goes after the last line that matches this. */
   readonly after?: string;
+  /** Which of the lines that match `before` or `after` counts instead. */
+  readonly pick?: "first" | "last";
   /** The user in the line of a file. Goals set it through `user`. */
   readonly runs_as?: string;
   /** False for a job that was written by hand, until it is adopted. Any goal implies true. */
@@ -1180,7 +1186,7 @@ export type FileReplaceWithFileArgs = {
   readonly env?: { readonly [key: string]: Json };
   readonly type: string;
   readonly content?: string;
-  readonly mode: string;
+  readonly mode?: string;
 };
 
 export type FileReplaceWithDirectoryArgs = {
@@ -1190,7 +1196,7 @@ export type FileReplaceWithDirectoryArgs = {
   readonly uid?: number;
   readonly gid?: number;
   readonly type: string;
-  readonly mode: string;
+  readonly mode?: string;
   readonly salvage?: string;
 };
 
@@ -1225,6 +1231,7 @@ export type LineSetArgs = {
   readonly match?: string;
   readonly before?: string;
   readonly after?: string;
+  readonly pick?: Json;
   readonly memory?: { readonly [key: string]: Json };
   readonly line: string;
 };
@@ -1238,6 +1245,7 @@ export type LineRemoveArgs = {
   readonly match?: string;
   readonly before?: string;
   readonly after?: string;
+  readonly pick?: Json;
   readonly memory?: { readonly [key: string]: Json };
 };
 
@@ -1290,6 +1298,7 @@ export type BlockSetArgs = {
   readonly marker_end?: string;
   readonly before?: string;
   readonly after?: string;
+  readonly pick?: Json;
   readonly prepend_newline?: boolean;
   readonly append_newline?: boolean;
   readonly memory?: { readonly [key: string]: Json };
@@ -1308,6 +1317,7 @@ export type BlockRemoveArgs = {
   readonly marker_end?: string;
   readonly before?: string;
   readonly after?: string;
+  readonly pick?: Json;
   readonly prepend_newline?: boolean;
   readonly append_newline?: boolean;
   readonly memory?: { readonly [key: string]: Json };
@@ -1379,6 +1389,7 @@ export type CronSetArgs = {
   readonly variable?: boolean;
   readonly before?: string;
   readonly after?: string;
+  readonly pick?: Json;
   readonly alike?: { readonly [key: string]: Json };
   readonly memory?: { readonly [key: string]: Json };
   readonly job?: string;
@@ -1401,6 +1412,7 @@ export type CronRemoveArgs = {
   readonly variable?: boolean;
   readonly before?: string;
   readonly after?: string;
+  readonly pick?: Json;
   readonly alike?: { readonly [key: string]: Json };
   readonly memory?: { readonly [key: string]: Json };
 };

@@ -3,7 +3,7 @@ import { GoalError, type Schema } from '../../core/definition.ts';
 import { checkSchema } from '../../core/schema/index.ts';
 import { optional } from './contracts.ts';
 
-const GOAL_KEY = /^(?:exists|when|for_each|requires|priority|on_revoke|let|known_as|refuse)$/;
+const GOAL_KEY = /^(?:exists|when|for_each|in_order|requires|priority|on_revoke|let|known_as|refuse)$/;
 const NO_PARAMETER = /^(?:before_\w*|[^a-z]*)$/;
 
 /** Another tool's name for something, as a field that can be a parameter too. */

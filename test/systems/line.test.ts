@@ -38,6 +38,14 @@ test.each<[string, string | undefined, object[], string]>([
     [{ line: 'Port 2', before: '^Match' }],
     'Port 2\nMatch a\nMatch b\n',
   ],
+  ['the last anchor may be picked', 'a\na\n', [{ line: 'b', before: '^a', pick: 'last' }], 'a\nb\na\n'],
+  ['and so may the first', 'a\na\n', [{ line: 'b', after: '^a', pick: 'first' }], 'a\nb\na\n'],
+  [
+    'a loop may keep its order',
+    '',
+    [{ line: '{{ item }}', for_each: ['z', 'a', 'z', 'm'], in_order: true }],
+    'z\na\nm\n',
+  ],
   [
     'one line is the anchor of another',
     'z\n',

@@ -10,21 +10,25 @@ const PATTERNS = ['match', 'before', 'after'];
 export const ANCHORS = {
   before: input(TEXT, 'If it is new, it goes before the first line that matches this; BOF is the top.'),
   after: input(TEXT, 'If it is new, it goes after the last line that matches this.'),
+  pick: input({ enum: ['first', 'last'] }, 'Which of the lines that match `before` or `after` counts instead.'),
 };
 
 /**
- * Before the first match, so that a setting stays ahead of every `Match` block; after the last.
+ * By default before the first match, so that a setting stays ahead of every `Match` block; after the last.
  * Undefined where nothing matches.
  */
-export function anchoredPlace(lines: readonly Line[], { before, after }: Fields): number | undefined {
-  const fits = (pattern: string) => (line: Line) => compilePattern(pattern).test(line.text);
+export function anchoredPlace(lines: readonly Line[], { before, after, pick }: Fields): number | undefined {
+  const indexOf = (pattern: string, usual: string): number => {
+    const fits = (line: Line): boolean => compilePattern(pattern).test(line.text);
+    return (pick ?? usual) === 'first' ? lines.findIndex(fits) : lines.findLastIndex(fits);
+  };
   if (before === 'BOF') return 0;
   if (typeof before === 'string') {
-    const index = lines.findIndex(fits(before));
+    const index = indexOf(before, 'first');
     return index < 0 ? undefined : index;
   }
   if (typeof after !== 'string' || after === 'EOF') return lines.length;
-  return lines.findLastIndex(fits(after)) + 1 || undefined;
+  return indexOf(after, 'last') + 1 || undefined;
 }
 
 /** The marked blocks of a text, whoever wrote them, each as the indexes of its two markers. */
