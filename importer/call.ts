@@ -68,6 +68,15 @@ export class Call {
     return this.task.written.get(name)?.value ?? this.frame.keywords.get(name);
   }
 
+  /** The values that the source gives a variable, or its loop an item. Undefined for anything but a plain name. */
+  knownValues(name: string): readonly Value[] | undefined {
+    const { loops, locals } = this.guards;
+    const list = loops.find(([other]) => other === name)?.[1];
+    if (list !== undefined) return isValueList(list) ? list : undefined;
+    if (locals.has(name)) return [locals.get(name) ?? null];
+    return /^\w+$/.test(name) ? this.frame.play.valuesOf(name) : undefined;
+  }
+
   /** The user whom it becomes, other than root. */
   user(): Value | undefined {
     const user = this.keyword('become_user') ?? this.keyword('sudo_user');
@@ -224,10 +233,20 @@ export class Call {
     this.branch = branch;
   }
 
+  /** Refuses the hosts on which a test holds, as the task would fail there. */
+  refuseWhere(test: string | undefined, key: string, message: string): void {
+    const { guards } = this;
+    if (test !== undefined) this.guards = { ...guards, when: [...guards.when, { text: test }] };
+    this.goal('command', key, { refuse: message });
+    this.guards = guards;
+  }
+
   goal(system: string, key: string, fields: Fields, watch: readonly Goal[] = []): void {
     const { frame, outcome, position } = this;
     const isHandler = frame.triggers !== undefined;
-    const own = { system, key, fields: { ...fields }, watch, requires: [], isHandler };
+    // A restart or a rerun changes no state, so whatever follows one must watch its causes too.
+    const watched = [...new Set(watch.flatMap((each) => [each, ...each.watch]))];
+    const own = { system, key, fields: { ...fields }, watch: watched, requires: [], isHandler };
     this.goals.push({ ...own, unit: frame.unit, outcome, position, guards: this.currentGuards() });
   }
 

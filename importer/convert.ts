@@ -3,11 +3,13 @@ import { elementsOf } from '../core/conditions.ts';
 import { toJson, type Value } from '../project/values.ts';
 import { Call, type Converter, Unconvertible } from './call.ts';
 import { literalFlag, literalText, loneExpression, Usage, unbraced } from './jinja.ts';
-import type { Goal, Guards, Outcome, Remark } from './model.ts';
+import { type Goal, type Guards, mentionOf, type Outcome, type Remark } from './model.ts';
 import { converterOf } from './modules/index.ts';
-import type { Frame } from './play.ts';
-import { settleResults, unreadableIn } from './results.ts';
+import { isRefusal } from './order.ts';
+import { type Frame, isLeftOut, type Play } from './play.ts';
+import { overtakerOf, settleResults, unreadableIn } from './results.ts';
 import type { Task } from './source/task.ts';
+import { withTurnFacts } from './turns.ts';
 import { usageOf } from './usage.ts';
 
 /** These run on the controller in any case, so it does not matter where they are sent. */
@@ -49,11 +51,14 @@ export function convertTask(
   convert: Converter = converterOf(task.module),
 ): void {
   const { play } = frame;
-  const call = new Call(task, frame, outcomeFor(task, frame), guards);
+  const call = new Call(task, frame, outcomeFor(task, frame), withTurnFacts(guards, frame));
   const isWhole = attempt(call, convert);
-  const goals = isWhole ? call.goals : [];
-  play.goals.push(...goals);
-  if (isWhole) play.assignments.push(...call.assignments);
+  const goals = isWhole ? call.goals.filter((goal) => !isRefusal(goal)) : [];
+  if (isWhole) {
+    play.goals.push(...call.goals);
+    play.assignments.push(...call.assignments);
+  }
+  play.calls.push(call);
   const marker = call.outcome.unsettled.length > 0 ? mark(call, call.outcome.unsettled) : undefined;
   if (isWhole) markLimits(call);
   const own = call.result?.kind === 'change' ? call.result.goals : goals.length > 0 || !marker ? goals : [marker];
@@ -76,9 +81,23 @@ function attempt(call: Call, convert: Converter): boolean {
   try {
     if (call.task.fault) throw new Unconvertible(call.task.fault, 'Write its goal by hand.');
     settleResults(call);
+    if (call.triggers?.length === 0 && !isLeftOut(call.frame) && call.task.module !== 'debug') {
+      throw new Unconvertible(
+        'It waits for a change from a task that declares nothing, or has "changed_when: false".',
+        'Declare the state that it brings about, or write a command with "watch".',
+      );
+    }
+    const [overtaker] = call.guards.when.flatMap((test) => overtakerOf(call, test) ?? []);
     convert(call);
+    checkNotifying(call);
     if (call.outcome.status === 'unneeded') return true;
     if (/^(include|import)(_tasks)?$/.test(call.task.module)) return true;
+    if (overtaker && call.goals.length > 0) {
+      throw new Unconvertible(
+        `It asks how the host was before ${mentionOf(overtaker)}, which may change the answer.`,
+        'Declare the state that you want, or write a command that watches that task, or has a check of its own.',
+      );
+    }
     call.reportUnread();
     checkKeywords(call);
     checkUsage(call);
@@ -94,7 +113,25 @@ function attempt(call: Call, convert: Converter): boolean {
   }
 }
 
+/** A watch follows changes of state, and not what `changed_when` claims. */
+function checkNotifying(call: Call): void {
+  const changes = call.keyword('changed_when');
+  if (changes === undefined || literalFlag(changes) === false || call.keyword('notify') === undefined) return;
+  if (call.goals.some(({ system }) => system === 'command') || call.result?.kind === 'change') {
+    if (literalFlag(changes) === undefined)
+      call.note('Its handlers run whenever it does, whatever "changed_when" says.');
+  } else if (call.frame.triggers && call.goals.length === 0) {
+    // A handler that only passes the word on.
+    call.result = { kind: 'change', goals: call.frame.triggers };
+  } else if (!isLeftOut(call.frame))
+    call.unsettled(
+      'It notifies by "changed_when", and not by a change.',
+      'Give the handler a "watch" on what it must take up.',
+    );
+}
+
 function checkKeywords(call: Call): void {
+  const changes = call.goals.some((goal) => !isRefusal(goal));
   const { module, written } = call.task;
   if (!PLACELESS.includes(module)) {
     const isLocal =
@@ -108,13 +145,16 @@ function checkKeywords(call: Call): void {
       call.unsettled('It runs on one host of the play only.', 'Add a "when" that names that host.');
     }
   }
-  if (literalFlag(call.keyword('check_mode')) === true && call.goals.length > 0) {
+  if (literalFlag(call.keyword('check_mode')) === true && changes) {
     throw new Unconvertible('It only tries the change, in check mode.', 'Read the host with query().');
+  }
+  if (written.get('remote_user') && changes) {
+    call.unsettled('It logs in as another user, and Ordain acts as one user on a host.', 'Give its goal that user.');
   }
   if (literalText(call.keyword('poll')) === '0') {
     throw new Unconvertible('It is left running in the background.', 'Declare it as a service.');
   }
-  if (literalFlag(call.keyword('no_log')) && call.goals.length > 0) {
+  if (literalFlag(call.keyword('no_log')) && changes) {
     call.note('There is no "no_log": a plan hides what comes from a vault, and shows the rest.');
   }
   if (call.keyword('module_defaults') !== undefined) {
@@ -131,8 +171,7 @@ function checkKeywords(call: Call): void {
     );
   }
   const isLenient = literalFlag(call.keyword('ignore_errors')) === true || call.keyword('failed_when') !== undefined;
-  if (isLenient && call.goals.length > 0)
-    call.note('It is not let off any more: if its step fails, the run rolls back.');
+  if (isLenient && changes) call.note('It is not let off any more: if its step fails, the run rolls back.');
 }
 
 function checkUsage(call: Call): void {
@@ -142,29 +181,33 @@ function checkUsage(call: Call): void {
     throw new Unconvertible(`It uses ${fault}, which Ordain lacks.`, 'Say the same with what docs/templates.md lists.');
   const [remark] = usages.flatMap((usage) => unreadableIn(usage, call.frame.play));
   if (remark) throw new Unconvertible(remark.reason, remark.advice);
-  for (const [name, result] of call.frame.play.results) {
-    const isOwn = ({ system, key }: Goal): boolean =>
-      system === 'file' && result.kind === 'stat' && key === result.path;
-    if (
-      !call.goals.some(isOwn) ||
-      !call.guards.when.some(({ text }) => new Usage().addExpression(text).names.has(name))
-    )
-      continue;
+  const { play, unit } = call.frame;
+  const own = [...play.goals.filter((goal) => goal.unit === unit), ...call.goals];
+  if (call.goals.length > 0 && call.guards.when.some(({ text }) => asksAbout(text, own, play))) {
     throw new Unconvertible(
-      'It depends on the very file that it changes, so its goal would come and go.',
-      'Declare the file without that condition, or write a command with "creates".',
+      'It depends on a file that its role changes, so its goal would come and go.',
+      'Declare it without that condition, or write a command with "creates".',
     );
   }
 }
 
+/** Whether an expression reads a `stat` of a file that one of these goals declares. */
+function asksAbout(expression: Value, goals: readonly Goal[], { results }: Play): boolean {
+  return [...new Usage().addExpression(expression).names].some((name) => {
+    const result = results.get(name);
+    return result?.kind === 'stat' && goals.some(({ system, key }) => system === 'file' && key === result.path);
+  });
+}
+
 /** A marker refuses the hosts on which the task would run, as far as its conditions can tell. */
-function mark(call: Call, remarks: readonly Remark[]): Goal {
+export function mark(call: Call, remarks: readonly Remark[]): Goal {
   const { outcome, task } = call;
   if (remarks !== outcome.unsettled) outcome.unsettled.push(...remarks);
   outcome.status = 'unsettled';
   const isReadable = (value: Value): boolean => {
     const usage = new Usage().addExpression(value);
-    return usage.faults.size === 0 && unreadableIn(usage, call.frame.play).length === 0;
+    const { play } = call.frame;
+    return usage.faults.size === 0 && unreadableIn(usage, play).length === 0 && !asksAbout(value, play.goals, play);
   };
   const { when, loops, locals } = call.guards;
   const keepsLoops = loops.every(([, list]) => isReadable(list));
@@ -178,12 +221,18 @@ function mark(call: Call, remarks: readonly Remark[]): Goal {
   return refusal(call, 'UNSETTLED', `${reasons}\n${advice}`, guards, task.written.value);
 }
 
-function markLimits(call: Call): void {
-  const { limits, guards, outcome } = call;
+export function markLimits(call: Call): void {
+  const { guards, outcome } = call;
+  const limits = call.limits.splice(0);
   if (limits.length === 0) return;
-  outcome.limits.push(...limits.map(({ reason }) => reason));
-  const test = unbraced(limits.map((limit) => limit.test).join(' or '));
-  const message = `Ordain cannot follow it where ${outcome.limits.join(', or ')}.\nChange those variables, or write a goal for this case.`;
+  const reasons = [...new Set(limits.map(({ reason }) => reason))];
+  outcome.limits.push(...reasons);
+  const test = unbraced([...new Set(limits.map((limit) => limit.test))].join(' or '));
+  const names = [...new Usage().addExpression(test).names].filter(
+    (name) => !/^(ansible_|given_|(item|lookup|query|omit)$)/.test(name),
+  );
+  const advice = names.length > 0 ? `Change ${names.join(' or ')}, or write` : 'Write';
+  const message = `Ordain cannot follow it where ${reasons.join(', or ')}.\n${advice} a goal for this case and delete this entry.`;
   refusal(call, 'LIMIT', message, { ...guards, when: [...guards.when, { text: test }] });
 }
 

@@ -11,8 +11,10 @@ export function convertHandlers(play: Play): void {
   const heard = new Set<string>();
   for (const { task, frame } of play.handlers) {
     const topics = elementsOf(toJson(task.written.get('listen')?.value ?? [])).map(String);
-    // Of two handlers with one name, the last counts.
-    const isNamed = play.handlers.findLast((other) => other.task.name === task.name)?.task === task;
+    // Of handlers with one name, the first in the last file counts.
+    const namesakes = play.handlers.map((other) => other.task).filter(({ name }) => name === task.name);
+    const file = namesakes.at(-1)?.written.source().file;
+    const isNamed = namesakes.find(({ written }) => written.source().file === file) === task;
     const names = [...(isNamed ? [task.name] : []), `${frame.unit.name} : ${task.name}`, ...topics];
     for (const name of names) heard.add(name);
     const triggers = names.flatMap((name) => play.notifiers.get(name) ?? []).flatMap(({ goals }) => goals);

@@ -5,7 +5,7 @@ import { PROJECT_FILE } from '../project/config.ts';
 import { readAnsibleConfig } from '../project/inventory/index.ts';
 import { shownPath } from '../project/paths.ts';
 import type { Value } from '../project/values.ts';
-import { slug } from './jinja.ts';
+import { literalFlag, slug } from './jinja.ts';
 import type { Outcome, Remark } from './model.ts';
 import { Assignments } from './output/assignments.ts';
 import { copyInventories, namesIn, VARS_FOLDERS } from './output/inventory.ts';
@@ -13,6 +13,7 @@ import { Roles } from './output/roles.ts';
 import { Tree } from './output/tree.ts';
 import { yamlText } from './output/yaml.ts';
 import { type Reading, readPlaybook, readRoleFolder } from './playbook.ts';
+import { reviewUsers } from './review.ts';
 import { isFile } from './source/files.ts';
 import { isRole } from './source/roles.ts';
 
@@ -47,6 +48,8 @@ export function importAnsible({ source, inventory = [], out }: ImportOptions): I
   const { plays, notes } = read(path, isPlaybook);
   const tree = new Tree();
   const config = readAnsibleConfig(top);
+  // A role leaves "become" to the play that uses it.
+  reviewUsers(plays, !isPlaybook || literalFlag(config.connection.get('ansible_become')?.value) === true);
   const sources =
     inventory.length > 0 ? inventory : config.inventory.filter((each) => isPlaybook && each.startsWith(top));
   for (const folder of new Set(isPlaybook ? [top, ...plays.map((play) => play.top)] : [])) {

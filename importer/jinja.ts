@@ -79,7 +79,7 @@ export class Usage {
   }
 }
 
-const STAT_KEYS = /^(exists|isdir|isreg|mode|uid|gid|pw_name|gr_name|path)$/;
+const STAT_KEYS = /^(exists|isdir|isreg|islnk|lnk_target|mode|uid|gid|pw_name|gr_name|path)$/;
 /** Whatever these are applied to is a task's result, and is reported as that. */
 const RESULT_TESTS = /^(changed?|failed|failure|success(ful)?|succeeded|skip(ped)?)$/;
 
@@ -99,7 +99,14 @@ export function isTemplated(value: Value | undefined): value is `${string}{${str
 /** The expression of a string that is one `{{ expression }}`. */
 export function loneExpression(value: Value | undefined): string | undefined {
   const inner = typeof value === 'string' ? /^\{\{-?((?:(?!\{\{).)*?)-?\}\}\n?$/s.exec(value)?.[1] : undefined;
-  return inner?.trim().replace(/\s*\n\s*/g, ' ');
+  return inner === undefined ? undefined : oneLine(inner);
+}
+
+/** A line break within a string of the expression is part of its text. */
+export function oneLine(expression: string): string {
+  return expression
+    .trim()
+    .replace(/("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\s*\n\s*/gs, (_, text?: string) => text ?? ' ');
 }
 
 /** An expression for a value, where one says just the same. */
@@ -124,6 +131,25 @@ export function expressionOf(value: Value): string | undefined {
     return /['\\\n]/.test(piece) || isTemplate(piece) ? undefined : `'${piece}'`;
   });
   return terms.includes(undefined) ? undefined : terms.join(' ~ ') || "''";
+}
+
+/** The parts of `a and b`, or else the whole test. */
+export function conjunctsOf(test: string): string[] {
+  let depth = 0;
+  const cuts: number[] = [];
+  for (const { 0: piece, index } of test.matchAll(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[()[\]{}]|[\w.]+/g)) {
+    if (/^[()[\]{}]$/.test(piece)) depth += '([{'.includes(piece) ? 1 : -1;
+    else if (depth === 0 && (piece === 'or' || piece === 'if')) return [test];
+    else if (depth === 0 && piece === 'and') cuts.push(index);
+  }
+  return [-3, ...cuts].map((cut, index) => test.slice(cut + 3, cuts[index]).trim());
+}
+
+/** What an expression that ends in `| quote` quotes. */
+export function quotedIn(expression: string): string | undefined {
+  const inner = /^(.*?)\s*\|\s*(?:ansible\.builtin\.)?quote(?:\(\))?$/.exec(expression)?.[1];
+  if (inner === undefined || new Usage().addExpression(expression).faults.size > 0) return undefined;
+  return (parseLoneExpression(expression) as Expression).type === 'filter' ? inner : undefined;
 }
 
 /** In brackets, unless a filter or an operator can follow it as it is. */

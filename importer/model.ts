@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Source } from '../core/diagnostics.ts';
 import type { Dict, Value } from '../project/values.ts';
 
@@ -37,6 +38,10 @@ export interface Outcome {
   readonly notes: string[];
 }
 
+export function mentionOf({ name, source }: Outcome): string {
+  return `the task "${name}" (${basename(source.file)}:${source.line})`;
+}
+
 /** One use of a role, or a play's own tasks. It becomes a role. */
 export interface Unit {
   readonly name: string;
@@ -50,6 +55,10 @@ export interface Unit {
   readonly parent: Unit | undefined;
   readonly defaults: Map<string, Value>;
   readonly args: ReadonlyMap<string, Value>;
+  /** Those of `args` that `set_fact` and `include_vars` outrank. */
+  readonly yielding: ReadonlySet<string>;
+  /** Its defaults and `vars/main.yml` are hidden from the rest of the play, as with `include_role`. */
+  readonly isPrivate: boolean;
   readonly position: number;
   readonly includes: Unit[];
   /** Files to bring along that lie outside its usual folders, by their new place in it. */
@@ -88,8 +97,15 @@ export interface Assignment extends Placed {
 /** How a later task can use a task's `register`. */
 export type Result =
   | { readonly kind: 'change'; readonly goals: readonly Goal[] }
-  | { readonly kind: 'stat'; readonly path: Value }
-  | { readonly kind: 'output'; readonly script?: Script }
+  | { readonly kind: 'stat'; readonly position: number; readonly path: Value }
+  | {
+      readonly kind: 'output';
+      readonly position: number;
+      /** If it can be a command's check. */
+      readonly script?: Script;
+      /** An earlier task that changes what it looks at. */
+      readonly after: Outcome | undefined;
+    }
   | { readonly kind: 'unknown' };
 
 export interface Script {

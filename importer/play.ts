@@ -1,5 +1,6 @@
 import type { Source } from '../core/diagnostics.ts';
 import type { Value } from '../project/values.ts';
+import type { Call } from './call.ts';
 import type { Assignment, Goal, Guards, Outcome, Result, Unit } from './model.ts';
 import type { Task } from './source/task.ts';
 
@@ -10,11 +11,18 @@ export interface Frame {
   readonly guards: Guards;
   /** Keywords such as `become_user`. */
   readonly keywords: ReadonlyMap<string, Value>;
+  readonly tags: readonly string[];
+  /** The `vars` of blocks, tasks and static roles, which `set_fact` and `include_vars` outrank. */
+  readonly yielding: ReadonlySet<string>;
   readonly environment: ReadonlyMap<string, Value>;
   /** The files of tasks that are being read, the innermost last. */
   readonly files: readonly string[];
   /** In a handler, the goals that notify it. */
   readonly triggers?: readonly Goal[];
+}
+
+export function isLeftOut({ tags }: Frame): boolean {
+  return tags.includes('never') && !tags.includes('always');
 }
 
 /** All that one play comes to, in the order in which Ansible would run it. */
@@ -23,6 +31,9 @@ export class Play {
   readonly goals: Goal[] = [];
   readonly assignments: Assignment[] = [];
   readonly outcomes: Outcome[] = [];
+  readonly calls: Call[] = [];
+  /** The positions at which the handlers run, besides the end. */
+  readonly flushes: number[] = [];
   readonly results = new Map<string, Result>();
   readonly handlers: { readonly task: Task; readonly frame: Frame }[] = [];
   /** By the name that they notify. */

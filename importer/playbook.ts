@@ -8,6 +8,7 @@ import { shortName, slug } from './jinja.ts';
 import { UNGUARDED, type Unit } from './model.ts';
 import { definitionsOf, loadFiles } from './modules/variables.ts';
 import { type Frame, Play } from './play.ts';
+import { review } from './review.ts';
 import { isFile, listIn, mainFiles, readList, variablesIn } from './source/files.ts';
 import { addHandlers, inside, walkRole, walkRoleEntry, walkTasks } from './walk.ts';
 
@@ -31,8 +32,9 @@ export interface Reading {
 /** A role by itself is a play that gives it to every host. */
 export function readRoleFolder(folder: string): Reading {
   const play = new Play('all', 'all', folder, { file: shownPath(folder), line: 1 });
-  walkRole(folder, (part) => mainFiles(join(folder, part)), new Map(), frameOf(play, []), true);
+  walkRole(folder, (part) => mainFiles(join(folder, part)), new Map(), frameOf(play, []), 'listed');
   convertHandlers(play);
+  review(play, []);
   return { plays: [play], notes: [] };
 }
 
@@ -83,14 +85,17 @@ function readPlay(written: Written, path: string, { plays, notes }: Reading, aro
     'play';
   const name = plays.some((other) => other.name === stem) ? `${stem}-${plays.length + 1}` : stem;
   const play = new Play(name, hosts, dirname(path), written.source('key'));
+  const earlier = [...plays];
   plays.push(play);
+  for (const [register] of earlier.flatMap(({ results }) => [...results]))
+    play.results.set(register, { kind: 'unknown' });
   for (const [key, advice] of Object.entries(AS_FLAGS)) {
     const given = written.get(key);
     if (given && given.value !== 'sudo') notes.push(`${given.source().file}:${given.source().line}: ${advice}`);
   }
   if (written.get('connection')?.value === 'local') play.connection.set('ansible_connection', 'local');
   const entered = [...around, written].reduce((frame, each) => inside(each, frame), frameOf(play, [path]));
-  const frame = { ...entered, guards: { ...entered.guards, locals: new Map() } };
+  const frame = { ...entered, yielding: new Set<string>(), guards: { ...entered.guards, locals: new Map() } };
   loadVariables(
     written,
     new Map([...entered.guards.locals, ...around.flatMap((each) => [...variablesIn(each.get('vars'))])]),
@@ -100,9 +105,11 @@ function readPlay(written: Written, path: string, { plays, notes }: Reading, aro
     const entries = listIn(written.get(section), section === 'roles' ? 'roles' : 'tasks');
     if (section === 'roles') for (const each of entries) walkRoleEntry(each, frame);
     else walkTasks(entries, frame);
+    if (section !== 'roles') play.flushes.push(play.nextPosition());
   }
   addHandlers(listIn(written.get('handlers'), 'handlers'), frame);
   convertHandlers(play);
+  review(play, earlier);
 }
 
 function loadVariables(written: Written, variables: Unit['args'], frame: Frame): void {
@@ -144,7 +151,9 @@ function loadVariables(written: Written, variables: Unit['args'], frame: Frame):
 
 function frameOf(play: Play, files: readonly string[]): Frame {
   const own = { name: play.name, prefix: play.name, folder: play.top, isPlay: true, isWhole: true, parent: undefined };
-  const unit: Unit = { ...own, defaults: new Map(), args: new Map(), position: 0, includes: [], strays: new Map() };
+  const variables = { defaults: new Map(), args: new Map(), yielding: new Set<string>(), isPrivate: false };
+  const unit: Unit = { ...own, ...variables, position: 0, includes: [], strays: new Map() };
   play.units.push(unit);
-  return { play, unit, guards: UNGUARDED, keywords: new Map(), environment: new Map(), files };
+  const inherited = { keywords: new Map(), tags: [], yielding: new Set<string>(), environment: new Map() };
+  return { play, unit, guards: UNGUARDED, ...inherited, files };
 }

@@ -1,14 +1,18 @@
 import { quote } from '../core/script.ts';
 import type { Value } from '../project/values.ts';
 import { type Call, Unconvertible } from './call.ts';
-import { braced, type Usage } from './jinja.ts';
-import { type Remark, type Script, UNGUARDED } from './model.ts';
+import { braced, loneExpression, type Usage } from './jinja.ts';
+import { type Goal, mentionOf, type Outcome, type Remark, type Script, type Test, UNGUARDED } from './model.ts';
+import { isRefusal } from './order.ts';
 import type { Play } from './play.ts';
 
 const CHANGED =
   /^(\w+)(?:\.changed|\[['"]changed['"]\]|\s+is\s+changed?|\s*\|\s*changed)(?:\s*\|\s*bool|\s*==\s*true)?$/i;
 const WENT_WELL = /^(\w+)(?:\s+is\s+(?:succe\w+|defined|not\s+(?:failed|skipped))|\s*\|\s*succe\w+)$/;
 const MISSING = /^(?:not\s+\(?(\w+)\.stat\.exists\)?(?:\s*\|\s*bool)?|(\w+)\.stat\.exists\s*(?:==|is)\s*false)$/i;
+const PRESENT = /^(\w+)\.stat\.exists(?:\s*\|\s*bool|\s*(?:==|is)\s*true)?$/i;
+/** No package of a distribution puts anything there. */
+const UNPACKAGED = /^(\/(usr\/local|opt|srv|home|root|tmp)\/|~)/;
 const PACKAGES =
   /(['"][\w.+-]+['"]|[\w.]+)\s+(not\s+)?in\s+ansible_facts(?:\.packages|\[['"]packages['"]\])(?![.[\w])/g;
 /** Facts and magic variables that Ordain does not have. */
@@ -89,6 +93,47 @@ export function settleResults(call: Call): void {
   call.triggers = triggers ?? call.triggers;
 }
 
+/** Drops the condition that a path exists, or that it does not. */
+export function takeExistence(call: Call, path: Value, exists: boolean): void {
+  call.takeTest((text) => {
+    const [, first, second] = (exists ? PRESENT : MISSING).exec(bare(text)) ?? [];
+    const result = call.frame.play.results.get(first ?? second ?? '');
+    return (result?.kind === 'stat' && result.path === path) || undefined;
+  });
+}
+
+/** A task between a look at the host and a condition on it, which may bring about what was found missing. */
+export function overtakerOf(call: Call, test: Test): Outcome | undefined {
+  const { results, goals } = call.frame.play;
+  const [, first, second] = MISSING.exec(bare(test.text)) ?? [];
+  const result = results.get(first ?? second ?? checkIn(call, test.text)?.name ?? '');
+  if (result?.kind !== 'stat' && result?.kind !== 'output') return undefined;
+  const paths = result.kind === 'stat' ? (call.knownValues(loneExpression(result.path) ?? '') ?? [result.path]) : [];
+  const mayBePackaged = paths.length === 0 || !paths.every((path) => UNPACKAGED.test(String(path)));
+  const brings = ({ system, key, fields, guards }: Goal): boolean =>
+    fields.exists !== false &&
+    (system === 'package'
+      ? mayBePackaged && !guards.when.some(({ text }) => text === test.text)
+      : result.kind === 'stat' && key === result.path);
+  return goals.find((goal) => goal.position > result.position && brings(goal))?.outcome;
+}
+
+/** An earlier task that writes a path which a script names. */
+export function changerOf(call: Call, { text, env }: Script): Outcome | undefined {
+  const spelt = (script: string, values: ReadonlyMap<unknown, Value>): string[] =>
+    script
+      .replace(/\$\{(\w+)\}/g, (whole, name: string) => String(values.get(name) ?? whole))
+      .replace(/\{\{\s*(.*?)\s*\}\}/g, (_, inner: string) => `{${inner.replace(/\W/g, '')}}`)
+      .split(/[\s"'=;|&<>()]+/);
+  const words = new Set(spelt(text, env).filter((word) => /^(\/(?!dev\/)|\{)/.test(word)));
+  const writes = ({ system, key, fields }: Goal): boolean => {
+    const whole = system === 'file' && fields.type !== 'directory' ? key : undefined;
+    const [path = ''] = spelt(String(fields.creates ?? fields.path ?? whole ?? ''), new Map());
+    return words.has(path) && system !== 'archive';
+  };
+  return call.frame.play.goals.findLast((goal) => !isRefusal(goal) && writes(goal))?.outcome;
+}
+
 /** The path whose absence, as `stat` saw it, is the task's condition. */
 export function takeMissingPath(call: Call): Value | undefined {
   return call.takeTest((text) => {
@@ -100,19 +145,22 @@ export function takeMissingPath(call: Call): Value | undefined {
 
 /** A check that succeeds where the task's condition on an earlier probe does not hold. */
 export function takeCheck(call: Call): Script | undefined {
-  return call.takeTest((text) => {
-    for (const [name, result] of call.frame.play.results) {
-      if (result.kind !== 'output' || !result.script) continue;
-      const general = bare(text).replace(new RegExp(`(?<![\\w'"])${name}(?![\\w'"])`, 'g'), '@');
-      for (const [pattern, check] of CHECKS) {
-        const match = pattern.exec(general);
-        if (!match) continue;
-        const script = check(result.script.text, match[1] ?? match[2] ?? '');
-        return { ...result.script, text: /[#\n]/.test(result.script.text) ? script : script.replace('\n)', ')') };
-      }
+  return call.takeTest((text) => checkIn(call, text)?.check);
+}
+
+function checkIn(call: Call, text: string): { name: string; check: Script } | undefined {
+  for (const [name, result] of call.frame.play.results) {
+    if (result.kind !== 'output' || !result.script) continue;
+    const general = bare(text).replace(new RegExp(`(?<![\\w'"])${name}(?![\\w'"])`, 'g'), '@');
+    for (const [pattern, check] of CHECKS) {
+      const match = pattern.exec(general);
+      if (!match) continue;
+      const script = check(result.script.text, match[1] ?? match[2] ?? '');
+      const short = /[#\n]/.test(result.script.text) ? script : script.replace('\n)', ')');
+      return { name, check: { ...result.script, text: short } };
     }
-    return undefined;
-  });
+  }
+  return undefined;
 }
 
 /** Gives `register` a variable that asks the host. In a loop that has `results`, one for each turn. */
@@ -139,8 +187,12 @@ export function assignReading(call: Call, register: string, expression: string):
 /** What it reads that no role of Ordain can. */
 export function unreadableIn({ names }: Usage, play: Play): Remark[] {
   return [...names].flatMap((name): Remark[] => {
-    const kind = play.results.get(name)?.kind;
-    if (kind === 'change' || kind === 'unknown') {
+    const result = play.results.get(name);
+    if (result?.kind === 'output' && result.after) {
+      const reason = `It reads "${name}" as it is after ${mentionOf(result.after)}, and an output is read before that.`;
+      return [{ reason, advice: 'Do both in one command, or use the value that the earlier task writes.' }];
+    }
+    if (result?.kind === 'change' || result?.kind === 'unknown') {
       const advice = 'Declare the state that you want, or read the host with query().';
       return [{ reason: `It reads "${name}", the result of an earlier task.`, advice }];
     }

@@ -18,6 +18,7 @@ export class Scoping {
   private readonly reads = new Map<string, Set<string>>();
 
   constructor(private readonly play: Play) {
+    const written = play.assignments.filter(({ position }) => position > 0);
     for (const unit of play.units.filter((each) => each.args.size > 0 && !this.takesParams(each))) {
       play.assignments.push({
         unit,
@@ -27,8 +28,8 @@ export class Scoping {
         defines: definitionsOf([unit.args]),
         reach: 'descendants',
       });
+      this.uphold(unit, written);
     }
-    const written = play.assignments.filter(({ position, reach }) => position > 0 && reach !== 'descendants');
     const flags = new Map<Test, Test>();
     for (const placed of [...written, ...play.goals]) {
       const end = 'system' in placed ? Number.POSITIVE_INFINITY : placed.position;
@@ -58,18 +59,26 @@ export class Scoping {
     const read = (values: readonly (Value | undefined)[]): void => {
       for (const value of values) for (const name of new Usage().addValue(value).names) names.add(name);
     };
-    for (const name of names) {
-      const isRival = (each: Assignment): boolean =>
-        each.unit !== unit && each.position === 0 && each.unit.folder === unit.folder;
-      for (const each of visible.filter((other) => !isRival(other) && (other.defines?.has(name) ?? true))) {
-        if (!each.defines && each.set && each.unit !== unit) continue;
-        read(each.defines?.get(name) ?? []);
-        if (!vars.has(each)) for (const other of usageOf(each).names) names.add(other);
-        vars.add(each);
+    // An entry that is copied from a private role needs that role's variables.
+    const isOpen = (other: Unit): boolean =>
+      !other.isPrivate || isWithin(unit, other) || [...vars].some((each) => isWithin(each.unit, other));
+    const isHidden = ({ position, unit: other }: Assignment): boolean =>
+      other !== unit && position === 0 && (other.folder === unit.folder || !isOpen(other));
+    for (let size = -1; size < vars.size; ) {
+      size = vars.size;
+      for (const name of names) {
+        for (const each of visible.filter((other) => (other.defines?.has(name) ?? true) && !isHidden(other))) {
+          if (!each.defines && each.set && each.unit !== unit) continue;
+          read(each.defines?.get(name) ?? []);
+          if (!vars.has(each)) for (const other of usageOf(each).names) names.add(other);
+          vars.add(each);
+        }
+        const lender = defaults.has(name)
+          ? undefined
+          : play.units.findLast((other) => other.defaults.has(name) && isOpen(other));
+        if (lender) defaults.set(name, lender.defaults.get(name) ?? null);
+        read([defaults.get(name)]);
       }
-      const lender = defaults.has(name) ? undefined : play.units.findLast((other) => other.defaults.has(name));
-      if (lender) defaults.set(name, lender.defaults.get(name) ?? null);
-      read([defaults.get(name)]);
     }
     if (names.has('ansible_role_name')) defaults.set('ansible_role_name', unit.name);
     if (names.has('ansible_play_name')) defaults.set('ansible_play_name', play.name);
@@ -80,8 +89,25 @@ export class Scoping {
     };
   }
 
-  /** An assignment's arguments see only the inventory, and no other role sees params. */
-  private takesParams({ args, includes, parent }: Unit): boolean {
+  /** A role's parameters outrank `set_fact` and `include_vars`, so they are set again after each. */
+  private uphold(unit: Unit, written: readonly Assignment[]): void {
+    for (const { position, defines } of written.filter((each) => each.position > unit.position)) {
+      const set = new Map([...unit.args].filter(([name]) => !unit.yielding.has(name) && defines?.has(name)));
+      const again = { unit, position: position + 0.25, guards: UNGUARDED, set, defines: definitionsOf([set]) };
+      if (set.size > 0) this.play.assignments.push({ ...again, reach: 'descendants' });
+    }
+  }
+
+  /** An assignment's arguments see only the inventory and outrank all `vars`, and no other role sees params. */
+  private takesParams(unit: Unit): boolean {
+    const { args, includes, parent, yielding } = unit;
+    const isOutranked = this.play.assignments.some(
+      (each) =>
+        each.unit === unit &&
+        each.reach === 'own' &&
+        each.position > 0 &&
+        [...yielding].some((name) => overrules(each, name)),
+    );
     const reads = [...new Usage().addValue([...args.values()]).names];
     const isOutside = (name: string): boolean => this.play.valuesOf(name).length === 0 && !this.play.results.has(name);
     const isPlainName = (name: string): boolean =>
@@ -92,6 +118,7 @@ export class Scoping {
       includes.length === 0 &&
       isPlainTarget &&
       !isHidden &&
+      !isOutranked &&
       [...args.keys()].every(isPlainName) &&
       reads.every(isOutside)
     );
@@ -180,6 +207,12 @@ export class Scoping {
       locals: new Map([...locals].filter(([name]) => isOpen || usage.names.has(name))),
     };
   }
+}
+
+/** Whether it sets a variable even where that has a value already. */
+export function overrules({ defines, guards }: Assignment, name: string): boolean {
+  const tests = [`${name} is not defined`, `${name} is undefined`];
+  return defines?.has(name) === true && !guards.when.some(({ text }) => tests.includes(text));
 }
 
 function isWithin(unit: Unit | undefined, outer: Unit): boolean {

@@ -1,5 +1,5 @@
 import { Unsafe, type Value } from '../project/values.ts';
-import { braced, literalText, loneExpression, slug } from './jinja.ts';
+import { braced, literalText, loneExpression, quotedIn, slug } from './jinja.ts';
 import type { Script } from './model.ts';
 
 const PIECE = /\{\{.*?\}\}|\\.|\$\(|./gs;
@@ -9,9 +9,9 @@ const RESERVED = /^(path|status|argv|.*_proxy)$/;
 
 /**
  * A command line as a script whose values arrive in variables. Without `isShell` it is only words, as for Ansible's
- * `command`. Undefined where Jinja decides the shape of the script itself.
+ * `command`. Undefined where Jinja decides the shape of the script itself. `bare` has the expressions outside quotes.
  */
-export function scriptOf(line: Value, isShell: boolean): Script | undefined {
+export function scriptOf(line: Value, isShell: boolean): (Script & { readonly bare: readonly string[] }) | undefined {
   const source = line instanceof Unsafe || typeof line === 'string' ? line : literalText(line);
   if (source === undefined) return undefined;
   const isRendered = typeof source === 'string';
@@ -21,16 +21,21 @@ export function scriptOf(line: Value, isShell: boolean): Script | undefined {
   const whole = isRendered ? loneExpression(written) : undefined;
   if (whole !== undefined) {
     const name = variableFor(whole, env);
-    return { text: isShell ? `eval "$${name}"` : `set -f; printf %s "$${name}" | xargs env`, env };
+    return { text: isShell ? `eval "$${name}"` : `set -f; printf %s "$${name}" | xargs env`, env, bare: [] };
   }
   const hasDocument = isShell && /<</.test(written);
   const outer: string[] = [];
+  const bare: string[] = [];
   let quote = '';
   const text = written.replace(PIECE, (piece: string, offset: number) => {
     const expression = piece.startsWith('{{') && isRendered ? loneExpression(piece) : undefined;
     if (expression !== undefined) {
-      const reference = `\${${variableFor(expression, env)}}`;
       const isInDocument = hasDocument && /<<.*\n/.test(written.slice(0, offset));
+      const isBare = quote === '' && !isInDocument;
+      const quoted = isBare ? quotedIn(expression) : undefined;
+      if (quoted !== undefined) return `"\${${variableFor(quoted, env)}}"`;
+      if (isBare) bare.push(expression);
+      const reference = `\${${variableFor(expression, env)}}`;
       return quote === "'" && !isInDocument ? `'"${reference}"'` : reference;
     }
     if (quote === "'") quote = piece.endsWith("'") ? '' : quote;
@@ -42,7 +47,9 @@ export function scriptOf(line: Value, isShell: boolean): Script | undefined {
     else if (!isShell) return asWord(piece, quote, written.slice(0, offset));
     return piece;
   });
-  return { text, env };
+  // Quotes that are made in any other way would arrive as text.
+  if (bare.some((expression) => /\bquote\b/.test(expression))) return undefined;
+  return { text, env, bare };
 }
 
 /** What the shell would act on, and `command` passes as it is. */

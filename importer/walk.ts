@@ -5,11 +5,11 @@ import { Written } from '../project/written.ts';
 import { Unconvertible } from './call.ts';
 import { convertTask, outcomeFor } from './convert.ts';
 import { includedFiles } from './includes.ts';
-import { isTemplated, literalFlag, literalText, loneExpression, slug } from './jinja.ts';
+import { conjunctsOf, isTemplated, literalFlag, literalText, loneExpression, oneLine, slug, Usage } from './jinja.ts';
 import { withLoop } from './loops.ts';
 import { type Guards, type Test, UNGUARDED, type Unit } from './model.ts';
 import { definitionsOf, firstFoundIn } from './modules/variables.ts';
-import type { Frame } from './play.ts';
+import { type Frame, isLeftOut } from './play.ts';
 import { listIn, mainFiles, mapIn, readList, readVariables, readYaml, variablesIn } from './source/files.ts';
 import { findRole } from './source/roles.ts';
 import { FREE_FORM, parseTask, type Task } from './source/task.ts';
@@ -27,6 +27,7 @@ const ROLE_KEYWORDS = [
   'vars',
   'environment',
   'become_method',
+  'remote_user',
   'src',
   'version',
   'scm',
@@ -54,8 +55,8 @@ export function walkTask(task: Task, outer: Frame): void {
   const isChoice =
     (isInclude || module === 'include_vars') && written.get('with_first_found') && firstFoundIn(task, frame.guards);
   const guards = isChoice ? frame.guards : withLoop(frame.guards, written, (name) => isFlat(name, task, frame));
-  const tags = [written.get('tags')?.value ?? []].flat();
-  if (tags.includes('never') && !tags.includes('always')) {
+  // What lies within a block or an import inherits the tag, and may have "always" too.
+  if (isLeftOut(frame) && (isDynamic || !(isInclude || module === 'block'))) {
     convertTask(task, frame, frame.guards, (call) => {
       call.note('It is left out, as its tag is "never".');
       call.unneeded();
@@ -76,11 +77,11 @@ export function walkTask(task: Task, outer: Frame): void {
 export function inside(written: Written, outer: Frame, isDynamic = false): Frame {
   const at = isDynamic ? outer.play.nextPosition() : undefined;
   const tests = (written.get('when')?.items() ?? []).flatMap(({ value }): Test[] => {
-    const text =
-      typeof value === 'string'
-        ? (loneExpression(value) ?? value.trim().replace(/\s*\n\s*/g, ' '))
-        : literalText(value);
-    return text ? [{ text, ...(at !== undefined && { at }) }] : [];
+    const text = typeof value === 'string' ? (loneExpression(value) ?? oneLine(value)) : literalText(value);
+    if (!text) return [];
+    // A test on an earlier task's result is understood only where it stands alone.
+    const readsResult = [...new Usage().addExpression(text).names].some((name) => outer.play.results.has(name));
+    return (readsResult ? conjunctsOf(text) : [text]).map((part) => ({ text: part, ...(at !== undefined && { at }) }));
   });
   const own = INHERITED.flatMap((key): [string, Value][] => {
     const value = written.get(key)?.value;
@@ -91,9 +92,19 @@ export function inside(written: Written, outer: Frame, isDynamic = false): Frame
     outer.play.connection.set('ansible_become', true);
   const environment = written.get('environment')?.value;
   const { when, loops, locals } = outer.guards;
+  const variables = variablesIn(written.get('vars'));
+  const tags = (written.get('tags')?.items() ?? []).flatMap(({ value }) =>
+    String(value)
+      .trim()
+      .split(/\s*,\s*/),
+  );
   return {
     ...outer,
-    guards: { when: [...when, ...tests], loops, locals: new Map([...locals, ...variablesIn(written.get('vars'))]) },
+    guards: { when: [...when, ...tests], loops, locals: new Map([...locals, ...variables]) },
+    tags: [...outer.tags, ...tags],
+    yielding: new Set(
+      isDynamic ? [...outer.yielding].filter((name) => !variables.has(name)) : [...outer.yielding, ...variables.keys()],
+    ),
     keywords: new Map([...outer.keywords, ...own]),
     environment: new Map([
       ...outer.environment,
@@ -166,7 +177,8 @@ export function walkRoleEntry(entry: Written, outer: Frame): void {
   ]);
   const frame = inside(written, outer);
   const task: Task = { written, name: `role ${String(name)}`, module: 'role', args: new Map() };
-  useRole(task, name, args, { ...frame, guards: { ...frame.guards, locals: outer.guards.locals } });
+  const yielding = new Set([...frame.yielding].filter((name) => !params.some(([key]) => key === name)));
+  useRole(task, name, args, { ...frame, yielding, guards: { ...frame.guards, locals: outer.guards.locals } });
 }
 
 /** False if it is marked instead. */
@@ -191,7 +203,8 @@ function useRole(task: Task, name: Value | undefined, args: ReadonlyMap<string, 
   else if (outer.files.length > DEEPEST || from('tasks').some((path) => outer.files.includes(path))) {
     refuse(task, outer, 'The role includes itself.', 'Write what repeats with "for_each".');
   } else {
-    walkRole(folder, from, args, outer, task.module === 'role');
+    const isPrivate = task.module === 'include_role' && !literalFlag(task.args.get('public'));
+    walkRole(folder, from, args, outer, task.module === 'role' ? 'listed' : isPrivate ? 'private' : 'public');
     return true;
   }
   return false;
@@ -202,8 +215,9 @@ export function walkRole(
   from: (part: string) => string[],
   args: ReadonlyMap<string, Value>,
   outer: Frame,
-  runsOnce: boolean,
+  use: 'listed' | 'public' | 'private',
 ): void {
+  const runsOnce = use === 'listed';
   const { play, unit: parent } = outer;
   const uses = play.units.filter((each) => !each.isPlay && each.folder === folder);
   const same = uses.find((each) => each.isWhole && each.args.size + args.size === 0);
@@ -221,9 +235,11 @@ export function walkRole(
     prefix,
     folder,
     isPlay: false,
-    isWhole: runsOnce && outer.guards.when.length === 0,
+    isWhole: runsOnce && outer.guards.when.length === 0 && !isLeftOut(outer),
     parent,
     args,
+    yielding: new Set([...args.keys()].filter((each) => outer.yielding.has(each))),
+    isPrivate: use === 'private' || parent.isPrivate,
     position: play.nextPosition(),
   };
   const unit: Unit = { ...own, defaults: new Map(), includes: [], strays: new Map() };
@@ -271,7 +287,7 @@ function loadVariables(frame: Frame, from: (part: string) => string[]): void {
 
 export function addHandlers(handlers: readonly Written[], outer: Frame): void {
   const keywords = new Map([...outer.keywords].filter(([key]) => key !== 'notify'));
-  const frame = { ...outer, keywords, guards: UNGUARDED };
+  const frame = { ...outer, keywords, tags: [], guards: UNGUARDED };
   for (const task of handlers.map(parseTask)) {
     const file = /^(import_tasks|include)$/.test(task.module)
       ? (task.args.get(FREE_FORM) ?? task.args.get('file'))

@@ -9,6 +9,8 @@ import { scriptOf, scriptValue } from '../script.ts';
 import { firstExisting, isFolder } from '../source/files.ts';
 import { homesOf } from '../usage.ts';
 
+export const LABELS = 'seuser|serole|setype|selevel';
+
 /** A path on the host, which Ordain takes only in full. */
 export function pathOf(call: Call, names: string): string {
   const path = call.required(names);
@@ -29,19 +31,24 @@ export function modeOf(call: Call, names: string, isFolderMode = false, isTree =
   const text = literalText(mode);
   if (text === undefined) return mode;
   if (/^(0o)?[0-7]+$/.test(text)) return Number.parseInt(text.replace('o', ''), 8).toString(8).padStart(4, '0');
-  if (isTree) return text.replace(/(^|,)(?=[-+=])/g, '$1a');
+  const clauses = text.replace(/(^|,)(?=[-+=])/g, '$1a');
+  if (isTree) return clauses;
   const [low, high] = [0, 0o777].map((bits) => applyMode(text, bits, isFolderMode));
   if (low !== undefined && low === high && (isFolderMode || !text.includes('X')))
     return low.toString(8).padStart(4, '0');
+  const fresh = applyMode(clauses, isFolderMode ? 0o755 : 0o644, isFolderMode) || 0o644;
   call.unsettled(
     `The mode "${text}" depends on the mode that a file has.`,
-    'Give its goal a whole mode, such as "0755".',
+    `Give its goal a whole mode, such as "${fresh.toString(8).padStart(4, '0')}".`,
   );
   return undefined;
 }
 
 export function attributesOf(call: Call, isFolderMode = false, isTree = false): Fields {
   call.ignore('backup|unsafe_writes');
+  // Ansible ignores them where SELinux is off.
+  if (call.get(LABELS) !== undefined)
+    call.limit("ansible_facts.selinux.status != 'disabled'", 'SELinux is on, as no label is set');
   return { owner: call.text('owner'), group: call.text('group'), mode: modeOf(call, 'mode', isFolderMode, isTree) };
 }
 

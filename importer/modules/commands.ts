@@ -1,11 +1,12 @@
 import { quote } from '../../core/script.ts';
-import { isValueList, type Scalar, type Value } from '../../project/values.ts';
+import { isDict, isValueList, type Scalar, type Value } from '../../project/values.ts';
 import { type Call, type Converter, Unconvertible } from '../call.ts';
-import { braced, isTemplated, literalFlag, literalText } from '../jinja.ts';
+import { failWhere } from '../failures.ts';
+import { braced, isTemplated, literalFlag, literalText, loneExpression } from '../jinja.ts';
 import type { Fields, Guards, Script } from '../model.ts';
 import { isRefusal } from '../order.ts';
 import { yamlText } from '../output/yaml.ts';
-import { assignReading, takeCheck, takeMissingPath } from '../results.ts';
+import { assignReading, changerOf, takeCheck, takeMissingPath } from '../results.ts';
 import { scriptOf, scriptValue } from '../script.ts';
 import { mapIn } from '../source/files.ts';
 import { FREE_FORM } from '../source/task.ts';
@@ -15,8 +16,11 @@ function command(call: Call): void {
   call.ignore('warn|strip_empty_ends');
   const script = bodyOf(call);
   const place = { user: call.user(), cwd: call.text('chdir'), timeout: call.keyword('timeout') };
+  const changes = call.keyword('changed_when');
   const isReadOnly =
-    literalFlag(call.keyword('changed_when')) === false || literalFlag(call.keyword('check_mode')) === false;
+    changes === undefined
+      ? literalFlag(call.keyword('check_mode')) === false && call.keyword('notify') === undefined
+      : literalFlag(changes) === false;
   const register = call.task.written.get('register')?.value;
   const hasGuard = ['creates', 'removes'].some((name) => call.task.args.has(name)) || call.triggers !== undefined;
   if (call.keyword('until') !== undefined && !hasGuard) {
@@ -53,14 +57,48 @@ function bodyOf(call: Call): Script {
   const env = new Map(
     [...call.frame.environment].map(([name, value]): [string, Value] => [name, literalText(value) ?? value]),
   );
-  for (const [name, value] of script.env) env.set(String(name), value);
+  for (const [name, value] of script.env) {
+    const expression = loneExpression(value) ?? '';
+    // Python prints True, and JSON true.
+    const isData = call
+      .knownValues(expression)
+      ?.some((each) => typeof each === 'boolean' || isValueList(each) || isDict(each));
+    env.set(String(name), isData ? braced(`${expression} | string`) : value);
+  }
+  const shaping = script.bare.find((expression) => holdsSyntax(call, expression, isShell));
+  if (shaping) {
+    throw new Unconvertible(
+      `"${shaping}" holds quotes or other syntax of the shell, which a value cannot bring into a script.`,
+      'Write a command with that text in its script.',
+    );
+  }
   const shell = isShell && call.get('executable') !== undefined ? call.required('executable') : '/bin/sh';
   if (isTemplated(shell)) env.set('executable', shell);
   if (shell !== '/bin/sh')
     return { text: `${isTemplated(shell) ? '"$executable"' : quote(shell)} -c ${quote(script.text)}`, env };
   // Ordain's scripts stop at the first failure and at an unset variable, and Ansible's do not.
   const isLenient = /[;\n]|\$(?!\{[a-z]\w*\})/.test(isShell ? script.text : script.text.replace(/\\./g, ''));
-  return { text: isLenient ? `set +eu${script.text.includes('\n') ? '\n' : '; '}${script.text}` : script.text, env };
+  // Without a shell, a star in a value is only a star.
+  const options = [isLenient && '+eu', !isShell && script.bare.length > 0 && '-f'].filter(Boolean).join(' ');
+  return {
+    text: options ? `set ${options}${script.text.includes('\n') ? '\n' : '; '}${script.text}` : script.text,
+    env,
+  };
+}
+
+/** Whether a value that the source gives would be more than words to the shell. */
+function holdsSyntax(call: Call, expression: string, isShell: boolean, seen: readonly string[] = []): boolean {
+  const [name = '', ...keys] = expression.split('.');
+  if (seen.includes(name)) return false;
+  return (call.knownValues(name) ?? []).some((whole) => {
+    const value = keys.reduce<Value | undefined>((part, key) => mapIn(part).get(key), whole);
+    if (typeof value !== 'string') return false;
+    const inner = Array.from(value.matchAll(/\{\{.*?\}\}/gs), ([piece]) => loneExpression(piece) ?? '');
+    return (
+      (isShell ? /^~|["'\\$`;|&<>]/ : /^~|["'\\$]/).test(value.replace(/\{\{.*?\}\}|\{%.*?%\}/gs, '_')) ||
+      inner.some((each) => holdsSyntax(call, each, isShell, [...seen, name]))
+    );
+  });
 }
 
 /** A command that only looks is run when its result is read. */
@@ -70,9 +108,11 @@ function probe(call: Call, register: string, script: Script, place: Fields): voi
     Object.entries(inputs).flatMap(([name, value]) => (value === undefined ? [] : [[name, value] as const])),
   );
   // A check has its command's user and folder.
-  call.result = place.user === undefined && place.cwd === undefined ? { kind: 'output', script } : { kind: 'output' };
+  const isCheck = place.user === undefined && place.cwd === undefined;
+  call.result = { kind: 'output', position: call.position, after: changerOf(call, script), ...(isCheck && { script }) };
   call.bind('script', given);
   assignReading(call, register, "query('.output[$key]', key=script | to_json)");
+  failWhere(call, `${register}.rc != 0`);
   call.note('It is taken at its word that it changes nothing: where its result is read, it runs in "plan" too.');
 }
 

@@ -1,29 +1,43 @@
 import type { Value } from '../../project/values.ts';
 import type { Call, Converter } from '../call.ts';
-import { isTemplated, literalText, loneExpression, operand } from '../jinja.ts';
+import { failWhere } from '../failures.ts';
+import { isTemplated, literalFlag, literalText, loneExpression, oneLine, operand } from '../jinja.ts';
 import { labelOf } from './edits.ts';
 
 const unneeded: Converter = (call) => call.unneeded();
 
-function refuse(call: Call, message: Value | undefined): void {
+function refuse(call: Call, test: string | undefined, message: Value | undefined): void {
+  if (literalFlag(call.keyword('ignore_errors')) || literalFlag(call.keyword('failed_when')) === false) {
+    call.unneeded();
+    return;
+  }
   const text = [message ?? []]
     .flat()
     .map((line) => (isTemplated(line) ? line : literalText(line)))
     .join('\n');
-  call.goal('command', labelOf(call), { refuse: text || `The task "${labelOf(call)}" fails.` });
+  call.refuseWhere(test, labelOf(call), text || `The task "${labelOf(call)}" fails.`);
 }
 
 function assert(call: Call): void {
   call.ignore('quiet|success_msg');
   const tests = [call.get('that') ?? []].flat().map((test) => loneExpression(test) ?? String(test).trim());
   const holds = tests.length === 1 ? tests.join() : tests.map(operand).join(' and ');
-  call.guards = { ...call.guards, when: [...call.guards.when, { text: `not (${holds.replace(/\s*\n\s*/g, ' ')})` }] };
-  refuse(call, call.get('fail_msg|msg'));
+  refuse(call, `not (${oneLine(holds)})`, call.get('fail_msg|msg'));
+}
+
+function debug(call: Call): void {
+  call.ignore('msg|var|verbosity');
+  failWhere(call);
+  if (call.goals.length === 0) call.unneeded();
 }
 
 function meta(call: Call): void {
   call.choose('_raw_params|free_form', '', {
-    'flush_handlers|noop|reset_connection|refresh_inventory|clear_facts|clear_host_errors': () => call.unneeded(),
+    flush_handlers: () => {
+      call.frame.play.flushes.push(call.position);
+      call.unneeded();
+    },
+    'noop|reset_connection|refresh_inventory|clear_facts|clear_host_errors': () => call.unneeded(),
   });
 }
 
@@ -37,9 +51,9 @@ function gathering(variable: string): Converter {
 
 export const CONTROL: Readonly<Record<string, Converter>> = {
   assert,
-  fail: (call) => refuse(call, call.get('msg')),
+  fail: (call) => refuse(call, undefined, call.get('msg')),
   meta,
-  debug: unneeded,
+  debug,
   ping: unneeded,
   setup: unneeded,
   gather_facts: unneeded,

@@ -16,7 +16,9 @@ export function labelOf({ task }: Call): string {
 /** The file's own attributes are a goal of their own, which also makes the file. */
 function wholeFile(call: Call, path: string, createsByDefault = false): Fields {
   const attributes = attributesOf(call);
-  const create = call.flag('create') ?? createsByDefault;
+  // The planner does not know that an earlier edit makes the file.
+  const isMade = call.frame.play.goals.some(({ fields }) => fields.path === path && fields.create === true);
+  const create = call.flag('create') ?? (createsByDefault || isMade);
   call.ignore('follow');
   if (isGiven(attributes)) call.goal('file', path, { ...(create === true && { type: 'file' }), ...attributes });
   return create === false || (create === true && isGiven(attributes)) ? {} : { create };
@@ -30,11 +32,12 @@ function anchorsOf(call: Call): Fields {
     return given === 'EOF' ? undefined : given;
   };
   const [before, after] = [anchor('insertbefore'), anchor('insertafter')];
-  if (before !== undefined && before !== 'BOF' && !literalFlag(call.get('firstmatch'))) {
-    call.note('A new line goes before the first line that matches, where Ansible takes the last.');
-  }
-  if (after !== undefined || call.task.args.has('regexp')) call.only('firstmatch', false);
-  return after === 'BOF' ? { before: after } : { before, after };
+  const isFirst = literalFlag(call.get('firstmatch') ?? false);
+  // It would also replace the first of the lines that match.
+  if (isFirst === undefined || call.get('regexp|regex|search_string') !== undefined) call.only('firstmatch', false);
+  if (after === 'BOF' || before === 'BOF') return { before: 'BOF' };
+  const isUsual = (isFirst ? after : before) === undefined;
+  return { before, after, pick: isUsual ? undefined : isFirst ? 'first' : 'last' };
 }
 
 function lineinfile(call: Call): void {
@@ -43,7 +46,10 @@ function lineinfile(call: Call): void {
   const escaped = isTemplated(search)
     ? call.derived('search_string', (given) => `${given} | regex_escape`)
     : search && escapeRegExp(String(search));
-  const match = call.text('regexp|regex') ?? escaped;
+  const pattern = call.text('regexp|regex');
+  // The inventory may well give a number, such as a port.
+  const mayBeNumber = call.knownValues(loneExpression(pattern) ?? '')?.every((each) => typeof each === 'number');
+  const match = mayBeNumber ? call.printed('regexp|regex') : (pattern ?? escaped);
   const line = call.printed('line|value');
   if (literalFlag(call.get('backrefs')) && /\\[\dg]/.test(String(line))) {
     throw new Unconvertible('Its line is made of parts of the old one.', 'Declare the whole "line" that you want.');

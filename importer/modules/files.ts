@@ -1,16 +1,22 @@
 import { basename } from 'node:path';
 import { isDict, isValueList } from '../../project/values.ts';
 import { type Call, type Converter, Unconvertible } from '../call.ts';
-import { braced, literalFlag, operand } from '../jinja.ts';
-import { assignReading } from '../results.ts';
-import { attributesOf, destinationOf, isGiven, modeOf, pathOf, sourceOf, validationOf } from './attributes.ts';
+import { failWhere } from '../failures.ts';
+import { braced, literalFlag, loneExpression, operand } from '../jinja.ts';
+import { assignReading, takeExistence } from '../results.ts';
+import { attributesOf, destinationOf, isGiven, LABELS, modeOf, pathOf, sourceOf, validationOf } from './attributes.ts';
 
 const PATH = 'path|dest|name';
-const STAT = `.file[$path] | {exists: (. != null), isdir: (.type == "directory"), isreg: (.type == "file"), mode, uid, gid, pw_name: .owner, gr_name: .group, path: $path}`;
+const STAT = `.file[$path] | if . then {exists: true, isdir: (.type == "directory"), isreg: (.type == "file"), islnk: (.type == "link"), lnk_target: .target, mode, uid, gid, pw_name: .owner, gr_name: .group, path: $path} else {exists: false} end`;
 
 function file(call: Call): void {
   const path = pathOf(call, PATH);
-  call.ignore('force|follow|src|recurse|owner|group|mode');
+  call.ignore(`force|follow|src|recurse|owner|group|mode|${LABELS}`);
+  // A goal that holds already changes nothing, so it need not ask first.
+  const state = call.get('state');
+  if (state === 'absent') takeExistence(call, path, true);
+  else if ((state === 'directory' || state === 'touch') && call.get('owner|group|mode') === undefined)
+    takeExistence(call, path, false);
   call.only('modification_time', 'preserve');
   call.only('access_time', 'preserve');
   const fallback = literalFlag(call.get('recurse')) ? 'directory' : 'file';
@@ -57,9 +63,11 @@ function copy(call: Call): void {
   }
   const content = call.get('content');
   if (content !== undefined) {
-    const text =
-      isDict(content) || isValueList(content)
-        ? call.derived('content', (given) => `${given} | to_json`)
+    const values = call.knownValues(loneExpression(content) ?? '') ?? [content];
+    const text = values.some((each) => isDict(each) || isValueList(each))
+      ? call.derived('content', (given) => `${given} | to_json`)
+      : values.some((each) => typeof each === 'number' || typeof each === 'boolean')
+        ? call.printed('content')
         : call.text('content');
     call.goal('file', pathOf(call, 'dest'), { content: text, ...attributesOf(call), ...validationOf(call) });
     return;
@@ -98,13 +106,15 @@ function template(call: Call): void {
 function stat(call: Call): void {
   const register = call.task.written.get('register')?.value;
   const path = pathOf(call, PATH);
-  call.ignore('follow|get_checksum|get_md5|get_mime|get_attributes|checksum_algorithm');
+  call.only('follow', false);
+  call.ignore('get_checksum|get_md5|get_mime|get_attributes|checksum_algorithm');
   if (typeof register !== 'string') {
     call.unneeded();
     return;
   }
-  call.result = { kind: 'stat', path };
+  call.result = { kind: 'stat', position: call.position, path };
   assignReading(call, register, `dict(stat=query('${STAT}', path=${call.expression(PATH)}))`);
+  failWhere(call);
 }
 
 export const FILES: Readonly<Record<string, Converter>> = { file, copy, template, stat };

@@ -18,13 +18,19 @@ function service(call: Call): void {
     return;
   }
   const name = call.required(NAME);
-  // A handler that starts, stops or enables a service says how the service is to be.
+  // A handler that starts or enables a service says how the service is to be.
   const triggers = call.takeTriggers();
+  if (triggers && state === 'stopped') {
+    throw new Unconvertible(
+      'It stops the service only after a change, and a goal would keep it stopped.',
+      'Declare it with "running: false"; or, if it is started again, give it a "watch".',
+    );
+  }
   if (state === undefined) {
     call.goal('service', name, marks);
     return;
   }
-  const watch = /^(started|running|stopped)$/.test(String(state)) ? undefined : triggers;
+  const watch = /^(started|running)$/.test(String(state)) ? undefined : triggers;
   // A restart also starts it, unless a goal of its own says otherwise; and it does for a reload as well.
   const watching = (onChange: string, priority: number) => (): void => {
     call.goal('service', name, { running: true, ...marks, on_change: watch && onChange, priority }, watch);

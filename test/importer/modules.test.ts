@@ -75,6 +75,9 @@ const UNSETTLED: readonly (readonly [string, string])[] = [
   ['copy: dest=/a content="{{ b | json_query(c) }}"', 'json_query'],
   ["lineinfile: {path: /a, regexp: (b), line: '\\1', backrefs: yes}", 'parts of the old one'],
   ['shell: "{% if a %}b{% endif %} creates=/c"', 'never rendered'],
+  ['{command: make, register: r, changed_when: false}', 'never run'],
+  ['{command: make, register: r, check_mode: false, changed_when: r.rc == 2}', 'Nothing says'],
+  ['{shell: "sed {{ o }} creates=/a", vars: {o: \'-e "a b"\'}}', 'syntax of the shell'],
   ['include_tasks: main.yml', 'includes itself'],
   ['include_role: name=missing', 'not found'],
 ];

@@ -17,10 +17,13 @@ export const SITE: Readonly<Record<string, string>> = {
     - role: page
       vars: {title: two}
     - {role: page, title: never, when: level == 'other'}
+    - {role: page, title: tagged, tags: "never,wipe"}
   tasks:
     - include_role: {name: page}
       vars: {title: "{{ level }}-{{ item }}"}
       loop: [a, b]
+    - {include_role: {name: platform}, vars: {title: include, flavour: "{{ level }}"}}
+    - copy: dest={{ top }}/private.txt content={{ inner | default('hidden') }}
     - name: Uses a role's default and its fact
       ansible.builtin.copy: dest={{ top }}/play.txt content="{{ shared }} {{ total }} {{ early }}\\n"
 `,
@@ -31,6 +34,12 @@ export const SITE: Readonly<Record<string, string>> = {
 `,
   'roles/page/tasks/main.yml': `
 - copy: {dest: "{{ top }}/etc/{{ title }}.page", content: "{{ title }} {{ shared }}"}
+`,
+  'roles/platform/vars/main.yml': 'inner: leaked\n',
+  'roles/platform/vars/os.yml': 'flavour: file\n',
+  'roles/platform/tasks/main.yml': `
+- include_vars: os.yml
+- copy: dest={{ top }}/{{ title }} content="{{ flavour }} {{ inner }}"
 `,
   'roles/app/meta/main.yml': 'dependencies: [base]\n',
   'roles/app/defaults/main.yml': `
@@ -43,6 +52,7 @@ sites:
   - {name: b, aliases: [], state: absent}
 limits: {open: 1024, "80": 2}
 spaced: two words
+star: "k*"
 `,
   'roles/app/vars/main.yml': 'shade: role\n',
   'roles/app/vars/Linux.yml': 'size: platform\n__owner: "{{ size }}-owner"\n',
@@ -54,10 +64,17 @@ spaced: two words
   'roles/app/handlers/main.yml': `
 - name: note the change
   shell: echo noted >> {{ top }}/handled
+  notify: pass it on
+- name: note the change
+  command: /bin/false
+- name: pass it on
+  shell: cat {{ top }}/etc/list >> {{ top }}/handled
 - name: never notified
   command: /bin/false
 `,
   'roles/app/tasks/site.yml': `
+- set_fact: {label: "site-{{ site.name }}"}
+- copy: dest={{ top }}/etc/{{ site.name }}.label content={{ label }}
 - template: {src: alias.j2, dest: "{{ top }}/etc/{{ site.name }}-{{ item }}"}
   with_items: "{{ site.aliases }}"
   vars: {suffix: "{{ item | upper }}"}
@@ -122,6 +139,12 @@ spaced: two words
 - {stat: {path: "{{ top }}/{{ item }}"}, loop: [kept, nothing], register: seen}
 - copy: {dest: "{{ top }}/etc/saw-{{ item.item }}", content: "{{ item.stat.exists }}!"}
   loop: "{{ seen.results }}"
+- lineinfile: {path: "{{ top }}/etc/list", line: "{{ item }}", create: yes}
+  loop: [z2, a, z1]
+- lineinfile: {path: "{{ top }}/etc/list", line: b, insertbefore: ^z}
+- copy: {dest: "{{ top }}/etc/joined", content: "{{ ['a', 'b'] | join('\\n') }}"}
+- shell: printf '[%s]' {{ spaced | quote }} {{ enabled }} > {{ top }}/quoted creates={{ top }}/quoted
+- command: touch {{ top }}/{{ star }} {{ top }}/starred creates={{ top }}/starred
 - assert: {that: [total == 1026]}
 `,
 };
