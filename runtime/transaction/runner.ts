@@ -93,22 +93,19 @@ export class Runner {
       script.staging.add(journalPath(name), text);
     }
     const staged = await script.staging.send(session);
-    const text = script.toString();
+    const touched = [...this.touchedBy(wave), ...alsoObserve];
+    const observation = state.observation(script.errands.size > 0 ? [] : touched);
+    const text = `${script}ordain_say observing\n${observation.text}`;
     // From a file, which the shell reads as it goes: each fork would copy a large script held in memory.
     await session.upload('"$ordain_scratch"/wave', slices(Buffer.from(text)));
     session.trace(`# wave\n${text}`);
 
-    const touched = [...this.touchedBy(wave), ...alsoObserve];
-    const observation = state.observation(script.errands.size > 0 ? [] : touched);
-    const sections = await session.job(
-      `${staged}\n. "$ordain_scratch"/wave\nordain_say observing\n${observation.text}`,
-      {
-        limit: OBSERVING_LIMIT,
-        limitAfter: 'observing',
-        conceal: observation.conceal,
-        onSection: (section) => this.onSection(section, calls, work),
-      },
-    );
+    const sections = await session.job(`${staged}\n. "$ordain_scratch"/wave`, {
+      limit: OBSERVING_LIMIT,
+      limitAfter: 'observing',
+      conceal: observation.conceal,
+      onSection: (section) => this.onSection(section, calls, work),
+    });
     this.takeOutput(sections, calls, work);
     throwIfFaulty(sections, this.host);
     await observation.absorb(sections);
