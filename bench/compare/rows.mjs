@@ -1,5 +1,5 @@
 // The rows in which Ordain meets the floor and its peers on web-100.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { mitogen } from '../peers/ansible.mjs';
@@ -28,12 +28,23 @@ export async function converge(scene) {
   await expecting(true, ordain, scene);
 }
 
+/** The hosts share the kernel's inotify instances. Each takes five, and would take two more for these units. */
+const IDLE_WATCHERS = 'systemd-ask-password-console.path systemd-ask-password-wall.path';
+
+function requireWatchers(count) {
+  const needed = 6 * count;
+  if (Number(readFileSync('/proc/sys/fs/inotify/max_user_instances', 'utf8')) >= needed) return;
+  throw new Error(`For ${count} hosts, raise a limit first: sysctl fs.inotify.max_user_instances=${needed}`);
+}
+
 /** Hosts that start as copies of one that has web-100, which saves installing its packages on each. */
 async function withFleet(count, settings, work) {
+  requireWatchers(count);
   const image = mkdtempSync(join(tmpdir(), 'ordain-image-'));
   try {
     await withScene(1, { ...settings, peers: [] }, async (scene) => {
       await converge(scene);
+      await scene.lab.inHost('h1', `systemctl mask ${IDLE_WATCHERS}`);
       await scene.lab.command('crash', 'h1');
       await run(['cp', '-aT', scene.lab.changesOf('h1'), image]);
     });
