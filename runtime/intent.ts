@@ -84,6 +84,8 @@ export interface DelegationPolicy {
   readonly purge?: boolean;
   /** What was set for a host is put back even though that host is damaged. */
   readonly accept?: boolean;
+  /** For an undo: the lasting goals follow also where an earlier attempt has already undone the host itself. */
+  readonly catchesUp?: boolean;
   /** The plans as they were saved, by host. */
   readonly saved?: { readonly [host: string]: HostReport };
 }

@@ -169,7 +169,7 @@ class Course {
       if (!hasSteps) await this.own.locked((host) => runChecks(host, checks));
       return true;
     }
-    const behind = ties.find((tie) => tie.behind && !this.changed.has(tie));
+    const behind = ties.find((tie) => tie.lacking(done ? 'after' : 'before').length > 0 && !this.changed.has(tie));
     const damaged = await this.own.locked(async ({ session }) => sectionOf(await session.job(LAST_OUTCOME), 'damaged'));
     if (!damaged && !behind) return true;
     const message = damaged

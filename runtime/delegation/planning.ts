@@ -129,16 +129,14 @@ class Consultation {
 
   private async planFor(client: Client, host: Connection, siblings: Siblings): Promise<void> {
     const { commission, tie } = client;
-    const { busy, before, policy } = commission.declarant();
+    const { busy, policy } = commission.declarant();
     const held = rolesOf(tie, host.ledger);
     const passing = guestOwner(tie.guest('while_changing'));
     // A controller that died in the delegate's own transaction has left that to be settled.
     const unsettled = policy.does === 'recover' && host.store.journal === 'interrupted';
     tie.leftover = !busy && (unsettled || host.ledger.roles.some(({ owner }) => owner === passing));
     tie.holds = held.length > 0;
-    tie.behind = [...tie.editionsIn(before)].some(
-      ([id, edition]) => edition && held.find((role) => role.id === id)?.editions?.[this.delegate] !== edition,
-    );
+    tie.found = held;
     tie.isOutdated = siblings.isOutdated;
     if (!commission.isViable) return;
     const conflicts = siblings.conflictsOf(tie);

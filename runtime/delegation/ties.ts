@@ -28,8 +28,8 @@ export class Tie implements Noted {
   leftover = false;
   /** Whether the delegate has lasting claims for the host once the run is done. */
   holds = true;
-  /** The delegate lacks lasting goals that the host has committed to. */
-  behind = false;
+  /** The host's roles as the delegate was found to have them. */
+  found: readonly RoleRecord[] = [];
   isOutdated: IsOutdated | undefined;
 
   constructor(
@@ -78,7 +78,7 @@ export class Tie implements Noted {
       const options = { prune: this.releases && goals.length === all.goals.length, purge: policy.purge };
       return mission(claiming(guest, { ...all, goals }, after, options, this.isOutdated), all.goals.length > 0);
     }
-    const editions = this.changedEditions();
+    const editions = new Map([...this.changedEditions(), ...(policy.catchesUp ? this.lacking('after') : [])]);
     if (policy.does === 'undo' && editions.size > 0)
       return mission(reverting(guest, { editions }), [...editions.values()].some(Boolean));
     if (editions.size === 0) return undefined;
@@ -102,8 +102,15 @@ export class Tie implements Noted {
     return this.mission('lasting', 'after', reverting(this.guest('lasting'), { before: transaction }));
   }
 
+  /** The editions that the host has before or after its run, and that the delegate was found without. */
+  lacking(when: 'before' | 'after'): [id: string, edition: string | undefined][] {
+    return [...this.editionsIn(this.declarant()[when])].filter(
+      ([id, edition]) => edition && this.found.find((role) => role.id === id)?.editions?.[this.delegate] !== edition,
+    );
+  }
+
   /** The edition that the host's ledger has of each role there, by the role's id on the delegate. */
-  editionsIn(roles: readonly RoleRecord[]): Map<string, string | undefined> {
+  private editionsIn(roles: readonly RoleRecord[]): Map<string, string | undefined> {
     const own = roles.filter(({ owner }) => owner === this.owner);
     return new Map(
       own.map(({ id, editions }) => [guestRole(id, this.guest('lasting')), editions?.[this.delegate] || undefined]),

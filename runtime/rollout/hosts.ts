@@ -83,7 +83,7 @@ export class Hosts implements HostOperations {
   undo(host: string, transaction: string): Promise<HostResult> {
     return this.resultOf(host, async () => {
       this.options.onProgress?.({ host, type: 'phase', phase: 'rolling_back' });
-      const run = this.undos.start(host, undoing(transaction));
+      const run = this.undos.start(host, { ...undoing(transaction), delegation: { does: 'undo', catchesUp: true } });
       const prepared = await run.prepare();
       const plan = (await this.undos.complete(new Map([[host, prepared]]))).get(host) ?? prepared;
       return run.pending ? run.execute() : plan;
