@@ -83,7 +83,10 @@ export class Assignment {
     let undone: HostReport | undefined;
     const result = await this.changing(call, undefined, async (hosts, host) => {
       const earlier = call.again ? (await this.aftermath(call, host)).undo(subject) : undefined;
-      const report = earlier ?? (await hosts.undo(host, subject)).report;
+      if (earlier && !isSuccess(earlier.status)) return { report: earlier };
+      // Where its own part is done, its goals on others and its return to service may still be owed.
+      const { report: rest } = await hosts.undo(host, subject);
+      const report = earlier && isSuccess(rest.status) ? { ...earlier, delegated: rest.delegated } : rest;
       if (report.kept.length > 0) undone = (await this.aftermath(call, host)).recall(subject);
       return this.counted(report, hosts, host);
     });
