@@ -117,7 +117,7 @@ describeLab('PostgreSQL roles and databases', { packages: ['postgresql'] }, (lab
   it('turns down what the server would mangle, or what would shut Ordain out', () => {
     const text = site.rejection({
       postgres_role: { ['x'.repeat(64)]: 'present', pg_x: 'present', postgres: { login: false }, a: { password: '' } },
-      postgres_database: { template1: 'absent', b: { encoding: 'utf-8' } },
+      postgres_database: { template1: 'absent', b: { encoding: 'UTF9' } },
     });
     for (const words of ['63 bytes', 'pg_', 'connects as postgres', 'empty', "PostgreSQL's own", 'UTF8'])
       expect(text).toContain(words);
