@@ -1,10 +1,10 @@
 // The public API. Whatever is exported here is kept for good.
-import type { Project } from './api.ts';
+import type { Project } from './api/project.ts';
 import type { Imported, ImportOptions } from './importer/index.ts';
 import type { ProjectOptions } from './project/load.ts';
 import type { WorkerOptions } from './runtime/temporal/options.ts';
 
-export { type ValidateOptions, type Validation, validateProject } from './authoring.ts';
+export { type ValidateOptions, type Validation, validateProject } from './api/authoring.ts';
 export { digestOf } from './core/contents.ts';
 export { GoalError, type SystemDefinition } from './core/definition.ts';
 export { InputError, type Lack, type Problem, type Source } from './core/diagnostics.ts';
@@ -52,12 +52,12 @@ export type { Imported, ImportOptions, Project, ProjectOptions };
 
 /** Serves one site for rollouts that run through Temporal, until `options.signal` aborts. */
 export async function runWorker(project: ProjectOptions, options: WorkerOptions): Promise<void> {
-  return (await import('./temporal.ts')).serveSite(project, options);
+  return (await import('./api/temporal.ts')).serveSite(project, options);
 }
 
 /** Reads a project or a role file, and its inventory. It contacts no host. */
 export async function openProject(options: ProjectOptions = {}): Promise<Project> {
-  return (await import('./api.ts')).Project.open(options);
+  return (await import('./api/project.ts')).Project.open(options);
 }
 
 /** Writes a project from an Ansible playbook or role. It runs nothing, and overwrites nothing. */

@@ -1,5 +1,5 @@
+import { REPORT_FORMAT } from '../api/internal.ts';
 import { InputError, type Problem } from '../index.ts';
-import { REPORT_FORMAT } from '../internal.ts';
 import { printError, printJson, printLines, secrets } from './output.ts';
 import { problemLines, warningLines } from './render/problems.ts';
 import { styleFor } from './render/style.ts';

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseAmount } from '../api/internal.ts';
 import type { Amount, RunOptions } from '../index.ts';
-import { parseAmount } from '../internal.ts';
 import { addInventoryFlags, type InventoryFlags } from './flags.ts';
 
 export interface HostFlags extends InventoryFlags {

@@ -1,5 +1,5 @@
+import { usingProject } from '../api/internal.ts';
 import type { Project, ProjectOptions, RunOptions } from '../index.ts';
-import { usingProject } from '../internal.ts';
 import { noteChangesBegan, printWarnings } from './failure.ts';
 import { vaultOptions } from './flags.ts';
 import { secrets } from './output.ts';

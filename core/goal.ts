@@ -102,3 +102,7 @@ export interface Declaration {
   /** Where to log in once the run is done, if a role moves sshd's port or user. */
   readonly login?: { readonly port?: number; readonly user?: string };
 }
+
+export function sourceOf(goal: Goal, field: string): Source {
+  return goal.fieldSources?.[field] ?? goal.source;
+}

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Project } from '../api.ts';
+import type { Project } from '../api/project.ts';
 import { mapValues } from '../core/collections.ts';
 import { InputError } from '../core/diagnostics.ts';
 import type { ReportWith, RunOptions } from '../runtime/report.ts';

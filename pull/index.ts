@@ -1,4 +1,4 @@
-// Pull mode joins the rooms as api.ts does, and loads only when it is used.
+// Pull mode joins the rooms as api/ does, and loads only when it is used.
 export type { PullReport } from '../runtime/pull/report.ts';
 export { type BundleOptions, type BundleSummary, bundle } from './bundle.ts';
 export { collectKeys, type KeyOutcome } from './collect.ts';

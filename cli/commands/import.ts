@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { REPORT_FORMAT } from '../../api/internal.ts';
 import { type Imported, importAnsible } from '../../index.ts';
-import { REPORT_FORMAT } from '../../internal.ts';
 import { addExamples } from '../flags.ts';
 import { printJson, printLines } from '../output.ts';
 import { styleFor } from '../render/style.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { pullMode } from '../../api/internal.ts';
 import { exitCode } from '../../index.ts';
-import { pullMode } from '../../internal.ts';
 import { printTroubles } from '../answer.ts';
 import { addExamples, repeatable } from '../flags.ts';
 import { printJson, printLines, setExitStatus } from '../output.ts';

@@ -1,5 +1,5 @@
 import type { Argument, Command, Option } from 'commander';
-import { listNames } from '../../internal.ts';
+import { listNames } from '../../api/internal.ts';
 
 export interface Candidate {
   readonly word: string;

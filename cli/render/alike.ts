@@ -1,4 +1,4 @@
-import { groupBy } from '../../internal.ts';
+import { groupBy } from '../../api/internal.ts';
 import type { Look } from './look.ts';
 import { count, printable } from './text.ts';
 

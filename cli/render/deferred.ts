@@ -1,5 +1,5 @@
+import { groupBy } from '../../api/internal.ts';
 import type { DeferredReport, HostReport } from '../../index.ts';
-import { groupBy } from '../../internal.ts';
 import { type Look, shortened } from './look.ts';
 import { stepLines } from './steps.ts';
 import { count, indent, paragraphs, printable, series } from './text.ts';

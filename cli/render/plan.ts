@@ -1,5 +1,5 @@
+import { groupBy, provesNothing } from '../../api/internal.ts';
 import type { HostReport, HostStatus, Problem, ReleaseReport, Report } from '../../index.ts';
-import { groupBy, provesNothing } from '../../internal.ts';
 import { causeLines, isConsequence, withLikeProblems } from './causes.ts';
 import { deferredLines } from './deferred.ts';
 import { delegatedLines } from './delegated.ts';

@@ -1,5 +1,5 @@
+import { MASK } from '../../api/internal.ts';
 import type { Problem, Source } from '../../index.ts';
-import { MASK } from '../../internal.ts';
 import type { Style } from './style.ts';
 import { indent, printable, printableLines, widthOf } from './text.ts';
 

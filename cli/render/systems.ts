@@ -1,3 +1,4 @@
+import { clausesOf, flowText, groupBy } from '../../api/internal.ts';
 import type {
   ActionDescription,
   Catalogue,
@@ -5,7 +6,6 @@ import type {
   SystemDescription,
   ValueDescription,
 } from '../../index.ts';
-import { clausesOf, flowText, groupBy } from '../../internal.ts';
 import type { Look } from './look.ts';
 import { placeOf } from './problems.ts';
 import { indent, paragraphs, printable, printableLines } from './text.ts';

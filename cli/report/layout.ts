@@ -1,5 +1,5 @@
+import { groupBy } from '../../api/internal.ts';
 import type { HostReport, StepReport } from '../../index.ts';
-import { groupBy } from '../../internal.ts';
 
 /** The most boxes across and down. A larger plan has several steps in a box. */
 const ROOM = { columns: 24, rows: 8 };

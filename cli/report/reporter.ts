@@ -1,6 +1,6 @@
 import { statSync, writeFileSync } from 'node:fs';
+import { REPORT_FORMAT } from '../../api/internal.ts';
 import { InputError, type Problem, type Report } from '../../index.ts';
-import { REPORT_FORMAT } from '../../internal.ts';
 import { printWarnings, problemsIn } from '../failure.ts';
 import { print, setExitStatus } from '../output.ts';
 import type { PlanFlags } from '../run-flags.ts';

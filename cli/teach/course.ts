@@ -1,5 +1,5 @@
+import { type Lesson, usageError } from '../../api/internal.ts';
 import { InputError, type Lack, type Project, type Report, type RunOptions, type VerifyOptions } from '../../index.ts';
-import { type Lesson, usageError } from '../../internal.ts';
 import { interruptible } from '../interrupt.ts';
 import { print, printError, printLines } from '../output.ts';
 import type { Display } from '../progress/display.ts';

@@ -1,4 +1,5 @@
 import { formatSource, type Lack, type Problem } from '../../core/diagnostics.ts';
+import { sourceOf } from '../../core/goal.ts';
 import { provesNothing } from '../../core/plan.ts';
 import { type Fields, formatAddress } from '../../core/state.ts';
 import type { System } from '../../core/system.ts';
@@ -12,7 +13,7 @@ import type { Obstacle } from '../search/grounder.ts';
 import { unknownIn } from '../stages/trial.ts';
 import { chainLines } from './chain.ts';
 import { actionLines, declarationText, exampleOf, missingAction, missingPart } from './contract.ts';
-import { SNAPSHOT_HINT, sourceOf } from './declarations.ts';
+import { SNAPSHOT_HINT } from './declarations.ts';
 import { count, listText, observedText, opText, sentence, toBe, valueText, wishText } from './phrases.ts';
 import type { Remedies, Remedy } from './remedies.ts';
 import { changesOf, isBeyondReach, spareHint, testStory, witnessText } from './tests.ts';

@@ -1,9 +1,9 @@
+import { sourceOf } from '../../core/goal.ts';
 import { formatAddress } from '../../core/state.ts';
 import { requirerOf } from '../goals/agenda.ts';
 import type { Target } from '../goals/targets.ts';
 import type { Fact } from '../model/world.ts';
 import type { Link } from '../search/failure.ts';
-import { sourceOf } from './declarations.ts';
 import { opText, roleText, toBe } from './phrases.ts';
 
 const LINKS_SHOWN = 4;

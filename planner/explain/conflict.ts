@@ -1,4 +1,5 @@
 import type { Problem } from '../../core/diagnostics.ts';
+import { sourceOf } from '../../core/goal.ts';
 
 import { formatAddress } from '../../core/state.ts';
 import type { Move } from '../goals/agenda.ts';
@@ -9,7 +10,6 @@ import { type Fact, holds, OBSERVED } from '../model/world.ts';
 import type { Conflict, Link } from '../search/failure.ts';
 import { chainLines, wantText } from './chain.ts';
 
-import { sourceOf } from './declarations.ts';
 import { listText, opText, roleText, sentence, toBe } from './phrases.ts';
 import type { Remedies } from './remedies.ts';
 import { changesOf, queryLine, spareHint, type TestStory, testStory, witnessText } from './tests.ts';

@@ -1,5 +1,5 @@
-import type { Problem, Source } from '../../core/diagnostics.ts';
-import type { Goal } from '../../core/goal.ts';
+import type { Problem } from '../../core/diagnostics.ts';
+import { type Goal, sourceOf } from '../../core/goal.ts';
 import { formatAddress } from '../../core/state.ts';
 import type { System } from '../../core/system.ts';
 import type { Rule } from '../goals/agenda.ts';
@@ -11,10 +11,6 @@ import { conditionText, roleText, sentence } from './phrases.ts';
 // Problems that show in the declaration itself, before any search.
 
 const LONGEST_CYCLE_SHOWN = 12;
-
-export function sourceOf(goal: Goal, field: string): Source {
-  return goal.fieldSources?.[field] ?? goal.source;
-}
 
 export function clashProblem(field: string, claims: readonly Claim[], system: System | undefined): Problem {
   const goals = [...new Set(claims.map(({ goal }) => formatAddress(goal)))];

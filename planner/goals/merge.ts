@@ -1,10 +1,10 @@
 import { entry } from '../../core/collections.ts';
 import type { Problem, Source } from '../../core/diagnostics.ts';
-import type { Goal } from '../../core/goal.ts';
+import { type Goal, sourceOf } from '../../core/goal.ts';
 import { canonical, equal, type Json } from '../../core/json.ts';
 import { type Address, formatAddress } from '../../core/state.ts';
 import type { System, Systems } from '../../core/system.ts';
-import { clashProblem, sourceOf } from '../explain/declarations.ts';
+import { clashProblem } from '../explain/declarations.ts';
 import { compareText } from '../model/values.ts';
 import { type Claim, settle } from './settle.ts';
 

@@ -6,6 +6,7 @@ import type { Field, System } from '../../core/system.ts';
 import { quietly } from '../findings.ts';
 import { TemplateError } from '../jinja/errors.ts';
 import { roleFileIn } from '../paths.ts';
+import { unsetParams } from '../roles/arguments.ts';
 import { opened } from '../roles/assignments.ts';
 import { writtenRole } from '../roles/blueprints.ts';
 import { type Folder, findRoleFile, homesOf } from '../roles/contents.ts';
@@ -113,9 +114,8 @@ export class RoleSurvey {
       if (value !== undefined) params.set(name, value);
     };
     for (const name of role.params.keys()) bind(name, args.get(name), () => giver);
-    const unset = [...role.params].filter(([name]) => !params.has(name));
-    const isComputed = ([, param]: (typeof unset)[number]): number => Number(!isLiteral(param.default?.value ?? null));
-    for (const [name, param] of unset.sort((a, b) => isComputed(a) - isComputed(b))) bind(name, param.default, own);
+    const unset = unsetParams(role, params);
+    for (const [name, param] of unset) bind(name, param.default, own);
     // An entry that hangs on the host may give any argument.
     if (doubt)
       for (const [name] of unset)

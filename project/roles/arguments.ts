@@ -49,9 +49,8 @@ export function bindArguments(
     const written = assignment.args.get(name);
     if (written) bind(name, param, written, giver);
   }
-  const unset = [...role.params].filter(([name]) => !values.has(name));
-  const isComputed = ([, param]: [string, Parameter]): number => Number(!isLiteral(param.default?.value ?? null));
-  for (const [name, param] of unset.sort((a, b) => isComputed(a) - isComputed(b))) {
+  const unset = unsetParams(role, values);
+  for (const [name, param] of unset) {
     // Otherwise a variable of the inventory would stand in for a param that is still to come.
     const later = unset.filter(([other]) => other !== name && !values.has(other));
     const barred = later.map(([other]): [string, Value] => [other, tooEarly(other, param)]);
@@ -94,4 +93,10 @@ function missingArgument(name: string, param: Parameter, { id, written }: Assign
     sources: [written.source('key'), param.written.source('key')],
     hint: `Write ${id}: {${name}: ...} under ordain_roles, in the inventory or with -e, or under the "roles" that includes it.`,
   });
+}
+
+/** Those with literal defaults come first, since a computed default may read them. */
+export function unsetParams(role: Role, bound: ReadonlyMap<string, unknown>): [string, Parameter][] {
+  const isComputed = ([, param]: [string, Parameter]): number => Number(!isLiteral(param.default?.value ?? null));
+  return [...role.params].filter(([name]) => !bound.has(name)).sort((a, b) => isComputed(a) - isComputed(b));
 }

@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { mapValues } from '../../core/collections.ts';
 import { defaultsOf } from '../../core/compile/index.ts';
 import { type Composed, isGoalError } from '../../core/definition.ts';
-import { InputError, type Source } from '../../core/diagnostics.ts';
-import type { Goal } from '../../core/goal.ts';
+import { InputError } from '../../core/diagnostics.ts';
+import { type Goal, sourceOf } from '../../core/goal.ts';
 import { isList, isObject, type Json } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import type { Fields } from '../../core/state.ts';
@@ -105,7 +105,7 @@ function partsOf({ definition }: Implementation, resource: Composed, goal: Goal)
     return JSON.parse(JSON.stringify(definition.compose?.(resource)));
   } catch (error) {
     if (!isGoalError(error)) throw error;
-    const source: Source = goal.fieldSources?.[error.at.field ?? ''] ?? goal.source;
+    const source = sourceOf(goal, error.at.field ?? '');
     throw new InputError({ kind: 'invalid_goal', message: error.message, hint: error.at.hint, sources: [source] });
   }
 }

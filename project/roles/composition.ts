@@ -1,8 +1,8 @@
 import { groupBy } from '../../core/collections.ts';
 import { elementsOf } from '../../core/conditions.ts';
 import type { Composed } from '../../core/definition.ts';
-import { formatSource, InputError, type Problem, type Source } from '../../core/diagnostics.ts';
-import type { Goal } from '../../core/goal.ts';
+import { formatSource, InputError, type Problem } from '../../core/diagnostics.ts';
+import { type Goal, sourceOf } from '../../core/goal.ts';
 import { canonical, equal, isObject, type Json } from '../../core/json.ts';
 import type { View } from '../../core/state.ts';
 import { type Fields, formatAddress, Unknown, Unobserved } from '../../core/state.ts';
@@ -143,7 +143,6 @@ function asPartOf(whole: Draft, part: Draft, { name }: Implementation): Draft {
 function mergedFields(system: System, drafts: readonly Draft[]): Fields {
   const goals = drafts.map(({ goal }) => goal).sort((a, b) => b.priority - a.priority);
   const merged = new Map<string, { value: Json; goal: Goal }>();
-  const sourceOf = (goal: Goal, name: string): Source => goal.fieldSources?.[name] ?? goal.source;
   for (const goal of goals) {
     refuseWhatHasNoParts(goal);
     if (goal.fields.exists !== goals[0]?.fields.exists && goal.priority !== goals[0]?.priority) continue;
@@ -178,7 +177,7 @@ function refuseWhatHasNoParts(goal: Goal): void {
   throw new InputError({
     kind: 'invalid_goal',
     message: `${goal.system} is made of other systems' goals, so ${what}.`,
-    sources: [goal.fieldSources?.[condition ?? ''] ?? goal.source],
+    sources: [sourceOf(goal, condition ?? '')],
   });
 }
 

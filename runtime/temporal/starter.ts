@@ -1,6 +1,6 @@
 import type * as Sdk from '@temporalio/client';
 import { groupBy } from '../../core/collections.ts';
-import { InputError, messageOf, type Problem, type Source } from '../../core/diagnostics.ts';
+import { InputError, messageOf, type Problem, type Source, usageError } from '../../core/diagnostics.ts';
 import type { Site } from '../../core/site.ts';
 import type { Intent } from '../intent.ts';
 import type { ApplyOptions } from '../intents/apply.ts';
@@ -92,9 +92,9 @@ function stateOf<R>(
 ): RolloutState {
   const { brief } = census;
   const { workerWait = DEFAULT_WORKER_WAIT, approved = !options.confirm } = options.temporal;
-  if (brief.forks > MOST_FORKS) throw refused(`Through Temporal, -f is at most ${MOST_FORKS}.`);
+  if (brief.forks > MOST_FORKS) throw usageError(`Through Temporal, -f is at most ${MOST_FORKS}.`);
   if (sealed.length > LARGEST_ORDERS)
-    throw refused('The variables of -e take more than 256 KB when packed.', "Put them in the project's group_vars.");
+    throw usageError('The variables of -e take more than 256 KB when packed.', "Put them in the project's group_vars.");
   const everyone = [...brief.hosts, ...brief.outsiders];
   return {
     format: PROTOCOL_FORMAT,
@@ -152,7 +152,7 @@ async function begin(
     return { firstRun: raw.workflowExecutionInfo?.firstRunId || runId, wasRunning: true };
   } catch (error) {
     if (!(error instanceof sdk.WorkflowNotFoundError)) throw error;
-    throw refused(
+    throw usageError(
       'Temporal knows no such rollout.',
       'Attach with the checkout, the password, the hosts, the variables and the rollout flags that started it.',
     );
@@ -231,7 +231,7 @@ class Watch {
   private conclude(ending: Ending): Report {
     if ('refusal' in ending) throw new InputError(refusalOf(ending.refusal));
     if ('problems' in ending) throw new InputError(this.key.open<Problem[]>(ending.problems) ?? []);
-    if (ending.expired) throw refused('The plan waited an hour for its answer, and was dropped.', 'Apply again.');
+    if (ending.expired) throw usageError('The plan waited an hour for its answer, and was dropped.', 'Apply again.');
     return this.account.ended(ending.report);
   }
 
@@ -239,8 +239,4 @@ class Watch {
     const hint = 'The rollout goes on when it can. Run the same command with --attach to follow it.';
     return this.account.cutShort({ kind: 'rollout_stalled', message, hint, sources: [] });
   }
-}
-
-function refused(message: string, hint?: string): InputError {
-  return new InputError({ kind: 'usage', message, hint, sources: [] });
 }

@@ -12,8 +12,9 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   project: ['core'],
   runtime: ['core', 'planner'],
   importer: ['core', 'project', 'systems'],
-  pull: ['core', 'project', 'runtime', 'systems', 'api.ts'],
-  cli: ['index.ts', 'internal.ts'],
+  pull: ['core', 'project', 'runtime', 'systems', 'api/project.ts'],
+  api: ['core', 'planner', 'project', 'runtime', 'systems', 'pull'],
+  cli: ['index.ts', 'api/internal.ts'],
 };
 
 const LONGEST_FILE = 400;
@@ -38,7 +39,9 @@ test.each(Object.entries(MAY_IMPORT))('%s imports no other room than %j', (room,
     importsOf(file)
       .filter((name) => name.startsWith('.'))
       .map((name) => relative('.', join(dirname(file.path), name)))
-      .filter((path) => ![room, 'schemas', 'package.json', ...allowed].includes(path.split('/')[0] ?? ''))
+      .filter(
+        (path) => ![room, 'schemas', 'package.json', ...allowed].some((each) => `${path}/`.startsWith(`${each}/`)),
+      )
       .map((path) => `${file.path} imports ${path}`),
   );
   expect(strays).toEqual([]);

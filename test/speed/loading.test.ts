@@ -51,8 +51,9 @@ test('a run with nothing to change loads no feature that it does not use', () =>
 });
 
 test('no module exports a variable, since the built scripts hand their exports over by value', () => {
-  const sources = ['cli', 'core', 'planner', 'project', 'runtime', 'systems'].flatMap((room) =>
-    readdirSync(join(PROJECT_ROOT, room), { recursive: true, encoding: 'utf8' }).map((name) => join(room, name)),
+  const sources = ['api', 'cli', 'core', 'importer', 'planner', 'project', 'pull', 'runtime', 'systems'].flatMap(
+    (room) =>
+      readdirSync(join(PROJECT_ROOT, room), { recursive: true, encoding: 'utf8' }).map((name) => join(room, name)),
   );
   const exportsVariable = (path: string): boolean =>
     path.endsWith('.ts') && /^export (let|var) /m.test(readFileSync(join(PROJECT_ROOT, path), 'utf8'));

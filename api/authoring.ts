@@ -1,16 +1,16 @@
 // What works on a project's files, and needs no host. Each loads its code when it is called.
 import { relative, resolve } from 'node:path';
-import { InputError } from './core/diagnostics.ts';
-import type { SchemaOptions, WrittenSchemas } from './project/editor/index.ts';
-import type { InitResult } from './project/init.ts';
-import type { Scaffold, Scaffolded } from './project/scaffold.ts';
-import type { ValidateOptions, Validation } from './project/validate/index.ts';
+import { InputError } from '../core/diagnostics.ts';
+import type { SchemaOptions, WrittenSchemas } from '../project/editor/index.ts';
+import type { InitResult } from '../project/init.ts';
+import type { Scaffold, Scaffolded } from '../project/scaffold.ts';
+import type { ValidateOptions, Validation } from '../project/validate/index.ts';
 
 export type { Scaffold, ValidateOptions, Validation };
 
 /** Starts a project in a folder, with schemas for editors. It overwrites nothing but those. */
 export async function initProject(directory: string): Promise<InitResult> {
-  const { written, kept, advice } = (await import('./project/init.ts')).initProject(directory);
+  const { written, kept, advice } = (await import('../project/init.ts')).initProject(directory);
   const schemas = await writeSchemas({ cwd: directory }).catch((error: unknown): WrittenSchemas => {
     if (!(error instanceof InputError)) throw error;
     const why = `No schemas for editors were written: ${error.problems[0]?.message}`;
@@ -25,22 +25,22 @@ export async function initProject(directory: string): Promise<InitResult> {
 
 /** Writes a small system or role that works, to start from, and overwrites nothing. */
 export async function scaffold(wanted: Scaffold): Promise<Scaffolded> {
-  const { builtInSystems } = await import('./systems/index.ts');
+  const { builtInSystems } = await import('../systems/index.ts');
   const names = builtInSystems.filter((each) => !each.implements).map((each) => each.system);
-  return (await import('./project/scaffold.ts')).scaffold(wanted, names);
+  return (await import('../project/scaffold.ts')).scaffold(wanted, names);
 }
 
 /** Writes the JSON Schemas with which editors complete and check a project's files. */
 export async function writeSchemas(options: SchemaOptions = {}): Promise<WrittenSchemas> {
-  const { builtInSystems, bridges } = await import('./systems/index.ts');
-  return (await import('./project/editor/index.ts')).refreshSchemas(options, builtInSystems, bridges);
+  const { builtInSystems, bridges } = await import('../systems/index.ts');
+  return (await import('../project/editor/index.ts')).refreshSchemas(options, builtInSystems, bridges);
 }
 
 /** Checks a project or a role file. It returns the problems, and throws none. */
 export async function validateProject(options: ValidateOptions = {}): Promise<Validation> {
-  const { builtInSystems: builtIn, bridges } = await import('./systems/index.ts');
-  const { contradictionsIn } = await import('./planner/index.ts');
-  const { validate } = await import('./project/validate/index.ts');
+  const { builtInSystems: builtIn, bridges } = await import('../systems/index.ts');
+  const { contradictionsIn } = await import('../planner/index.ts');
+  const { validate } = await import('../project/validate/index.ts');
   return validate(options, { builtIn, bridges, conflicts: contradictionsIn });
 }
 
@@ -49,10 +49,10 @@ export async function listNames(
   kind: 'hosts' | 'groups' | 'roles' | 'systems' | 'actions',
   inventory: readonly string[] = [],
 ): Promise<string[]> {
-  const { inventoryNames, ownSystemNames, roleNames } = await import('./project/names.ts');
+  const { inventoryNames, ownSystemNames, roleNames } = await import('../project/names.ts');
   if (kind === 'roles') return roleNames();
   if (kind === 'hosts' || kind === 'groups') return inventoryNames(inventory)[kind];
-  const { builtInSystems } = await import('./systems/index.ts');
+  const { builtInSystems } = await import('../systems/index.ts');
   const systems = builtInSystems.filter((each) => !each.implements && !each.internal);
   if (kind === 'systems') return [...systems.map(({ system }) => system), ...ownSystemNames()];
   return systems.flatMap(({ system, actions = {} }) => Object.keys(actions).map((name) => `${system}.${name}`));

@@ -1,58 +1,46 @@
 import { realpathSync } from 'node:fs';
-import { dirname, relative, resolve } from 'node:path';
-import { filterEntries, mapValues } from './core/collections.ts';
-import { type Lack, type Problem, usageError } from './core/diagnostics.ts';
-import type { Json } from './core/json.ts';
-import type { CapturedRole, CaptureOptions } from './project/capture/index.ts';
-import { loadProject, type ProjectOptions } from './project/load.ts';
-import type { Taught } from './project/teach/index.ts';
-import type { Lesson } from './project/teach/lesson.ts';
-import type { TypesOptions } from './project/types.ts';
-import type { Workspace } from './project/workspace.ts';
-import type { Arguments, Command, CommandOptions, CommandResult, HostHandle } from './runtime/calls/index.ts';
-import type { Catalogue } from './runtime/commands/catalogue.ts';
-import { historyOf, type Transaction } from './runtime/commands/history.ts';
-import { type ObservedState, observing, querying } from './runtime/commands/observe.ts';
-import { type Extension, planLive, planOffline } from './runtime/commands/planning.ts';
-import { isCovered } from './runtime/commands/portable.ts';
-import { recover } from './runtime/commands/recover.ts';
-import { declareUnseen, type RenderedGoal, renderedGoals } from './runtime/commands/render.ts';
-import { applyingSaved, PlanSaver, readSavedPlan } from './runtime/commands/saved-plan.ts';
-import { capture, type HostSnapshot, Offline, type Snapshot, snapshotOf } from './runtime/commands/snapshot.ts';
-import { ownershipOf, type Status, statusEverywhere } from './runtime/commands/status.ts';
-import type { Support } from './runtime/commands/support.ts';
-import { answersOf, type GoalAnswer } from './runtime/commands/why.ts';
-import { hostReport } from './runtime/describe.ts';
-import { eachHost } from './runtime/each-host.ts';
-import { exitCode } from './runtime/exit-code.ts';
-import { change, visit } from './runtime/fleet.ts';
-import type { Intent } from './runtime/intent.ts';
-import { type ApplyOptions, applying } from './runtime/intents/apply.ts';
-import { Declarer, factsByLogin } from './runtime/intents/declare.ts';
-import { forgetting, revoking } from './runtime/intents/revoke.ts';
-import { undoing } from './runtime/intents/undo.ts';
-import { REPORT_FORMAT, type Report, type ReportWith, type RunOptions } from './runtime/report.ts';
-import { Checkout } from './runtime/stamp.ts';
-import type { TemporalOptions } from './runtime/temporal/options.ts';
-import type { Verification, VerifyOptions } from './runtime/verify/index.ts';
-import { bridges, builtInSystems } from './systems/index.ts';
+import { resolve } from 'node:path';
+import { mapValues } from '../core/collections.ts';
+import { type Lack, type Problem, usageError } from '../core/diagnostics.ts';
+import type { Json } from '../core/json.ts';
+import type { CapturedRole, CaptureOptions } from '../project/capture/index.ts';
+import { type LoadedProject, loadProject, type ProjectOptions } from '../project/load.ts';
+import type { Taught } from '../project/teach/index.ts';
+import type { Lesson } from '../project/teach/lesson.ts';
+import type { TypesOptions } from '../project/types.ts';
+import type { Workspace } from '../project/workspace.ts';
+import type { Arguments, Command, CommandOptions, CommandResult, HostHandle } from '../runtime/calls/index.ts';
+import type { Catalogue } from '../runtime/commands/catalogue.ts';
+import { historyOf, type Transaction } from '../runtime/commands/history.ts';
+import { type ObservedState, observing, querying } from '../runtime/commands/observe.ts';
+import { type Extension, planLive, planOffline } from '../runtime/commands/planning.ts';
+import { recover } from '../runtime/commands/recover.ts';
+import { declareUnseen, type RenderedGoal, renderedGoals } from '../runtime/commands/render.ts';
+import { applyingSaved, PlanSaver, readSavedPlan } from '../runtime/commands/saved-plan.ts';
+import { capture, type HostSnapshot, Offline, type Snapshot, snapshotOf } from '../runtime/commands/snapshot.ts';
+import { ownershipOf, type Status, statusEverywhere } from '../runtime/commands/status.ts';
+import type { Support } from '../runtime/commands/support.ts';
+import { answersOf, type GoalAnswer } from '../runtime/commands/why.ts';
+import { hostReport } from '../runtime/describe.ts';
+import { eachHost } from '../runtime/each-host.ts';
+import { exitCode } from '../runtime/exit-code.ts';
+import { change, visit } from '../runtime/fleet.ts';
+import type { Intent } from '../runtime/intent.ts';
+import { type ApplyOptions, applying } from '../runtime/intents/apply.ts';
+import { Declarer, factsByLogin } from '../runtime/intents/declare.ts';
+import { forgetting, revoking } from '../runtime/intents/revoke.ts';
+import { undoing } from '../runtime/intents/undo.ts';
+import { REPORT_FORMAT, type Report, type ReportWith, type RunOptions } from '../runtime/report.ts';
+import { Checkout } from '../runtime/stamp.ts';
+import type { TemporalOptions } from '../runtime/temporal/options.ts';
+import type { Verification, VerifyOptions } from '../runtime/verify/index.ts';
+import { bridges, builtInSystems } from '../systems/index.ts';
+import { hostsToApply, openingToApply, openingToSave } from './saved-plan.ts';
 
 interface FromSnapshot {
   /** A snapshot's file, to plan from without contacting any host. */
   readonly state?: string;
 }
-
-/** The options that a saved plan carries, so that it needs no flags but those for passwords. */
-const SAVED_OPTIONS = new Set([
-  'roleFile',
-  'inventory',
-  'limit',
-  'extraVars',
-  'connection',
-  'user',
-  'become',
-  'becomeUser',
-]);
 
 /** A project or a role file, with the hosts that were chosen. Each method throws `InputError` for bad input. */
 export class Project {
@@ -60,7 +48,7 @@ export class Project {
   private readonly checkout: Checkout;
 
   private constructor(
-    private readonly site: Awaited<ReturnType<typeof loadProject>>,
+    private readonly site: LoadedProject,
     private readonly opening: ProjectOptions,
   ) {
     this.declarer = new Declarer(factsByLogin(site));
@@ -99,8 +87,7 @@ export class Project {
         return {};
       },
     );
-    const cwd = relative(dirname(resolve(out)), resolve(this.opening.cwd ?? '.'));
-    const opening = { ...filterEntries<unknown>({ ...this.opening }, (name) => SAVED_OPTIONS.has(name)), cwd };
+    const opening = openingToSave(this.opening, out);
     if (exitCode(report) === 0) saver.write(out, opening, { prune, purge, serial, maxFail, atomic }, report.hosts);
     return report;
   }
@@ -124,24 +111,8 @@ export class Project {
     if (options.prune || options.purge)
       throw usageError('A saved plan cannot be changed by --prune or --purge.', 'Pass them to plan --out.');
     const saved = readSavedPlan<ProjectOptions>(options.plan);
-    const known = filterEntries<unknown>({ ...saved.opening }, (_, value) => !isCovered(value));
-    const given = filterEntries<unknown>(
-      { ...this.opening },
-      (_, value) => value !== undefined && !(Array.isArray(value) && value.length === 0),
-    );
-    // Paths on this command line start from here; the saved ones, from where the plan was made.
-    const ownPaths =
-      given.roleFile || given.inventory || given.vaultPasswordFiles || given.vaultIds || given.privateKey;
-    const cwd = ownPaths ? this.opening.cwd : resolve(dirname(options.plan), saved.opening.cwd ?? '.');
-    const { site, declarer, checkout } = await Project.open({ ...known, ...given, cwd, withoutRoles: true });
-    if (site.owner !== saved.owner)
-      throw usageError(
-        `This plan was made for ${saved.owner}, and this is ${site.owner}.`,
-        'Run it where it was made.',
-      );
-    const hosts = site.hosts.filter((name) => Object.hasOwn(saved.hosts, name));
-    if (hosts.length === 0)
-      throw usageError('The plan is for none of these hosts.', `It is for: ${Object.keys(saved.hosts).join(', ')}.`);
+    const { site, declarer, checkout } = await Project.open(openingToApply(saved.opening, this.opening, options.plan));
+    const hosts = hostsToApply(saved, site);
     const { serial = saved.options.serial, maxFail = saved.options.maxFail, atomic = saved.options.atomic } = options;
     const paced = { ...options, serial, maxFail, atomic };
     return change({ ...site, hosts }, applyingSaved(saved, site, declarer), paced, checkout);
@@ -156,15 +127,15 @@ export class Project {
 
   /** Whether the roles, or the goal at the address `goal`, are supported on a platform. No host is contacted. */
   async support(platform: string, options: { readonly goal?: string } = {}): Promise<ReportWith<Support>> {
-    const { platformNamed, supportOn } = await import('./runtime/commands/support.ts');
-    const { knownPlatforms } = await import('./systems/host/platforms.ts');
+    const { platformNamed, supportOn } = await import('../runtime/commands/support.ts');
+    const { knownPlatforms } = await import('../systems/host/platforms.ts');
     return supportOn(this.site, platformNamed(platform, knownPlatforms()), options.goal);
   }
 
   /** The fields, contracts, queries and platforms of every system, or of the one with this name. */
   async systems(name?: string): Promise<Catalogue> {
-    const { describeSystems } = await import('./runtime/commands/catalogue.ts');
-    const { knownPlatforms } = await import('./systems/host/platforms.ts');
+    const { describeSystems } = await import('../runtime/commands/catalogue.ts');
+    const { knownPlatforms } = await import('../systems/host/platforms.ts');
     return describeSystems(this.site.systems, knownPlatforms(), name);
   }
 
@@ -185,7 +156,7 @@ export class Project {
     args: Arguments = {},
     options: RunOptions & { readonly check?: boolean } = {},
   ): Promise<Report> {
-    const { calling, checkActionName } = await import('./runtime/calls/index.ts');
+    const { calling, checkActionName } = await import('../runtime/calls/index.ts');
     checkActionName(action, this.site.systems);
     return this.carryOut(calling(action, args), options);
   }
@@ -195,19 +166,19 @@ export class Project {
     work: (host: HostHandle) => unknown,
     options: Omit<RunOptions, 'confirm'> & { readonly why?: string } = {},
   ): Promise<Report> {
-    const { scripting } = await import('./runtime/calls/index.ts');
+    const { scripting } = await import('../runtime/calls/index.ts');
     const intent = scripting(`run ${options.why ?? 'a script'}`, work, this.declarer);
     return change(this.site, intent, options, this.checkout);
   }
 
   /** Runs a script, or a program with its arguments, with no contract and no undo. */
   async exec(command: Command, options: RunOptions & CommandOptions = {}): Promise<ReportWith<CommandResult>> {
-    return (await import('./runtime/commands/exec.ts')).execEverywhere(this.site, command, options);
+    return (await import('../runtime/commands/exec.ts')).execEverywhere(this.site, command, options);
   }
 
   /** Holds a system to its contracts on each host. `what` is a system's or an implementation's name, or a file. */
   async verify(what: string, options: VerifyOptions = {}): Promise<ReportWith<Verification>> {
-    const { checkNamed, Verifier } = await import('./runtime/verify/index.ts');
+    const { checkNamed, Verifier } = await import('../runtime/verify/index.ts');
     const { cwd = '.', systemFiles = [] } = this.opening;
     const isFile = /[./]/.test(what);
     const isLoaded = !isFile || systemFiles.includes(what);
@@ -238,8 +209,8 @@ export class Project {
     addresses: readonly string[],
     options: RunOptions & CaptureOptions = {},
   ): Promise<ReportWith<{ captured: CapturedRole }>> {
-    const { captureHost, checkWish } = await import('./runtime/capture/index.ts');
-    const { roleMaker } = await import('./project/capture/index.ts');
+    const { captureHost, checkWish } = await import('../runtime/capture/index.ts');
+    const { roleMaker } = await import('../project/capture/index.ts');
     const wish = { ...options, addresses };
     checkWish(wish, this.site.systems);
     const write = roleMaker(this.site, options, this.opening.cwd ?? '.');
@@ -313,7 +284,7 @@ export class Project {
 
   /** @internal Writes what a problem `lacks` into the project's systems. What would not load is not kept. */
   async teach(lack: Lack, lesson: Lesson): Promise<Taught> {
-    const taught = (await import('./project/teach/index.ts')).writeLesson(lack, lesson, this.site);
+    const taught = (await import('../project/teach/index.ts')).writeLesson(lack, lesson, this.site);
     await this.reopen().catch((error: unknown) => {
       taught.takeBack();
       throw error;
@@ -323,12 +294,12 @@ export class Project {
 
   /** TypeScript declarations of the project's own systems, actions and roles, and of its packages'. */
   async types(): Promise<string> {
-    return (await import('./project/types.ts')).projectTypes(this.site.systems, this.site.library, builtInSystems);
+    return (await import('../project/types.ts')).projectTypes(this.site.systems, this.site.library, builtInSystems);
   }
 
   /** @internal */
   async writeTypes(options: TypesOptions = {}): Promise<{ file: string; written: boolean }> {
-    return (await import('./project/types.ts')).writeTypes(await this.types(), this.site.root, options);
+    return (await import('../project/types.ts')).writeTypes(await this.types(), this.site.root, options);
   }
 
   private carryOut(intent: Intent, options: RunOptions & { readonly check?: boolean }): Promise<Report> {

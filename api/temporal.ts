@@ -1,26 +1,26 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
-import { digestOf } from './core/contents.ts';
-import { InputError } from './core/diagnostics.ts';
-import { makePrivateFolder } from './core/private-folder.ts';
-import { Secrets } from './core/secrets.ts';
-import { version } from './package.json';
-import { findProject, PROJECT_FILE, type ProjectConfig } from './project/config.ts';
-import { inventoryDigest, projectDigests, roleFileDigest } from './project/edition.ts';
-import { expandPath } from './project/inventory/config.ts';
-import type { Host } from './project/inventory/model.ts';
-import { type LoadedProject, loadProject, type ProjectOptions } from './project/load.ts';
-import { statOf } from './project/paths.ts';
-import { readBytes } from './project/text.ts';
-import { isDict } from './project/values.ts';
-import { ansibleConfigFor, locateRoleFile, vaultFor } from './project/workspace.ts';
-import type { Intent } from './runtime/intent.ts';
-import type { ApplyOptions } from './runtime/intents/apply.ts';
-import type { Report, RunOptions } from './runtime/report.ts';
-import type { Replica } from './runtime/temporal/activities.ts';
-import type { Edition } from './runtime/temporal/key.ts';
-import type { TemporalOptions, WorkerOptions } from './runtime/temporal/options.ts';
-import { bridges, builtInSystems } from './systems/index.ts';
+import { digestOf } from '../core/contents.ts';
+import { InputError } from '../core/diagnostics.ts';
+import { makePrivateFolder } from '../core/private-folder.ts';
+import { Secrets } from '../core/secrets.ts';
+import { version } from '../package.json';
+import { findProject, PROJECT_FILE, type ProjectConfig } from '../project/config.ts';
+import { inventoryDigest, projectDigests, roleFileDigest } from '../project/edition.ts';
+import { expandPath } from '../project/inventory/config.ts';
+import type { Host } from '../project/inventory/model.ts';
+import { type LoadedProject, loadProject, type ProjectOptions } from '../project/load.ts';
+import { statOf } from '../project/paths.ts';
+import { readBytes } from '../project/text.ts';
+import { isDict } from '../project/values.ts';
+import { ansibleConfigFor, locateRoleFile, vaultFor } from '../project/workspace.ts';
+import type { Intent } from '../runtime/intent.ts';
+import type { ApplyOptions } from '../runtime/intents/apply.ts';
+import type { Report, RunOptions } from '../runtime/report.ts';
+import type { Replica } from '../runtime/temporal/activities.ts';
+import type { Edition } from '../runtime/temporal/key.ts';
+import type { TemporalOptions, WorkerOptions } from '../runtime/temporal/options.ts';
+import { bridges, builtInSystems } from '../systems/index.ts';
 
 // Joins the rooms for a rollout through Temporal: how the starter describes its project, and how a worker opens it.
 
@@ -48,7 +48,7 @@ export async function applyThroughTemporal(
   intent: Intent,
   options: RunOptions & ApplyOptions & { readonly temporal: TemporalOptions },
 ): Promise<Report> {
-  const { startRollout } = await import('./runtime/temporal/starter.ts');
+  const { startRollout } = await import('../runtime/temporal/starter.ts');
   const project = projectOf(opening);
   const edition = editionOf(project, site.vault.passwords());
   const request = requestOf(site, opening, project);
@@ -67,7 +67,7 @@ function siteNameOf(host: Host | undefined): string | undefined {
 
 /** The worker's own flags for logging in outrank the starter's, and its own `-e` yields to the starter's. */
 export async function serveSite(opening: ProjectOptions, options: WorkerOptions): Promise<void> {
-  const { serve } = await import('./runtime/temporal/worker.ts');
+  const { serve } = await import('../runtime/temporal/worker.ts');
   const cwd = resolve(opening.cwd ?? '.');
   const project = projectOf(opening);
   const passwords = vaultFor(opening, ansibleConfigFor(cwd, project), new Secrets()).passwords();
