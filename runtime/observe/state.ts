@@ -257,8 +257,10 @@ export class HostState implements View {
 
   private store(system: string, request: ObserveRequest, found: Found, reset = false): void {
     if (reset) {
-      this.seen.delete(system);
-      this.listed.delete(system);
+      // What is unknown stays so: a planner that needs two keys would ask for each in turn, for ever.
+      const seen = this.seen.get(system);
+      for (const [key, { resource }] of seen ?? []) if (!(resource instanceof Unknown)) seen?.delete(key);
+      if (this.listed.get(system) === true) this.listed.delete(system);
     }
     if (found instanceof Unknown) {
       this.record(

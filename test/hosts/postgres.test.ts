@@ -7,6 +7,16 @@ const PASSWORD = `Zq8Y'"\\ $$ :x; ü`;
 describeLab('PostgreSQL on a bare host', {}, (lab) => {
   const site = new Site(lab);
 
+  it('plans a role, and a database that another role owns', () => {
+    const { code, text } = site.plan({
+      package: { postgresql: 'present' },
+      service: { postgresql: { running: true } },
+      postgres_role: { shop: 'present' },
+      postgres_database: { shop: { owner: 'postgres' } },
+    });
+    expect(code, text).toBe(0);
+  });
+
   it('comes with its database in one run, and leaves the data when it goes', { timeout: 1_800_000 }, () => {
     const state = {
       package: { postgresql: 'present' },
