@@ -12,7 +12,7 @@ import {
 } from './jinja.ts';
 import type { Assignment, Fields, Goal, Guards, Outcome, Result, Test } from './model.ts';
 import type { Frame } from './play.ts';
-import type { Task } from './source/task.ts';
+import { FREE_FORM, type Task } from './source/task.ts';
 
 /** Turns one module's arguments into goals. Arguments that it does not read are reported. */
 export type Converter = (call: Call) => void;
@@ -100,7 +100,10 @@ export class Call {
     const value = this.get(names);
     const text = typeof value === 'string' ? value : literalText(value);
     if (text === undefined)
-      throw new Unconvertible(`It has no "${names.split('|')[0]}" that is text.`, 'Write its goal by hand.');
+      throw new Unconvertible(
+        `It has no "${names.split('|').find((name) => name !== FREE_FORM)}" that is text.`,
+        'Write its goal by hand.',
+      );
     return text;
   }
 

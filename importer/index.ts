@@ -3,7 +3,7 @@ import { groupBy } from '../core/collections.ts';
 import { formatSource, InputError } from '../core/diagnostics.ts';
 import { PROJECT_FILE } from '../project/config.ts';
 import { readAnsibleConfig } from '../project/inventory/index.ts';
-import { shownPath } from '../project/paths.ts';
+import { shownPath, statOf } from '../project/paths.ts';
 import type { Value } from '../project/values.ts';
 import { literalFlag, slug } from './jinja.ts';
 import type { Outcome, Remark } from './model.ts';
@@ -91,7 +91,7 @@ export function importAnsible({ source, inventory = [], out }: ImportOptions): I
 function read(path: string, isPlaybook: boolean): Reading {
   const reading = isPlaybook ? readPlaybook(path) : isRole(path) ? readRoleFolder(path) : undefined;
   if (reading && reading.plays.length > 0) return reading;
-  const message = `${shownPath(path)} ${reading ? 'holds no play' : 'is neither a playbook nor a role'}.`;
+  const message = `${shownPath(path)} ${reading ? 'holds no play' : statOf(path) ? 'is neither a playbook nor a role' : 'does not exist'}.`;
   throw new InputError({
     kind: 'usage',
     message,

@@ -199,6 +199,11 @@ export function patternOf(template: string): RegExp {
 
 /** A name for a variable, a role or a goal, made of any text. */
 export function slug(text: string, separator = '-'): string {
-  const words = text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const words =
+    text
+      .normalize('NFD')
+      .replace(/\p{M}/gu, '')
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
   return words.slice(0, 8).join(separator).slice(0, 60);
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative } from 'node:path';
 import { shownPath } from '../project/paths.ts';
-import { isValueList, type Value } from '../project/values.ts';
+import { isDict, isValueList, type Value } from '../project/values.ts';
 import { Written } from '../project/written.ts';
 import { Unconvertible } from './call.ts';
 import { convertTask, outcomeFor } from './convert.ts';
@@ -76,7 +76,10 @@ export function walkTask(task: Task, outer: Frame): void {
 /** The frame of what lies within a play, a role's entry, a block or a task. */
 export function inside(written: Written, outer: Frame, isDynamic = false): Frame {
   const at = isDynamic ? outer.play.nextPosition() : undefined;
-  const tests = (written.get('when')?.items() ?? []).flatMap(({ value }): Test[] => {
+  const tests = (written.get('when')?.items() ?? []).flatMap((test): Test[] => {
+    const { value } = test;
+    if (isDict(value) || isValueList(value))
+      throw test.error('invalid_playbook', 'A condition must be text.', 'One that holds ": " needs quotes around it.');
     const text = typeof value === 'string' ? (loneExpression(value) ?? oneLine(value)) : literalText(value);
     if (!text) return [];
     // A test on an earlier task's result is understood only where it stands alone.

@@ -38,8 +38,9 @@ function unarchive(call: Call): void {
     );
   call.ignore('remote_src|list_files|validate_certs');
   call.only('keep_newer', false);
-  if (call.get('creates') !== undefined)
-    call.note('It is unpacked whenever its files differ, whatever "creates" names.');
+  // Ansible unpacks it once, so what is changed afterwards must stay.
+  const preserve = call.get('creates') === undefined ? undefined : ['*'];
+  if (preserve) call.note('It is unpacked once, whatever "creates" names; files that are there stay as they are.');
   const options = [call.get('extra_opts') ?? []].flat().join(' ').trim();
   const strip = /^--strip(?:-components)?[= ](\d+)$/.exec(options)?.[1];
   if (strip === undefined) call.only('extra_opts');
@@ -49,6 +50,7 @@ function unarchive(call: Call): void {
     strip_components: strip && Number(strip),
     include: call.list('include'),
     exclude: call.list('exclude'),
+    preserve,
     ...attributes,
   };
   const turns = call.guards.loops.length > 0 ? ` ${src}` : '';

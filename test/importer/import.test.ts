@@ -110,6 +110,7 @@ describe('ordain import', () => {
     ['hosts: web\n', 'This must be a list of plays'],
     ['- import_playbook: site.yml\n', 'in a circle'],
     ['- hosts: web\n  tasks: [just text]\n', 'A task must be a map'],
+    ['- hosts: web\n  tasks: [{ping: , when: [a == b: c]}]\n', 'A condition must be text'],
     ['', 'holds no play'],
   ])('says what is wrong with %j', (text, message) => {
     const { folder, run } = imported({ 'site.yml': text });

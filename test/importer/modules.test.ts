@@ -35,6 +35,10 @@ const CONVERTED: readonly (readonly [string, string])[] = [
     'unarchive: {src: /a.tgz, dest: /b, remote_src: yes, extra_opts: [--strip-components=1]}',
     'archive: {unarchive: {from: /a.tgz, path: /b, strip_components: 1}}',
   ],
+  [
+    '{name: once, unarchive: src=/c.tgz dest=/c remote_src=yes creates=/c/a}',
+    'archive: {once: {from: /c.tgz, path: /c, preserve: ["*"]}}',
+  ],
   ['{git: repo=/a dest=/b version=HEAD, become_user: c}', 'git: {/b: {repository: /a, owner: c}}'],
   [
     'apt_repository: repo="deb [arch=all] https://example.org/a b c"',
