@@ -285,7 +285,7 @@ export class Session {
       const hint = /password is required/.test(said) ? 'Pass -K, or set ansible_become_password.' : undefined;
       return { kind: 'become_failed', message: `sudo could not become ${this.target.become?.user}.`, details, hint };
     }
-    const hint = /sshpass.*not found/.test(said) ? 'Logging in with a password needs sshpass: install it.' : undefined;
+    const hint = hintForMissingProgram(said, failure);
     return { kind: 'unreachable', message: `Could not log in to ${this.target.address}.`, details, hint };
   }
 
@@ -303,6 +303,12 @@ export class Session {
     this.current?.reject(this.lost);
     this.current = undefined;
   }
+}
+
+function hintForMissingProgram(said: string, failure: string): string | undefined {
+  if (/sshpass.*not found/.test(said)) return 'Logging in with a password needs sshpass: install it.';
+  const [, program] = /^spawn (.+) ENOENT$/.exec(failure) ?? [];
+  return program && `${program} is not installed on this machine, or not on its PATH.`;
 }
 
 /** Whatever hangs in a login may be a child of the program that was started. */
