@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { type Call, Unconvertible } from './call.ts';
 import { expressionOf, isTemplated, operand, patternOf, unbraced } from './jinja.ts';
-import { firstFoundIn } from './modules/variables.ts';
+import { firstFoundIn, withKnownFolder } from './modules/variables.ts';
 import { filesIn, isFile, readOpenText } from './source/files.ts';
 import { FREE_FORM } from './source/task.ts';
 
@@ -10,11 +10,7 @@ export function includedFiles(call: Call, isTooDeep: boolean): { path: string; t
   const { unit, play, files } = call.frame;
   const choice = firstFoundIn(call.task, call.guards);
   const written = choice?.names ?? [call.required(`${FREE_FORM}|file`)];
-  const names = written.map((name) =>
-    name.replace(/^\{\{\s*(role_path|playbook_dir)\s*\}\}/, (_, which) =>
-      which === 'role_path' ? unit.folder : play.top,
-    ),
-  );
+  const names = written.map((name) => withKnownFolder(name, call));
   const folders = [dirname(files.at(-1) ?? ''), join(unit.folder, 'tasks'), unit.folder, play.top];
   const found = new Map(
     names.flatMap((name) => candidates(name, folders, names.length === 1 && !isTemplated(name) ? [] : files)).reverse(),

@@ -12,7 +12,6 @@ import { trialOf } from './stages/trial.ts';
 export { whyGoals } from './explain/why.ts';
 export { contradictionsIn } from './goals/contradictions.ts';
 export { mergeGoals } from './goals/merge.ts';
-export { DEFAULT_BUDGET };
 
 /** The steps that lead from the observed state to the goals, or why there are none, or what to observe first. */
 export function plan(task: Task): Verdict {

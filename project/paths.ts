@@ -34,6 +34,10 @@ export function namesIn(folder: string): string[] {
   }
 }
 
+export function isFolder(path: string): boolean {
+  return statOf(path)?.isDirectory() ?? false;
+}
+
 export const ROLE_FILE_NAMES = ['role.yaml', 'role.yml', 'role.ts'];
 
 export function roleFileIn(directory: string): string | undefined {

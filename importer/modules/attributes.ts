@@ -1,4 +1,5 @@
 import { basename, join, relative } from 'node:path';
+import { isFolder } from '../../project/paths.ts';
 import { searchPath } from '../../project/scope/files.ts';
 import type { Value } from '../../project/values.ts';
 import { applyMode } from '../../systems/tree/modes.ts';
@@ -6,7 +7,7 @@ import { type Call, Unconvertible } from '../call.ts';
 import { braced, isTemplated, literalText, loneExpression, operand } from '../jinja.ts';
 import type { Fields } from '../model.ts';
 import { scriptOf, scriptValue } from '../script.ts';
-import { firstExisting, isFolder } from '../source/files.ts';
+import { firstExisting } from '../source/files.ts';
 import { homesOf } from '../usage.ts';
 
 export const LABELS = 'seuser|serole|setype|selevel';

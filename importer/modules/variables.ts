@@ -50,9 +50,7 @@ export function loadFiles(call: Call, { names, optional }: Choice, into?: string
   const own = join(unit.folder, 'vars');
   const found: string[] = [];
   const kept = names.map((written) => {
-    const name = written.replace(/^\{\{\s*(role_path|playbook_dir)\s*\}\}/, (_, which) =>
-      which === 'role_path' ? unit.folder : play.top,
-    );
+    const name = withKnownFolder(written, call);
     const stem = isTemplated(name)
       ? name.slice(0, name.indexOf('{')).replace(/[^/]*$/, '')
       : name.replace(/[^/]*$/, '');
@@ -157,3 +155,10 @@ function setFact(call: Call): void {
 }
 
 export const VARIABLES: Readonly<Record<string, Converter>> = { include_vars: includeVars, set_fact: setFact };
+
+/** A path that starts with `role_path` or `playbook_dir` is known without any host. */
+export function withKnownFolder(path: string, { frame: { unit, play } }: Call): string {
+  return path.replace(/^\{\{\s*(role_path|playbook_dir)\s*\}\}/, (_, which) =>
+    which === 'role_path' ? unit.folder : play.top,
+  );
+}

@@ -3,9 +3,9 @@ import { InputError } from '../../core/diagnostics.ts';
 import { Secrets } from '../../core/secrets.ts';
 import { type AnsibleConfig, loadInventory } from '../../project/inventory/index.ts';
 import { isHostList } from '../../project/inventory/sources.ts';
-import { statOf } from '../../project/paths.ts';
+import { isFolder, statOf } from '../../project/paths.ts';
 import { Vault } from '../../project/vault/index.ts';
-import { filesIn, isFolder, readOpenText } from '../source/files.ts';
+import { filesIn, readOpenText } from '../source/files.ts';
 import type { Names } from './assignments.ts';
 import type { Tree } from './tree.ts';
 

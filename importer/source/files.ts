@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../core/diagnostics.ts';
-import { shownPath, statOf } from '../../project/paths.ts';
+import { isFolder, shownPath, statOf } from '../../project/paths.ts';
 import { decodeText, readBytes } from '../../project/text.ts';
 import { isDict, type Value } from '../../project/values.ts';
 import { isVault } from '../../project/vault/envelope.ts';
@@ -12,10 +12,6 @@ const ENDINGS = ['.yml', '.yaml', '.json', ''];
 
 export function isFile(path: string): boolean {
   return statOf(path)?.isFile() ?? false;
-}
-
-export function isFolder(path: string): boolean {
-  return statOf(path)?.isDirectory() ?? false;
 }
 
 /** Undefined for a vault, which is never opened. */

@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { expandPath } from '../../project/inventory/config.ts';
-import { firstExisting, isFile, isFolder, readOpenText } from './files.ts';
+import { isFolder } from '../../project/paths.ts';
+import { firstExisting, isFile, readOpenText } from './files.ts';
 
 const INSTALLED = ['~/.ansible/roles', '/usr/share/ansible/roles', '/etc/ansible/roles'];
 const COLLECTIONS = ['~/.ansible/collections', '/usr/share/ansible/collections'];

@@ -8,7 +8,7 @@ import { isVault } from '../vault/envelope.ts';
 import type { Vault } from '../vault/index.ts';
 import type { StoredEntry } from './model.ts';
 
-export const MOST_BUNDLED_BYTES = 256 * 2 ** 20;
+const MOST_BUNDLED_BYTES = 256 * 2 ** 20;
 
 const VAULT_HEAD = '$ANSIBLE_VAULT;1.1;AES256\n';
 /** It stands where a file is only checked to exist. No token opens it. */

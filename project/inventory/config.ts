@@ -2,8 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../core/diagnostics.ts';
+import { isFolder } from '../paths.ts';
 import { readText } from '../text.ts';
-import { isFolder } from './folders.ts';
 import type { Variable, Variables } from './model.ts';
 
 /** What Ordain takes from `ansible.cfg` and from Ansible's environment variables, which win. */

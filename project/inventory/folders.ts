@@ -1,13 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn, statOf } from '../paths.ts';
+import { isFolder, namesIn } from '../paths.ts';
 
 /** In the order in which Ansible tries them. */
 export const YAML_EXTENSIONS = ['', '.yml', '.yaml', '.json'];
-
-export function isFolder(path: string): boolean {
-  return statOf(path)?.isDirectory() ?? false;
-}
 
 /** The files in a folder and below it, but for hidden ones. A link back to a folder on the way is not followed. */
 export function filesUnder(

@@ -2,14 +2,14 @@ import { existsSync, realpathSync } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import { InputError } from '../../core/diagnostics.ts';
-import { namesIn, shownPath } from '../paths.ts';
+import { isFolder, namesIn, shownPath } from '../paths.ts';
 import { decodeText, readBytes } from '../text.ts';
 import { isDict } from '../values.ts';
 import { isVault } from '../vault/envelope.ts';
 import type { Vault } from '../vault/index.ts';
 import { parseYaml } from '../yaml/index.ts';
 import { inTheOpen, isEmpty, layerOf } from './definitions.ts';
-import { filesUnder, isFolder, YAML_EXTENSIONS } from './folders.ts';
+import { filesUnder, YAML_EXTENSIONS } from './folders.ts';
 import type { Layer } from './graph.ts';
 
 /** One `group_vars` or `host_vars` folder. Its files are read on first use, as in Ansible. */

@@ -6,7 +6,7 @@ import { Refusal } from './refusal.ts';
 
 // A bundle is three lines and an age file: the format, the signature of all that follows it, and the header.
 
-export const BUNDLE_FORMAT = 1;
+const BUNDLE_FORMAT = 1;
 /** Of a bundle, and of what it unpacks to. */
 export const MOST_BYTES = 288 * 2 ** 20;
 
