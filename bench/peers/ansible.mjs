@@ -2,7 +2,6 @@
 import { writeFiles } from '../compare/lab.mjs';
 import * as web from '../compare/web-100.mjs';
 
-const FOLDER = '/root/ansible';
 const OWNED = { owner: '{{ item.owner }}', group: '{{ item.group }}', mode: '{{ item.mode }}' };
 
 const PLAY = {
@@ -29,7 +28,8 @@ const PLAY = {
   handlers: [{ name: 'reload', systemd: { name: web.service, state: 'reloaded' } }],
 };
 
-function contestant(name, settings, sshArgs) {
+/** Each has a folder of its own, as both are prepared before either runs. */
+function contestant(name, folder, settings, sshArgs) {
   return {
     name,
     overSsh: true,
@@ -38,9 +38,9 @@ function contestant(name, settings, sshArgs) {
         ...['[defaults]', 'inventory = hosts.ini', `forks = ${forks}`, 'interpreter_python = /usr/bin/python3'],
         ...settings,
         ...['[ssh_connection]', 'pipelining = true', `ssh_args = ${sshArgs} ${sshOptions}`],
-        `control_path_dir = ${FOLDER}/sockets`,
+        `control_path_dir = ${folder}/sockets`,
       ];
-      writeFiles(`${lab.rootOf(peersController)}${FOLDER}`, {
+      writeFiles(`${lab.rootOf(peersController)}${folder}`, {
         'ansible.cfg': `${config.join('\n')}\n`,
         'hosts.ini': `${hosts.join('\n')}\n`,
         'site.yml': JSON.stringify([PLAY], null, 2),
@@ -48,7 +48,7 @@ function contestant(name, settings, sshArgs) {
       });
     },
     async run({ lab, peersController }) {
-      const result = await lab.inHost(peersController, `cd ${FOLDER} && rm -rf sockets && ansible-playbook site.yml`);
+      const result = await lab.inHost(peersController, `cd ${folder} && rm -rf sockets && ansible-playbook site.yml`);
       return { ...result, changed: /changed=[1-9]/.test(result.output) };
     },
   };
@@ -56,12 +56,13 @@ function contestant(name, settings, sshArgs) {
 
 export const mitogen = contestant(
   'Ansible with Mitogen',
+  '/root/mitogen',
   ['strategy = mitogen_linear', 'strategy_plugins = /usr/lib/python3/dist-packages/ansible_mitogen/plugins/strategy'],
   '-o ControlMaster=no',
 );
 
 /** It runs once in a row, and on one host only: it would take longer than all the others together. */
 export const ansible = {
-  ...contestant('Ansible, pipelined', [], '-o ControlMaster=auto -o ControlPersist=30s'),
+  ...contestant('Ansible, pipelined', '/root/ansible', [], '-o ControlMaster=auto -o ControlPersist=30s'),
   isSlow: true,
 };
