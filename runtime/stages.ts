@@ -12,7 +12,7 @@ import type { HostReport } from './report.ts';
 import { Restoring } from './restoring.ts';
 import { Session } from './shell/session.ts';
 import { successionOrders } from './succession.ts';
-import { findWatches, type Watch, WatchRecords, watching, withoutWatches } from './watches.ts';
+import { canActAgain, findWatches, type Watch, WatchRecords, watching, withoutWatches } from './watches.ts';
 
 export type Answer = Exclude<Verdict, { status: 'unobserved' }>;
 
@@ -115,6 +115,20 @@ export class Stages {
         .flatMap((goal) => this.host.state.wholeOf(goal) ?? []);
       this.records.fallBehind(watch, [...addresses, ...wholes.map(formatAddress)]);
     }
+  }
+
+  /**
+   * A watcher that another step started may have come before what it watches, and its own step then did nothing.
+   * Call after `finish`. True if one must now act again.
+   */
+  makeUpFor(stage: Stage, forestalled: ReadonlySet<string>): boolean {
+    const causesOf = ({ goal }: Watch): readonly string[] => stage.staleBecause.get(formatAddress(goal)) ?? [];
+    const behind = stage.watches.filter(
+      (watch) =>
+        forestalled.has(formatAddress(watch.goal)) && causesOf(watch).length > 0 && canActAgain(watch, this.host.state),
+    );
+    for (const watch of behind) this.records.fallBehind(watch, causesOf(watch));
+    return behind.length > 0;
   }
 
   kept(aim: Aim): HostReport['kept'] {

@@ -146,7 +146,7 @@ export interface Watching {
 }
 
 /** Whether it can act in a later stage, with no consequence that the plan would have had to show. */
-function canActAgain({ goal, field }: Watch, { systems }: HostState): boolean {
+export function canActAgain({ goal, field }: Watch, { systems }: HostState): boolean {
   const system = systems.get(goal.system);
   const actions = Array.from(system?.actions.values() ?? [], ({ definition }) => definition);
   return (

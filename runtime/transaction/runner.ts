@@ -1,7 +1,7 @@
-import { entry, filterEntries } from '../../core/collections.ts';
+import { entry } from '../../core/collections.ts';
 import type { Problem } from '../../core/diagnostics.ts';
 import type { Invocation, Step } from '../../core/plan.ts';
-import { ABSENT, type Address, type Clause, formatAddress, type Resource, Unknown } from '../../core/state.ts';
+import { ABSENT, type Address, type Clause, formatAddress, Unknown } from '../../core/state.ts';
 import type { Connection } from '../connection.ts';
 import { lastLines, RunFailure } from '../failure.ts';
 import { OBSERVING_LIMIT } from '../observe/state.ts';
@@ -10,6 +10,7 @@ import { packSealed } from '../sealed.ts';
 import { type Section, textOf } from '../shell/sections.ts';
 import type { Watch } from '../watches.ts';
 import { type Errand, runErrand } from './errands.ts';
+import { asPlanned, isForestalled } from './in-passing.ts';
 import { Memory } from './memory.ts';
 import { byLines, describeStatus, type Remarks } from './output.ts';
 import type { CallRecord, Found, WaveRecord, Write } from './records.ts';
@@ -40,6 +41,8 @@ export class Runner {
   readonly outcomes = new Map<number, 'done' | 'failed'>();
   /** The end of what each printed, likewise. */
   readonly outputs = new Map<number, string>();
+  /** The addresses that a step of the last stage found switched on already. */
+  readonly forestalled = new Set<string>();
   private readonly firstWritten = new Map<string, number>();
   private readonly memory: Memory;
   private callCount = 0;
@@ -55,6 +58,7 @@ export class Runner {
 
   async run(work: Work): Promise<void> {
     const waves = wavesOf(work.steps);
+    this.forestalled.clear();
     await this.host.state.observe(this.touchedBy(waves[0] ?? []));
     const restarts = waves
       .slice(1)
@@ -234,6 +238,7 @@ export class Runner {
         const { step, invocation } = unit;
         const remembered = this.memory.of(clause);
         const fields = Object.keys(clause.fields);
+        if (before && isForestalled(before, clause, invocation)) this.forestalled.add(formatAddress(clause));
         if (before)
           this.writes.push({
             transaction: this.context.name,
@@ -303,14 +308,4 @@ export function throwIfFaulty(sections: readonly Section[], host: Connection): v
 
 export function interruption(): RunFailure {
   return new RunFailure({ kind: 'interrupted', message: 'The run was interrupted.' });
-}
-
-/** An earlier step may have done its work in passing, as one service starts another. That is not how it was found. */
-function asPlanned(before: Resource, written: Clause, { pre }: Invocation): Resource {
-  const expected = pre.find((clause) => formatAddress(clause) === formatAddress(written))?.fields ?? {};
-  const isFlipped = (name: string): boolean => name !== 'exists' && expected[name] === (written.fields[name] === false);
-  const flags = Object.keys(written.fields).filter(
-    (name) => typeof written.fields[name] === 'boolean' && isFlipped(name),
-  );
-  return before.exists ? { ...before, ...filterEntries(expected, (name) => flags.includes(name)) } : before;
 }

@@ -152,9 +152,10 @@ export class Transaction {
       for (const { address, rescue } of stage.aim.restorations) if (rescue) this.rescued.add(address);
       if (steps.length > 0) await this.runStage(stage, description);
       stages.finish(stage);
+      const isBehind = steps.length > 0 && stages.makeUpFor(stage, this.runner.forestalled);
       // What could not be taken back may be free to go now: a folder that has been emptied.
       const retry = stages.kept(stage.aim).length > 0;
-      const undecided = isUndecided(stage);
+      const undecided = isBehind || isUndecided(stage);
       if (steps.every(isReboot) || (!undecided && !retry)) return stage;
       if (count === MOST_STAGES)
         throw new RunFailure({

@@ -55,6 +55,23 @@ describeLab('service', {}, (lab) => {
     expect(loaded()).toBe('new');
   });
 
+  it.each([
+    ['to run', { running: true }],
+    ['only to watch', { running: undefined }],
+  ])('restarts a service declared %s, which another started before its file was written', (_, app) => {
+    startApp();
+    define('parent.service', `[Unit]\nWants=app.service\nAfter=app.service\n${SLEEP}`);
+    site.sh('systemctl stop app');
+    const state = {
+      file: { '/etc/app.conf': { content: 'new\n', requires: 'service:parent' } },
+      service: { ...configured('', app).service, parent: { running: true } },
+    };
+    expect(site.converge(state).did.at(-1)).toBe('service.restart app');
+    expect(loaded()).toBe('new');
+    site.revoke();
+    site.sh('systemctl stop parent');
+  });
+
   it('tells a socket from the services that are observed with it', () => {
     startApp();
     define('door.socket', '[Socket]\nListenStream=/run/door\n');
