@@ -5,7 +5,14 @@ import { ABSENT, type Address, type Fields, type Resource, type View } from '../
 import { plan } from '../planner/index.ts';
 import { builtInSystems } from '../systems/index.ts';
 
-const FACTS = { exists: true, user_uid: 0, pkg_mgr: 'apt', service_mgr: 'systemd' };
+const FACTS = {
+  exists: true,
+  system: 'Linux',
+  user_mgr: 'shadow',
+  user_uid: 0,
+  pkg_mgr: 'apt',
+  service_mgr: 'systemd',
+};
 const [shape, size] = [process.argv[2], Number(process.argv[3])];
 
 const host = new Map<string, Map<string, Resource>>();
@@ -44,6 +51,7 @@ function site(name: string): void {
 
 have('host', 'self', FACTS);
 have('user', 'root', { uid: 0 });
+have('tool', 'groupadd');
 for (const path of ['/', '/srv']) have('file', path, { type: 'directory' });
 if (shape === 'chain') {
   let last: Address[] = [];
