@@ -5,6 +5,7 @@ import type { ProjectOptions } from './project/load.ts';
 import type { WorkerOptions } from './runtime/temporal/options.ts';
 
 export { type ValidateOptions, type Validation, validateProject } from './api/authoring.ts';
+export * from './api/front-end.ts';
 export { digestOf } from './core/contents.ts';
 export { GoalError, type SystemDefinition } from './core/definition.ts';
 export { InputError, type Lack, type Problem, type Source } from './core/diagnostics.ts';

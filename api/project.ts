@@ -55,7 +55,6 @@ export class Project {
     this.checkout = new Checkout(site.root);
   }
 
-  /** @internal */
   static async open(options: ProjectOptions, workspace?: Workspace): Promise<Project> {
     return new Project(await loadProject(options, builtInSystems, bridges, { workspace }), options);
   }
@@ -277,12 +276,12 @@ export class Project {
     return visit(this.site, options, 'read', (host) => historyOf(host, options.id));
   }
 
-  /** @internal The project as its files are now, with some options changed. */
+  /** The project as its files are now, with some options changed. */
   reopen(changes: ProjectOptions = {}): Promise<Project> {
     return Project.open({ ...this.opening, ...changes });
   }
 
-  /** @internal Writes what a problem `lacks` into the project's systems. What would not load is not kept. */
+  /** Writes what a problem `lacks` into the project's systems. What would not load is not kept. */
   async teach(lack: Lack, lesson: Lesson): Promise<Taught> {
     const taught = (await import('../project/teach/index.ts')).writeLesson(lack, lesson, this.site);
     await this.reopen().catch((error: unknown) => {
@@ -297,7 +296,6 @@ export class Project {
     return (await import('../project/types.ts')).projectTypes(this.site.systems, this.site.library, builtInSystems);
   }
 
-  /** @internal */
   async writeTypes(options: TypesOptions = {}): Promise<{ file: string; written: boolean }> {
     return (await import('../project/types.ts')).writeTypes(await this.types(), this.site.root, options);
   }

@@ -1,5 +1,4 @@
-import { REPORT_FORMAT } from '../api/internal.ts';
-import { InputError, type Problem } from '../index.ts';
+import { InputError, type Problem, REPORT_FORMAT } from '../index.ts';
 import { printError, printJson, printLines, secrets } from './output.ts';
 import { problemLines, warningLines } from './render/problems.ts';
 import { styleFor } from './render/style.ts';

@@ -1,4 +1,4 @@
-import { Secrets } from '../api/internal.ts';
+import { Secrets } from '../index.ts';
 
 /** Every secret that this process has met. Hand it to whatever loads users' files. */
 export const secrets = new Secrets();

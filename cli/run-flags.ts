@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseAmount } from '../api/internal.ts';
-import type { Amount, RunOptions } from '../index.ts';
+import { type Amount, parseAmount, type RunOptions } from '../index.ts';
 import { addInventoryFlags, type InventoryFlags } from './flags.ts';
 
 export interface HostFlags extends InventoryFlags {

@@ -1,5 +1,4 @@
-import { usingProject } from '../api/internal.ts';
-import type { Project, ProjectOptions, RunOptions } from '../index.ts';
+import { type Project, type ProjectOptions, type RunOptions, usingProject } from '../index.ts';
 import { noteChangesBegan, printWarnings } from './failure.ts';
 import { vaultOptions } from './flags.ts';
 import { secrets } from './output.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type BundleSummary, pullMode } from '../../api/internal.ts';
+import { type BundleSummary, pullMode } from '../../index.ts';
 import { printWarnings } from '../failure.ts';
 import { addExamples, addInventoryFlags, type InventoryFlags, vaultOptions } from '../flags.ts';
 import { printJson, printLines, secrets } from '../output.ts';

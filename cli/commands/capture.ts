@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { groupBy } from '../../api/internal.ts';
-import { type CapturedRole, type CaptureOptions, quote } from '../../index.ts';
+import { type CapturedRole, type CaptureOptions, groupBy, quote } from '../../index.ts';
 import { answer, printTroubles } from '../answer.ts';
 import { addExamples, repeatable } from '../flags.ts';
 import type { Look } from '../render/look.ts';

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { REPORT_FORMAT } from '../../api/internal.ts';
-import { type Imported, importAnsible } from '../../index.ts';
+import { type Imported, importAnsible, REPORT_FORMAT } from '../../index.ts';
 import { addExamples } from '../flags.ts';
 import { printJson, printLines } from '../output.ts';
 import { styleFor } from '../render/style.ts';

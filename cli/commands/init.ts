@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { initProject, REPORT_FORMAT } from '../../api/internal.ts';
+import { initProject, REPORT_FORMAT } from '../../index.ts';
 import { addExamples } from '../flags.ts';
 import { printJson, printLines } from '../output.ts';
 import { styleFor } from '../render/style.ts';

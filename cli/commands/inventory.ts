@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
-import { openInventory, usageError, type VariableOrigin } from '../../api/internal.ts';
+import { openInventory, usageError, type VariableOrigin } from '../../index.ts';
 import { addExamples, addInventoryFlags, type InventoryFlags, vaultOptions } from '../flags.ts';
 import { print, printError, printJson, printLines, secrets } from '../output.ts';
 import { placeOf, warningLines } from '../render/problems.ts';

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { pullMode } from '../../api/internal.ts';
-import { exitCode } from '../../index.ts';
+import { exitCode, pullMode } from '../../index.ts';
 import { printTroubles } from '../answer.ts';
 import { addExamples, repeatable } from '../flags.ts';
 import { printJson, printLines, setExitStatus } from '../output.ts';

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { type PullReport, pullMode, REPORT_FORMAT } from '../../api/internal.ts';
-import type { Report } from '../../index.ts';
+import { type PullReport, pullMode, REPORT_FORMAT, type Report } from '../../index.ts';
 import { addExamples } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
 import { printError, printJson, printLines, secrets, setExitStatus } from '../output.ts';

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
-import { ArgumentText, parseDuration, usageError } from '../../api/internal.ts';
-import { InputError } from '../../index.ts';
+import { ArgumentText, InputError, parseDuration, usageError } from '../../index.ts';
 import { change } from '../change.ts';
 import { addExamples } from '../flags.ts';
 import { preview } from '../preview.ts';

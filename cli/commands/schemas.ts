@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { REPORT_FORMAT, writeSchemas } from '../../api/internal.ts';
+import { REPORT_FORMAT, writeSchemas } from '../../index.ts';
 import { addExamples } from '../flags.ts';
 import { printJson, printLines } from '../output.ts';
 import { styleFor } from '../render/style.ts';

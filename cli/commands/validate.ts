@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { groupBy, REPORT_FORMAT } from '../../api/internal.ts';
-import { type Problem, type Validation, validateProject } from '../../index.ts';
+import { groupBy, type Problem, REPORT_FORMAT, type Validation, validateProject } from '../../index.ts';
 import { printWarnings } from '../failure.ts';
 import { addExamples, addInventoryFlags, type InventoryFlags, vaultOptions } from '../flags.ts';
 import { printError, printJson, printLines, secrets, setExitStatus } from '../output.ts';

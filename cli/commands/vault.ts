@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { openVault, usageError, type VaultFiles } from '../../api/internal.ts';
+import { openVault, usageError, type VaultFiles } from '../../index.ts';
 import { addExamples, addVaultFlags, type VaultFlags } from '../flags.ts';
 import { print, printError, secrets } from '../output.ts';
 import { askPassword } from '../prompt.ts';

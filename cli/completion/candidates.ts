@@ -1,5 +1,5 @@
 import type { Argument, Command, Option } from 'commander';
-import { listNames } from '../../api/internal.ts';
+import { listNames } from '../../index.ts';
 
 export interface Candidate {
   readonly word: string;

@@ -1,4 +1,4 @@
-import { groupBy } from '../../api/internal.ts';
+import { groupBy } from '../../index.ts';
 import type { Look } from './look.ts';
 import { count, printable } from './text.ts';
 

@@ -1,5 +1,4 @@
-import { groupBy } from '../../api/internal.ts';
-import type { DeferredReport, HostReport } from '../../index.ts';
+import { type DeferredReport, groupBy, type HostReport } from '../../index.ts';
 import { type Look, shortened } from './look.ts';
 import { stepLines } from './steps.ts';
 import { count, indent, paragraphs, printable, series } from './text.ts';

@@ -1,5 +1,12 @@
-import { groupBy, provesNothing } from '../../api/internal.ts';
-import type { HostReport, HostStatus, Problem, ReleaseReport, Report } from '../../index.ts';
+import {
+  groupBy,
+  type HostReport,
+  type HostStatus,
+  type Problem,
+  provesNothing,
+  type ReleaseReport,
+  type Report,
+} from '../../index.ts';
 import { causeLines, isConsequence, withLikeProblems } from './causes.ts';
 import { deferredLines } from './deferred.ts';
 import { delegatedLines } from './delegated.ts';

@@ -1,5 +1,4 @@
-import { MASK } from '../../api/internal.ts';
-import type { Problem, Source } from '../../index.ts';
+import { MASK, type Problem, type Source } from '../../index.ts';
 import type { Style } from './style.ts';
 import { indent, printable, printableLines, widthOf } from './text.ts';
 

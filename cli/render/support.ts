@@ -1,5 +1,4 @@
-import { groupBy } from '../../api/internal.ts';
-import type { GoalSupport, HostReport, ReportWith, Support } from '../../index.ts';
+import { type GoalSupport, groupBy, type HostReport, type ReportWith, type Support } from '../../index.ts';
 import { type HostText, hostSections } from './hosts.ts';
 import { type Look, shortened } from './look.ts';
 import { problemLines } from './problems.ts';

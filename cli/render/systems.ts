@@ -1,10 +1,12 @@
-import { clausesOf, flowText, groupBy } from '../../api/internal.ts';
-import type {
-  ActionDescription,
-  Catalogue,
-  ImplementationDescription,
-  SystemDescription,
-  ValueDescription,
+import {
+  type ActionDescription,
+  type Catalogue,
+  clausesOf,
+  flowText,
+  groupBy,
+  type ImplementationDescription,
+  type SystemDescription,
+  type ValueDescription,
 } from '../../index.ts';
 import type { Look } from './look.ts';
 import { placeOf } from './problems.ts';

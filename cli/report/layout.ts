@@ -1,5 +1,4 @@
-import { groupBy } from '../../api/internal.ts';
-import type { HostReport, StepReport } from '../../index.ts';
+import { groupBy, type HostReport, type StepReport } from '../../index.ts';
 
 /** The most boxes across and down. A larger plan has several steps in a box. */
 const ROOM = { columns: 24, rows: 8 };

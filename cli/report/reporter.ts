@@ -1,6 +1,5 @@
 import { statSync, writeFileSync } from 'node:fs';
-import { REPORT_FORMAT } from '../../api/internal.ts';
-import { InputError, type Problem, type Report } from '../../index.ts';
+import { InputError, type Problem, REPORT_FORMAT, type Report } from '../../index.ts';
 import { printWarnings, problemsIn } from '../failure.ts';
 import { print, setExitStatus } from '../output.ts';
 import type { PlanFlags } from '../run-flags.ts';

@@ -1,5 +1,4 @@
-import { groupBy } from '../../api/internal.ts';
-import type { StepReport } from '../../index.ts';
+import { groupBy, type StepReport } from '../../index.ts';
 import { rarestFirst, type ShownStep, stepBody, stepHeadline, type Version, versionLines } from '../render/steps.ts';
 import { atMost, count, printable } from '../render/text.ts';
 import { coloured, html, type Markup, pageLook, textBlock } from './markup.ts';

@@ -1,5 +1,13 @@
-import { type Lesson, usageError } from '../../api/internal.ts';
-import { InputError, type Lack, type Project, type Report, type RunOptions, type VerifyOptions } from '../../index.ts';
+import {
+  InputError,
+  type Lack,
+  type Lesson,
+  type Project,
+  type Report,
+  type RunOptions,
+  usageError,
+  type VerifyOptions,
+} from '../../index.ts';
 import { interruptible } from '../interrupt.ts';
 import { print, printError, printLines } from '../output.ts';
 import type { Display } from '../progress/display.ts';

@@ -1,6 +1,5 @@
 import { createInterface, type Interface } from 'node:readline';
-import { flow, type Lesson } from '../../api/internal.ts';
-import { InputError, type Lack } from '../../index.ts';
+import { flow, InputError, type Lack, type Lesson } from '../../index.ts';
 import { printError, printLines } from '../output.ts';
 import type { Style } from '../render/style.ts';
 import { indent, printable } from '../render/text.ts';

@@ -14,7 +14,7 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   importer: ['core', 'project', 'systems'],
   pull: ['core', 'project', 'runtime', 'systems', 'api/project.ts'],
   api: ['core', 'planner', 'project', 'runtime', 'systems', 'pull'],
-  cli: ['index.ts', 'api/internal.ts'],
+  cli: ['index.ts'],
 };
 
 const LONGEST_FILE = 400;

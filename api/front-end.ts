@@ -1,4 +1,4 @@
-// What the command line needs beyond the public API. The package does not export this file, so it may change.
+// The part of the public API that a front end needs, as the command line does, and a script seldom.
 
 import type { InventoryView } from '../project/inventory/view.ts';
 import type { ProjectOptions } from '../project/load.ts';
