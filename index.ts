@@ -1,21 +1,53 @@
-// The public API. Whatever is exported here is kept for good.
-import type { Project } from './api/project.ts';
-import type { Imported, ImportOptions } from './importer/index.ts';
-import type { ProjectOptions } from './project/load.ts';
-import type { WorkerOptions } from './runtime/temporal/options.ts';
-
-export { type ValidateOptions, type Validation, validateProject } from './api/authoring.ts';
-export * from './api/front-end.ts';
+// The public API. Whatever is exported here is kept for good, and docs/library.md lists it.
+export {
+  completions,
+  type Imported,
+  type ImportOptions,
+  importAnsible,
+  initProject,
+  type Scaffold,
+  scaffold,
+  type ValidateOptions,
+  type Validation,
+  validateProject,
+  writeSchemas,
+} from './api/authoring.ts';
+export { problemsOf } from './api/masking.ts';
+export {
+  type InventoryOptions,
+  type OpenOptions,
+  openInventory,
+  openProject,
+  openVault,
+  runWorker,
+  type VaultOptions,
+} from './api/opening.ts';
+export type { Project } from './api/project.ts';
+export {
+  addHostKey,
+  type BundleOptions,
+  type BundleSummary,
+  enrolHost,
+  initKeys,
+  type PullOptions,
+  type PullReport,
+  pull,
+  writeBundles,
+} from './api/pull.ts';
 export { digestOf } from './core/contents.ts';
 export { GoalError, type SystemDefinition } from './core/definition.ts';
 export { InputError, type Lack, type Problem, type Source } from './core/diagnostics.ts';
 export type { Json } from './core/json.ts';
 export { defineRole, type RoleDefinition, type RoleState } from './core/role.ts';
-export type { Amount } from './core/rollout.ts';
 export { quote } from './core/script.ts';
 export { Unknown } from './core/state.ts';
 export { defineSystem } from './core/typing/define.ts';
 export type { CapturedRole, CaptureOptions } from './project/capture/index.ts';
+export type { InventoryView } from './project/inventory/view.ts';
+export type { VariableOrigin } from './project/inventory/why.ts';
+export type { ProjectOptions } from './project/load.ts';
+export type { Lesson } from './project/teach/lesson.ts';
+export type { VaultFiles } from './project/vault/files.ts';
 export type { CommandResult, HostHandle } from './runtime/calls/index.ts';
 export type {
   ActionDescription,
@@ -49,19 +81,3 @@ export type {
 export type { TemporalOptions, WorkerOptions } from './runtime/temporal/options.ts';
 export type { ActionVerdict, Finding, Verification, VerifyOptions } from './runtime/verify/index.ts';
 export type * from './systems/generated/types.ts';
-export type { Imported, ImportOptions, Project, ProjectOptions };
-
-/** Serves one site for rollouts that run through Temporal, until `options.signal` aborts. */
-export async function runWorker(project: ProjectOptions, options: WorkerOptions): Promise<void> {
-  return (await import('./api/temporal.ts')).serveSite(project, options);
-}
-
-/** Reads a project or a role file, and its inventory. It contacts no host. */
-export async function openProject(options: ProjectOptions = {}): Promise<Project> {
-  return (await import('./api/project.ts')).Project.open(options);
-}
-
-/** Writes a project from an Ansible playbook or role. It runs nothing, and overwrites nothing. */
-export async function importAnsible(options: ImportOptions): Promise<Imported> {
-  return (await import('./importer/index.ts')).importAnsible(options);
-}

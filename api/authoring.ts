@@ -1,12 +1,15 @@
 // What works on a project's files, and needs no host. Each loads its code when it is called.
 import { relative, resolve } from 'node:path';
 import { InputError } from '../core/diagnostics.ts';
+import type { Imported, ImportOptions } from '../importer/index.ts';
 import type { SchemaOptions, WrittenSchemas } from '../project/editor/index.ts';
 import type { InitResult } from '../project/init.ts';
 import type { Scaffold, Scaffolded } from '../project/scaffold.ts';
 import type { ValidateOptions, Validation } from '../project/validate/index.ts';
+import type { WorkspaceOptions } from '../project/workspace.ts';
+import { withSecrets } from './masking.ts';
 
-export type { Scaffold, ValidateOptions, Validation };
+export type { Imported, ImportOptions, Scaffold, ValidateOptions, Validation };
 
 /** Starts a project in a folder, with schemas for editors. It overwrites nothing but those. */
 export async function initProject(directory: string): Promise<InitResult> {
@@ -41,19 +44,25 @@ export async function validateProject(options: ValidateOptions = {}): Promise<Va
   const { builtInSystems: builtIn, bridges } = await import('../systems/index.ts');
   const { contradictionsIn } = await import('../planner/index.ts');
   const { validate } = await import('../project/validate/index.ts');
-  return validate(options, { builtIn, bridges, conflicts: contradictionsIn });
+  const known = { builtIn, bridges, conflicts: contradictionsIn };
+  return withSecrets(options, (secrets) => validate({ ...options, secrets }, known));
 }
 
-/** Names in the project at the current folder, for completion. None of the project's code or scripts is run. */
-export async function listNames(
+/** Writes a project from an Ansible playbook or role. It runs nothing, and overwrites nothing. */
+export async function importAnsible(options: ImportOptions): Promise<Imported> {
+  return (await import('../importer/index.ts')).importAnsible(options);
+}
+
+/** The names of one kind, for a shell or an editor to offer. None of the project's code or scripts is run. */
+export async function completions(
   kind: 'hosts' | 'groups' | 'roles' | 'systems' | 'actions',
-  inventory: readonly string[] = [],
+  { cwd = '.', inventory }: Pick<WorkspaceOptions, 'cwd' | 'inventory'> = {},
 ): Promise<string[]> {
   const { inventoryNames, ownSystemNames, roleNames } = await import('../project/names.ts');
-  if (kind === 'roles') return roleNames();
-  if (kind === 'hosts' || kind === 'groups') return inventoryNames(inventory)[kind];
+  if (kind === 'roles') return roleNames(cwd);
+  if (kind === 'hosts' || kind === 'groups') return inventoryNames(cwd, inventory)[kind];
   const { builtInSystems } = await import('../systems/index.ts');
   const systems = builtInSystems.filter((each) => !each.implements && !each.internal);
-  if (kind === 'systems') return [...systems.map(({ system }) => system), ...ownSystemNames()];
+  if (kind === 'systems') return [...systems.map(({ system }) => system), ...ownSystemNames(cwd)];
   return systems.flatMap(({ system, actions = {} }) => Object.keys(actions).map((name) => `${system}.${name}`));
 }

@@ -1,14 +1,16 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { mapValues } from '../core/collections.ts';
-import { type Lack, type Problem, usageError } from '../core/diagnostics.ts';
+import { InputError, type Lack, type Problem } from '../core/diagnostics.ts';
 import type { Json } from '../core/json.ts';
+import { maskProblem } from '../core/secrets.ts';
 import type { CapturedRole, CaptureOptions } from '../project/capture/index.ts';
 import { type LoadedProject, loadProject, type ProjectOptions } from '../project/load.ts';
 import type { Taught } from '../project/teach/index.ts';
 import type { Lesson } from '../project/teach/lesson.ts';
 import type { TypesOptions } from '../project/types.ts';
 import type { Workspace } from '../project/workspace.ts';
+import type { KeyOutcome } from '../pull/index.ts';
 import type { Arguments, Command, CommandOptions, CommandResult, HostHandle } from '../runtime/calls/index.ts';
 import type { Catalogue } from '../runtime/commands/catalogue.ts';
 import { historyOf, type Transaction } from '../runtime/commands/history.ts';
@@ -31,10 +33,13 @@ import { Declarer, factsByLogin } from '../runtime/intents/declare.ts';
 import { forgetting, revoking } from '../runtime/intents/revoke.ts';
 import { undoing } from '../runtime/intents/undo.ts';
 import { REPORT_FORMAT, type Report, type ReportWith, type RunOptions } from '../runtime/report.ts';
+import { paceOf } from '../runtime/rollout/brief.ts';
+import { dropEarlyLogins } from '../runtime/shell/early.ts';
 import { Checkout } from '../runtime/stamp.ts';
 import type { TemporalOptions } from '../runtime/temporal/options.ts';
 import type { Verification, VerifyOptions } from '../runtime/verify/index.ts';
 import { bridges, builtInSystems } from '../systems/index.ts';
+import { guarded } from './masking.ts';
 import { hostsToApply, openingToApply, openingToSave } from './saved-plan.ts';
 
 interface FromSnapshot {
@@ -55,13 +60,15 @@ export class Project {
     this.checkout = new Checkout(site.root);
   }
 
+  /** @internal */
   static async open(options: ProjectOptions, workspace?: Workspace): Promise<Project> {
-    return new Project(await loadProject(options, builtInSystems, bridges, { workspace }), options);
+    const site = await loadProject(options, builtInSystems, bridges, { workspace });
+    return guarded(new Project(site, options), site.secrets);
   }
 
   /** What was passed over: in the inventory, as Ansible would, and packages that are not installed. */
   get warnings(): readonly Problem[] {
-    return this.site.warnings;
+    return this.site.warnings.map((warning) => maskProblem(warning, this.site.secrets));
   }
 
   /** The names of the hosts that were chosen. */
@@ -69,12 +76,20 @@ export class Project {
     return this.site.hosts;
   }
 
+  /** Ends the early logins that no method has used. */
+  close(): Promise<void> {
+    return dropEarlyLogins();
+  }
+
   /** With `out`, and a plan for every host, the plans are saved in that file. */
   async plan(options: RunOptions & ApplyOptions & FromSnapshot & { readonly out?: string } = {}): Promise<Report> {
-    const { out, prune, purge, state, serial, maxFail, atomic } = options;
+    const { out, prune, purge, state } = options;
     if (out === undefined) return this.planWith(options, () => ({}));
     if (state !== undefined)
-      throw usageError('A plan that is made from a snapshot cannot be saved.', 'Plan against the hosts themselves.');
+      throw new InputError(
+        'A plan that is made from a snapshot cannot be saved.',
+        'Plan against the hosts themselves.',
+      );
     const saver = new PlanSaver(this.site);
     const report = await planLive(
       this.site,
@@ -87,7 +102,7 @@ export class Project {
       },
     );
     const opening = openingToSave(this.opening, out);
-    if (exitCode(report) === 0) saver.write(out, opening, { prune, purge, serial, maxFail, atomic }, report.hosts);
+    if (exitCode(report) === 0) saver.write(out, opening, { prune, purge, ...paceOf(options) }, report.hosts);
     return report;
   }
 
@@ -98,7 +113,7 @@ export class Project {
     const { temporal } = options;
     if (temporal) {
       if (options.plan !== undefined)
-        throw usageError('A saved plan cannot run through Temporal.', 'Apply the project itself.');
+        throw new InputError('A saved plan cannot run through Temporal.', 'Apply the project itself.');
       const { applyThroughTemporal } = await import('./temporal.ts');
       return applyThroughTemporal(this.site, this.opening, applying(this.declarer.declare, options), {
         ...options,
@@ -108,7 +123,7 @@ export class Project {
     if (options.plan === undefined)
       return change(this.site, applying(this.declarer.declare, options), options, this.checkout);
     if (options.prune || options.purge)
-      throw usageError('A saved plan cannot be changed by --prune or --purge.', 'Pass them to plan --out.');
+      throw new InputError('A saved plan cannot be changed by --prune or --purge.', 'Pass them to plan --out.');
     const saved = readSavedPlan<ProjectOptions>(options.plan);
     const { site, declarer, checkout } = await Project.open(openingToApply(saved.opening, this.opening, options.plan));
     const hosts = hostsToApply(saved, site);
@@ -149,15 +164,18 @@ export class Project {
     return visit<{ state: ObservedState }>(this.site, options, 'read', observing(names, this.site));
   }
 
-  /** Runs one action as a transaction, if its contract allows that now. It claims nothing. With `check`, it only plans. */
+  /**
+   * Runs one action as a transaction, if its contract allows that now. It claims nothing. With `check`, it only plans.
+   * With `fromText`, a text becomes a number, a flag or a list where its parameter takes no text, as in `ordain run`.
+   */
   async call(
     action: string,
     args: Arguments = {},
-    options: RunOptions & { readonly check?: boolean } = {},
+    options: RunOptions & { readonly check?: boolean; readonly fromText?: boolean } = {},
   ): Promise<Report> {
     const { calling, checkActionName } = await import('../runtime/calls/index.ts');
     checkActionName(action, this.site.systems);
-    return this.carryOut(calling(action, args), options);
+    return this.carryOut(calling(action, args, options.fromText), options);
   }
 
   /** Calls `work` for each host. Its calls commit together once it returns, and are rolled back if it throws. */
@@ -274,6 +292,13 @@ export class Project {
     options: RunOptions & { readonly id?: string } = {},
   ): Promise<ReportWith<{ transactions: readonly Transaction[] }>> {
     return visit(this.site, options, 'read', (host) => historyOf(host, options.id));
+  }
+
+  /** For pull mode: fetches the public key of each host from its folder `keys`, and lists that in the project. */
+  async collectKeys(
+    options: RunOptions & { readonly keys?: string; readonly replace?: boolean } = {},
+  ): Promise<ReportWith<KeyOutcome>> {
+    return (await import('../pull/index.ts')).collectKeys(this, { ...options, cwd: this.opening.cwd });
   }
 
   /** The project as its files are now, with some options changed. */

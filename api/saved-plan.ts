@@ -1,6 +1,6 @@
 import { dirname, relative, resolve } from 'node:path';
 import { filterEntries } from '../core/collections.ts';
-import { usageError } from '../core/diagnostics.ts';
+import { InputError } from '../core/diagnostics.ts';
 import type { LoadedProject, ProjectOptions } from '../project/load.ts';
 import { isCovered } from '../runtime/commands/portable.ts';
 import type { SavedPlan } from '../runtime/commands/saved-plan.ts';
@@ -39,9 +39,12 @@ export function openingToApply(saved: ProjectOptions, now: ProjectOptions, file:
 /** Those of the chosen hosts that the plan is for. */
 export function hostsToApply(saved: SavedPlan<ProjectOptions>, site: LoadedProject): string[] {
   if (site.owner !== saved.owner)
-    throw usageError(`This plan was made for ${saved.owner}, and this is ${site.owner}.`, 'Run it where it was made.');
+    throw new InputError(
+      `This plan was made for ${saved.owner}, and this is ${site.owner}.`,
+      'Run it where it was made.',
+    );
   const hosts = site.hosts.filter((name) => Object.hasOwn(saved.hosts, name));
   if (hosts.length === 0)
-    throw usageError('The plan is for none of these hosts.', `It is for: ${Object.keys(saved.hosts).join(', ')}.`);
+    throw new InputError('The plan is for none of these hosts.', `It is for: ${Object.keys(saved.hosts).join(', ')}.`);
   return hosts;
 }

@@ -3,7 +3,7 @@ import { isAbsolute, join, relative, resolve } from 'node:path';
 import { digestOf } from '../core/contents.ts';
 import { InputError } from '../core/diagnostics.ts';
 import { makePrivateFolder } from '../core/private-folder.ts';
-import { Secrets } from '../core/secrets.ts';
+import type { Secrets } from '../core/secrets.ts';
 import { version } from '../package.json';
 import { findProject, PROJECT_FILE, type ProjectConfig } from '../project/config.ts';
 import { inventoryDigest, projectDigests, roleFileDigest } from '../project/edition.ts';
@@ -66,11 +66,11 @@ function siteNameOf(host: Host | undefined): string | undefined {
 }
 
 /** The worker's own flags for logging in outrank the starter's, and its own `-e` yields to the starter's. */
-export async function serveSite(opening: ProjectOptions, options: WorkerOptions): Promise<void> {
+export async function serveSite(opening: ProjectOptions, known: Secrets, options: WorkerOptions): Promise<void> {
   const { serve } = await import('../runtime/temporal/worker.ts');
   const cwd = resolve(opening.cwd ?? '.');
   const project = projectOf(opening);
-  const passwords = vaultFor(opening, ansibleConfigFor(cwd, project), new Secrets()).passwords();
+  const passwords = vaultFor(opening, ansibleConfigFor(cwd, project), known).passwords();
   const replica: Replica<Request> = {
     edition: () => editionOf(projectOf(opening), passwords),
     async open(request, secrets) {

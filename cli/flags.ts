@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { VaultOptions } from '../index.ts';
 import { askPassword } from './prompt.ts';
 
 export interface VaultFlags {
@@ -11,12 +12,6 @@ export interface InventoryFlags extends VaultFlags {
   readonly inventory?: string[];
   readonly limit?: string;
   readonly extraVars?: string[];
-}
-
-export interface VaultOptions {
-  readonly vaultPasswordFiles: string[];
-  readonly vaultIds: string[];
-  readonly vaultPasswords: string[];
 }
 
 export function addVaultFlags(command: Command): Command {

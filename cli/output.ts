@@ -1,7 +1,7 @@
-import { Secrets } from '../index.ts';
+import type { Report } from '../index.ts';
 
-/** Every secret that this process has met. Hand it to whatever loads users' files. */
-export const secrets = new Secrets();
+/** Every document that `--json` prints has the format of the reports. */
+export const FORMAT: Report['format'] = 1;
 
 let exitStatus = 0;
 

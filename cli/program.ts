@@ -65,7 +65,7 @@ export async function main(args: readonly string[], version: string): Promise<vo
   } catch (error) {
     if (!(error instanceof CommanderError)) return fail(error);
     if (error.exitCode === 0) return exit(0);
-    return error.code === 'commander.help' ? exit(1) : fail(usageError(error, args[0] ?? ''));
+    return error.code === 'commander.help' ? exit(1) : fail(inOurWords(error, args[0] ?? ''));
   }
   return exit();
 }
@@ -92,12 +92,10 @@ function loaderOf(name: string): CommandLoader | undefined {
   return Object.values(COMMANDS).find((loaders) => Object.hasOwn(loaders, name))?.[name];
 }
 
-function usageError(error: CommanderError, name: string): InputError {
+function inOurWords(error: CommanderError, name: string): InputError {
   const [, sentence = '', suggestion] = /^(?:error: )?(.*?)\.?(?:\n\((Did you mean .*)\))?$/s.exec(error.message) ?? [];
-  return new InputError({
-    kind: 'usage',
-    message: `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`,
-    sources: [],
-    hint: suggestion ?? `See "ordain ${loaderOf(name) ? `${name} ` : ''}--help".`,
-  });
+  return new InputError(
+    `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`,
+    suggestion ?? `See "ordain ${loaderOf(name) ? `${name} ` : ''}--help".`,
+  );
 }

@@ -3,7 +3,7 @@ import { createInterface, type Interface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { ReadStream } from 'node:tty';
 import { InputError } from '../index.ts';
-import { printError, secrets } from './output.ts';
+import { printError } from './output.ts';
 
 /** Asks on the terminal without echo, even when stdin is a pipe. With no terminal at all it reads a line of stdin. */
 export async function askPassword(prompt: string): Promise<string> {
@@ -12,7 +12,6 @@ export async function askPassword(prompt: string): Promise<string> {
   if (password === undefined) {
     throw new InputError({ kind: 'no_password', message: `There was no answer to "${prompt.trim()}"`, sources: [] });
   }
-  secrets.add(password);
   return password;
 }
 

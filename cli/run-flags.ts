@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type Amount, parseAmount, type RunOptions } from '../index.ts';
+import type { RunOptions } from '../index.ts';
 import { addInventoryFlags, type InventoryFlags } from './flags.ts';
 
 export interface HostFlags extends InventoryFlags {
@@ -98,8 +98,8 @@ export function addPlanFlags(command: Command): Command {
 /** For every command that changes many hosts by a plan, or shows how it would. */
 export function addRolloutFlags(command: Command): Command {
   const options = [
-    new Option('--serial <n|p%>', 'change one host first, then this many at once').argParser(amount(1)),
-    new Option('--max-fail <n|p%>', 'halt once more hosts than this have failed').argParser(amount(0)),
+    new Option('--serial <n|p%>', 'change one host first, then this many at once'),
+    new Option('--max-fail <n|p%>', 'halt once more hosts than this have failed'),
     new Option('--atomic', 'undo the finished hosts if the rollout does not finish'),
     new Option('--no-atomic', 'leave them changed, whatever roles say'),
     new Option('--no-tiers', 'ignore what roles require on other hosts'),
@@ -120,14 +120,6 @@ export function addConsentFlags(command: Command): Command {
 /** For every command that runs a plan. */
 export function addChangeFlags(command: Command): Command {
   return addPlanFlags(addConsentFlags(command));
-}
-
-function amount(least: number): (text: string) => Amount {
-  return (text) => {
-    const value = parseAmount(text, least);
-    if (value !== undefined) return value;
-    throw new InvalidArgumentError(`Give a whole number, ${least} or more, or a share from ${least}% to 100%.`);
-  };
 }
 
 export function wholeNumber(least: number, most = Number.POSITIVE_INFINITY): (text: string) => number {

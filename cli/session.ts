@@ -1,7 +1,6 @@
-import { type Project, type ProjectOptions, type RunOptions, usingProject } from '../index.ts';
+import { openProject, type Project, type ProjectOptions, type RunOptions } from '../index.ts';
 import { noteChangesBegan, printWarnings } from './failure.ts';
 import { vaultOptions } from './flags.ts';
-import { secrets } from './output.ts';
 import { Display } from './progress/display.ts';
 import { askPassword } from './prompt.ts';
 import type { ChangeFlags } from './run-flags.ts';
@@ -33,9 +32,13 @@ export async function withProject<T>(flags: ChangeFlags, subject: Subject, work:
   };
   const vault = await vaultOptions(flags);
   const { logsIn, ...roles } = subject;
-  const options = { ...roles, inventory, limit, extraVars, ...connection, ...vault, secrets };
-  const logins = logsIn ? Math.min(forks, EARLY_LOGINS) : 0;
-  return usingProject(options, logins, (project) => showingProgress(project, flags, work));
+  const earlyLogins = logsIn ? Math.min(forks, EARLY_LOGINS) : 0;
+  const project = await openProject({ ...roles, inventory, limit, extraVars, ...connection, ...vault, earlyLogins });
+  try {
+    return await showingProgress(project, flags, work);
+  } finally {
+    await project.close();
+  }
 }
 
 async function showingProgress<T>(project: Project, flags: ChangeFlags, work: Work<T>): Promise<T> {

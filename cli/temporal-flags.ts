@@ -37,7 +37,7 @@ export function temporalOptions(flags: TemporalFlags, display: Display): Tempora
   if (address === undefined) {
     if (namespace === undefined && workerWait === undefined && !attach) return undefined;
     const message = '--namespace, --worker-wait and --attach go with --temporal.';
-    throw new InputError({ kind: 'usage', message, sources: [], hint: 'Add --temporal HOST:PORT.' });
+    throw new InputError(message, 'Add --temporal HOST:PORT.');
   }
   const onWorkflow = (id: string, wasRunning: boolean): void =>
     display.say([`${wasRunning ? 'Following' : 'Started'} the workflow ${id}.`]);

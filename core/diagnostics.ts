@@ -23,6 +23,8 @@ export interface Problem {
   readonly goals?: readonly string[];
   /** From the planner: what could be taught, so that there is a plan. */
   readonly lacks?: Lack;
+  /** There may be a plan despite it, though another problem makes the host `impossible`. */
+  readonly unproved?: true;
 }
 
 /** A part of a system that a goal needs, and that nobody has written. */
@@ -36,6 +38,8 @@ export interface Lack {
   readonly action?: string;
   /** The action's `params`, `pre` and `post`; for an observer, the types of the `state`. */
   readonly contract: JsonObject;
+  /** The same, as lines of YAML. */
+  readonly lines: readonly string[];
   /** The resource that needs it, and the arguments that it would take. Left out where they are secret. */
   readonly key?: string;
   readonly wanted?: JsonObject;
@@ -45,17 +49,15 @@ export interface Lack {
 export class InputError extends Error {
   readonly problems: readonly Problem[];
 
-  constructor(problems: Problem | readonly Problem[]) {
-    const all = 'kind' in problems ? [problems] : problems;
+  constructor(problems: Problem | readonly Problem[]);
+  /** A fault in the flags or the arguments of a call, which have no place in a file. Its kind is `usage`. */
+  constructor(message: string, hint?: string);
+  constructor(given: Problem | readonly Problem[] | string, hint?: string) {
+    const all = typeof given === 'string' ? [{ kind: 'usage', message: given, hint, sources: [] }] : [given].flat();
     super(all.map((problem) => problem.message).join('\n'));
     this.name = 'InputError';
     this.problems = all;
   }
-}
-
-/** A fault in the flags or the arguments of a call, which have no place in a file. */
-export function usageError(message: string, hint?: string): InputError {
-  return new InputError({ kind: 'usage', message, hint, sources: [] });
 }
 
 export function formatSource(source: Source): string {

@@ -1,4 +1,5 @@
 import { entry, mapValues } from './collections.ts';
+import type { Lack, Problem, Source } from './diagnostics.ts';
 import { Fragments } from './fragments.ts';
 import { isList, isObject, type Json } from './json.ts';
 
@@ -116,6 +117,30 @@ export class Secrets {
     };
     return entry(this.openness, part, () => COMMONPLACE.test(part) || [...this.published].some(isIn));
   }
+}
+
+export function maskProblem(problem: Problem, secrets: Secrets): Problem {
+  const mask = (text: string): string => secrets.mask(text);
+  const { kind, message, sources, details, hint, goals, lacks, unproved } = problem;
+  const { key, wanted, ...lack } = lacks ?? {};
+  return {
+    kind,
+    message: mask(message),
+    sources: sources.map((source) => maskSource(source, secrets)),
+    ...(details?.length && { details: details.map(mask) }),
+    ...(hint && { hint: mask(hint) }),
+    ...(goals && { goals: goals.map(mask) }),
+    ...(lacks && { lacks: secrets.has([key ?? null, wanted ?? null]) ? (lack as Lack) : lacks }),
+    ...(unproved && { unproved }),
+  };
+}
+
+function maskSource({ text, ...place }: Source, secrets: Secrets): Source {
+  if (text === undefined) return place;
+  const masked = secrets.mask(text);
+  const { column = 1, ...line } = place;
+  // A mask is not as long as its secret, so a column behind one would point at the wrong text.
+  return { ...(masked.startsWith(text.slice(0, column - 1)) ? place : line), text: masked };
 }
 
 function standsAlone(text: string, start: number, end: number): boolean {

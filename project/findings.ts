@@ -1,5 +1,5 @@
 import { InputError, type Problem, type Source } from '../core/diagnostics.ts';
-import type { Secrets } from '../core/secrets.ts';
+import { maskProblem, type Secrets } from '../core/secrets.ts';
 import { type Need, Unobserved } from '../core/state.ts';
 
 /** Lets work go on past a failure, so that every problem and every need is reported at once. */
@@ -73,13 +73,14 @@ export function reportOf(problems: readonly Problem[], secrets: Secrets): InputE
   const order = ({ sources: [a] }: Problem, { sources: [b] }: Problem): number =>
     (rank.get(a?.file) ?? 0) - (rank.get(b?.file) ?? 0) || (a?.line ?? 0) - (b?.line ?? 0);
   return new InputError(
-    distinct.sort(order).map(({ kind, message, sources, details, hint }) => ({
-      kind,
-      message: secrets.mask(message),
-      sources: sources.map((source) => withoutSecrets(source, secrets)),
-      ...(details && { details: details.map((line) => secrets.mask(line)) }),
-      ...(hint && { hint: secrets.mask(hint) }),
-    })),
+    distinct
+      .sort(order)
+      .map(({ kind, message, sources, details, hint }) =>
+        maskProblem(
+          { kind, message, sources: sources.map((each) => withoutSecrets(each, secrets)), details, hint },
+          secrets,
+        ),
+      ),
   );
 }
 

@@ -11,32 +11,32 @@ import { openWorkspace } from './workspace.ts';
 
 // Names for a shell to complete. Nothing here runs a project's code, an inventory script or a password script.
 
-export function inventoryNames(sources: readonly string[]): { hosts: string[]; groups: string[] } {
+export function inventoryNames(cwd: string, sources?: readonly string[]): { hosts: string[]; groups: string[] } {
   const vault = new Vault({ secrets: new Secrets() });
   const inventory = quietly(
     () =>
-      openWorkspace({ inventory: sources }, (given) => loadInventory({ ...given, vault, withoutScripts: true }))
+      openWorkspace({ cwd, inventory: sources }, (given) => loadInventory({ ...given, vault, withoutScripts: true }))
         .inventory,
   );
   return { hosts: [...(inventory?.hosts.keys() ?? [])], groups: [...(inventory?.graph.groups.keys() ?? [])] };
 }
 
-export function roleNames(): string[] {
-  return roleFolders().map((folder) => basename(folder));
+export function roleNames(cwd: string): string[] {
+  return roleFolders(cwd).map((folder) => basename(folder));
 }
 
-export function ownSystemNames(): string[] {
-  return quietly(() => systemFiles([...homes(), ...roleFolders()]).flatMap(systemsNamedIn)) ?? [];
+export function ownSystemNames(cwd: string): string[] {
+  return quietly(() => systemFiles([...homes(cwd), ...roleFolders(cwd)]).flatMap(systemsNamedIn)) ?? [];
 }
 
-function homes(): string[] {
-  const project = quietly(() => findProject(resolve('.')));
-  const root = project?.root ?? resolve('.');
+function homes(cwd: string): string[] {
+  const project = quietly(() => findProject(resolve(cwd)));
+  const root = project?.root ?? resolve(cwd);
   return [root, ...(quietly(() => findPackages(project?.packages ?? [], root))?.found ?? []).map((each) => each.root)];
 }
 
-function roleFolders(): string[] {
-  return homes()
+function roleFolders(cwd: string): string[] {
+  return homes(cwd)
     .map((home) => join(home, 'roles'))
     .flatMap((folder) => (quietly(() => namesIn(folder)) ?? []).map((name) => join(folder, name)))
     .filter(roleFileIn);

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { usageError } from '../core/diagnostics.ts';
+import { InputError } from '../core/diagnostics.ts';
 import { conforms } from '../core/schema/index.ts';
 import roleSchema from '../schemas/role.schema.json' with { type: 'json' };
 import systemSchema from '../schemas/system.schema.json' with { type: 'json' };
@@ -27,7 +27,7 @@ const NAMES = { system: systemSchema.properties.system, role: roleSchema.propert
 /** Writes a system or a role that works as it is, in the project or else in `cwd`. It overwrites nothing. */
 export function scaffold({ kind, name, typescript, cwd = '.' }: Scaffold, builtIn: readonly string[]): Scaffolded {
   const refuse = (message: string, hint: string): never => {
-    throw usageError(message, hint);
+    throw new InputError(message, hint);
   };
   if (!conforms(NAMES[kind], name)) refuse(`"${name}" cannot name a ${kind}.`, NAMES[kind].description);
   if (kind === 'system' && builtIn.includes(name)) {

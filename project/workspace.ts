@@ -5,7 +5,7 @@ import { findProject, PROJECT_FILE, type ProjectConfig } from './config.ts';
 import { type AnsibleConfig, expandPath } from './inventory/config.ts';
 import { type LoadedInventory, loadInventory, readAnsibleConfig } from './inventory/index.ts';
 import { namesIn, roleFileIn, shownPath, statOf } from './paths.ts';
-import { Vault } from './vault/index.ts';
+import { Vault, type VaultOptions } from './vault/index.ts';
 
 export interface WorkspaceOptions {
   /** Where `ordain.yaml` is looked for, and what relative paths start from. */
@@ -16,7 +16,8 @@ export interface WorkspaceOptions {
   readonly extraVars?: readonly string[] | undefined;
   readonly vaultPasswordFiles?: readonly string[] | undefined;
   readonly vaultIds?: readonly string[] | undefined;
-  readonly vaultPasswords?: readonly string[] | undefined;
+  readonly vaultPasswords?: VaultOptions['passwords'];
+  /** @internal */
   readonly secrets?: Secrets | undefined;
 }
 

@@ -2,7 +2,7 @@ import { renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../core/collections.ts';
 import { InputError, type Problem } from '../core/diagnostics.ts';
-import { Secrets } from '../core/secrets.ts';
+import { maskProblem, Secrets } from '../core/secrets.ts';
 import { type Packed, Packer } from '../project/bundle/pack.ts';
 import { Findings, reportOf } from '../project/findings.ts';
 import type { Host } from '../project/inventory/model.ts';
@@ -45,7 +45,7 @@ interface HostSummary extends Pick<Packed, 'roles' | 'files' | 'ofOthers'> {
 }
 
 /** Writes a bundle for each host, or none at all. No host is contacted. */
-export async function bundle(options: BundleOptions): Promise<BundleSummary> {
+export async function writeBundles(options: BundleOptions): Promise<BundleSummary> {
   // Before anything is read: a push that begins later may hold what this does not.
   const serial = Date.now();
   const keys = new ProjectKeys(options);
@@ -100,7 +100,8 @@ export async function bundle(options: BundleOptions): Promise<BundleSummary> {
     for (const waiting of staged.keys()) rmSync(waiting, { force: true });
   }
   const remarks = [...project.warnings, ...merged(forgone).map(({ hint: _, ...warning }) => warning)];
-  return { format: SUMMARY_FORMAT, made: timeOf(serial), warnings: remarks, hosts: Object.fromEntries(summaries) };
+  const warnings = remarks.map((remark) => maskProblem(remark, project.secrets));
+  return { format: SUMMARY_FORMAT, made: timeOf(serial), warnings, hosts: Object.fromEntries(summaries) };
 }
 
 function listed(hosts: readonly string[]): string {

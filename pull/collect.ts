@@ -11,7 +11,6 @@ export interface KeyOutcome {
   readonly key: 'added' | 'known' | 'replaced';
 }
 
-/** Logs in to each host for the public half of its key, and lists that in the project. */
 export async function collectKeys(
   project: Project,
   options: RunOptions & KeyOptions & { readonly keys?: string; readonly replace?: boolean } = {},

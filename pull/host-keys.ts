@@ -14,13 +14,16 @@ const KEY_FILE = 'host.key';
 const HOW_TO_ENROL = 'Apply the role ordain_pull to this host, or run "ordain keys host" on it.';
 
 export interface Enrolment {
+  /** The folder for the host's key and `trust.json`. */
+  readonly keys?: string;
+  /** These three go together: bundles of this project, made for this host, and signed by one of these. */
   readonly project?: string;
   readonly host?: string;
   readonly signers?: readonly string[];
 }
 
 /** Makes this machine's key unless it has one, and gives its public half. With an enrolment, it also writes whom to trust. */
-export async function enrolHost(folder: string, { project, host, signers = [] }: Enrolment = {}): Promise<string> {
+export async function enrolHost({ keys: folder = HOST_KEYS, project, host, signers = [] }: Enrolment): Promise<string> {
   const given = [project, host, signers[0]].filter(Boolean).length;
   if (given !== 0 && given !== 3) throw keyError('--project, --name and --signer go together.');
   const stray = signers.find((signer) => !SIGNER.test(signer));

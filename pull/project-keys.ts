@@ -19,6 +19,15 @@ export interface KeyOptions {
   readonly signingKey?: string | undefined;
 }
 
+export interface SigningKey {
+  /** Its public half. */
+  readonly signer: string;
+  readonly isNew: boolean;
+  /** The private key's file, and the project's file that lists the signers. */
+  readonly key: string;
+  readonly trust: string;
+}
+
 /** The public keys that a project keeps under `pull/`: of those who sign, and of each host. */
 export class ProjectKeys {
   private readonly project: ProjectConfig;
@@ -136,7 +145,7 @@ function isRecipient(text: string): boolean {
   }
 }
 
-export function initKeys(options: KeyOptions = {}): { signer: string; isNew: boolean; key: string; trust: string } {
+export function initKeys(options: KeyOptions = {}): SigningKey {
   const keys = new ProjectKeys(options);
   return { ...keys.addSigner(), key: shownPath(keys.signingKeyPath), trust: shownPath(keys.trustPath) };
 }
@@ -145,6 +154,6 @@ export function addHostKey(
   host: string,
   recipient: string,
   options: KeyOptions & { readonly replace?: boolean } = {},
-): string {
+): ReturnType<ProjectKeys['addHost']> {
   return new ProjectKeys(options).addHost(host, recipient, options.replace);
 }

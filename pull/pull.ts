@@ -40,6 +40,7 @@ export interface PullOptions
   readonly metrics?: string | undefined;
   readonly timeout?: number | undefined;
   readonly maxBytes?: number | undefined;
+  /** @internal */
   readonly secrets?: Secrets | undefined;
 }
 

@@ -1,10 +1,10 @@
 import { mapValues } from '../core/collections.ts';
 import { elementsOf, operatorsOf } from '../core/conditions.ts';
-import type { Lack, Problem } from '../core/diagnostics.ts';
+import type { Problem } from '../core/diagnostics.ts';
 import type { Goal } from '../core/goal.ts';
 import { equal, type Json } from '../core/json.ts';
-import { renumbered, type Step } from '../core/plan.ts';
-import type { Secrets } from '../core/secrets.ts';
+import { provesNothing, renumbered, type Step } from '../core/plan.ts';
+import { maskProblem, type Secrets } from '../core/secrets.ts';
 import { type Address, type Fields, formatAddress, Unknown } from '../core/state.ts';
 import type { Host } from './intent.ts';
 import type { DeferredReport, FieldChange, HostReport, HostStatus, StepReport } from './report.ts';
@@ -119,21 +119,6 @@ export function isIrreversible(step: Step, { state }: Host): boolean {
   );
 }
 
-export function maskProblem(problem: Problem, secrets: Secrets): Problem {
-  const mask = (text: string): string => secrets.mask(text);
-  const { kind, message, sources, details, hint, goals, lacks } = problem;
-  const { key, wanted, ...lack } = lacks ?? {};
-  return {
-    kind,
-    message: mask(message),
-    sources: sources.map(({ text, ...place }) => (text === undefined ? place : { ...place, text: mask(text) })),
-    ...(details?.length && { details: details.map(mask) }),
-    ...(hint && { hint: mask(hint) }),
-    ...(goals && { goals: goals.map(mask) }),
-    ...(lacks && { lacks: secrets.has([key ?? null, wanted ?? null]) ? (lack as Lack) : lacks }),
-  };
-}
-
 /** Steps come masked from their description; the rest is masked here. */
 export function hostReport(status: HostStatus, secrets: Secrets, parts: Partial<HostReport> = {}): HostReport {
   const mask = (text: string): string => secrets.mask(text);
@@ -148,7 +133,10 @@ export function hostReport(status: HostStatus, secrets: Secrets, parts: Partial<
     deferred: [],
     forecast: [],
     ...parts,
-    problems: (parts.problems ?? []).map((problem) => maskProblem(problem, secrets)),
+    problems: (parts.problems ?? []).map((problem) => ({
+      ...maskProblem(problem, secrets),
+      ...(status === 'impossible' && provesNothing(problem) && { unproved: true }),
+    })),
     warnings: (parts.warnings ?? []).map((problem) => maskProblem(problem, secrets)),
     notes: [...new Set(parts.notes)].map(mask),
     restored: (parts.restored ?? []).map(mask),

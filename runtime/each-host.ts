@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { InputError, type Problem } from '../core/diagnostics.ts';
 import { canonical, type Json } from '../core/json.ts';
+import { maskProblem } from '../core/secrets.ts';
 import type { Site } from '../core/site.ts';
-import { maskProblem } from './describe.ts';
 import type { HostReport, RunOptions } from './report.ts';
 import { Slots } from './slots.ts';
 

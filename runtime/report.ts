@@ -167,7 +167,10 @@ export type Phase =
   | 'delegating'
   | 'putting_back';
 
-export interface RunOptions extends Pace {
+export interface RunOptions extends Pick<Pace, 'atomic'> {
+  /** How many hosts change at once, after a canary; and how many may fail. Each is a number, or text: "5", "25%". */
+  readonly serial?: number | string;
+  readonly maxFail?: number | string;
   /** False ignores what roles require on other hosts. */
   readonly tiers?: boolean;
   /** Each host is taken by itself, with no tiers and no invariants across hosts. */

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { type BundleSummary, pullMode } from '../../index.ts';
+import { type BundleSummary, writeBundles } from '../../index.ts';
 import { printWarnings } from '../failure.ts';
 import { addExamples, addInventoryFlags, type InventoryFlags, vaultOptions } from '../flags.ts';
-import { printJson, printLines, secrets } from '../output.ts';
+import { printJson, printLines } from '../output.ts';
 import { printable } from '../render/text.ts';
 
 interface Flags extends InventoryFlags {
@@ -34,18 +34,8 @@ export function register(program: Command): void {
 
 async function run(flags: Flags): Promise<void> {
   const { out, signingKey, alone, user, inventory, limit, extraVars } = flags;
-  const options = {
-    out,
-    signingKey,
-    alone,
-    user,
-    inventory,
-    limit,
-    extraVars,
-    secrets,
-    ...(await vaultOptions(flags)),
-  };
-  const summary = await (await pullMode()).bundle(options);
+  const vault = await vaultOptions(flags);
+  const summary = await writeBundles({ out, signingKey, alone, user, inventory, limit, extraVars, ...vault });
   printWarnings(summary.warnings);
   if (flags.json) printJson(summary);
   else printLines(linesOf(summary, flags).map(printable));

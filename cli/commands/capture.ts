@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type CapturedRole, type CaptureOptions, groupBy, quote } from '../../index.ts';
+import { group as groupBy } from 'd3-array';
+import { type CapturedRole, type CaptureOptions, quote } from '../../index.ts';
 import { answer, printTroubles } from '../answer.ts';
 import { addExamples, repeatable } from '../flags.ts';
 import type { Look } from '../render/look.ts';

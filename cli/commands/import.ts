@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { type Imported, importAnsible, REPORT_FORMAT } from '../../index.ts';
+import { type Imported, importAnsible } from '../../index.ts';
 import { addExamples } from '../flags.ts';
-import { printJson, printLines } from '../output.ts';
+import { FORMAT, printJson, printLines } from '../output.ts';
 import { styleFor } from '../render/style.ts';
 import { paragraphs, printable } from '../render/text.ts';
 
@@ -28,7 +28,7 @@ export function register(program: Command): void {
 
 async function run(source: string, { inventory, out, json }: Flags): Promise<void> {
   const result = await importAnsible({ source, inventory, out });
-  if (json) printJson({ format: REPORT_FORMAT, ...result });
+  if (json) printJson({ format: FORMAT, ...result });
   else printLines(describe(result, out));
 }
 

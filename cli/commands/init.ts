@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { initProject, REPORT_FORMAT } from '../../index.ts';
+import { initProject } from '../../index.ts';
 import { addExamples } from '../flags.ts';
-import { printJson, printLines } from '../output.ts';
+import { FORMAT, printJson, printLines } from '../output.ts';
 import { styleFor } from '../render/style.ts';
 import { paragraphs, printable } from '../render/text.ts';
 
@@ -17,7 +17,7 @@ export function register(program: Command): void {
 
 async function run(folder: string, flags: { readonly json?: boolean }): Promise<void> {
   const result = await initProject(folder);
-  if (flags.json) return printJson({ format: REPORT_FORMAT, ...result });
+  if (flags.json) return printJson({ format: FORMAT, ...result });
   const style = styleFor(process.stdout);
   const files = [
     ...result.written.map((name) => `${style.green('wrote')} ${printable(name)}`),

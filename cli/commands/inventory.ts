@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
-import { openInventory, usageError, type VariableOrigin } from '../../index.ts';
+import { InputError, openInventory, type VariableOrigin } from '../../index.ts';
+import { printWarnings } from '../failure.ts';
 import { addExamples, addInventoryFlags, type InventoryFlags, vaultOptions } from '../flags.ts';
-import { print, printError, printJson, printLines, secrets } from '../output.ts';
-import { placeOf, warningLines } from '../render/problems.ts';
+import { print, printJson, printLines } from '../output.ts';
+import { placeOf } from '../render/problems.ts';
 import { type Style, styleFor } from '../render/style.ts';
 import { printable } from '../render/text.ts';
 
@@ -41,14 +42,11 @@ async function run(flags: Flags): Promise<void> {
   const { limit, host, graph, why } = flags;
   if (!flags.list && !flags.listHosts && [host, graph, why].every((flag) => flag === undefined)) {
     const hint = 'Use --list, --list-hosts, --graph, --host or --why.';
-    throw usageError('Say what to show.', hint);
+    throw new InputError('Say what to show.', hint);
   }
-  const options = { inventory: flags.inventory, extraVars: flags.extraVars, secrets, ...(await vaultOptions(flags)) };
+  const options = { inventory: flags.inventory, extraVars: flags.extraVars, ...(await vaultOptions(flags)) };
   const inventory = await openInventory(options);
-  printLines(
-    inventory.warnings.flatMap((warning) => warningLines(warning, styleFor(process.stderr))),
-    printError,
-  );
+  printWarnings(inventory.warnings);
 
   if (why !== undefined) {
     const origins = inventory.why(why, host ?? limit);

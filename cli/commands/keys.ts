@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { exitCode, pullMode } from '../../index.ts';
+import { addHostKey, enrolHost, exitCode, initKeys } from '../../index.ts';
 import { printTroubles } from '../answer.ts';
 import { addExamples, repeatable } from '../flags.ts';
 import { printJson, printLines, setExitStatus } from '../output.ts';
@@ -55,7 +55,7 @@ export function register(program: Command): void {
 }
 
 async function initialise({ signingKey }: Flags): Promise<void> {
-  const { signer, isNew, key, trust } = (await pullMode()).initKeys({ signingKey });
+  const { signer, isNew, key, trust } = await initKeys({ signingKey });
   printLines(
     [
       `${isNew ? 'Made' : 'Found'} the signing key ${key}. Whoever has it is root on every host that pulls.`,
@@ -65,10 +65,9 @@ async function initialise({ signingKey }: Flags): Promise<void> {
 }
 
 async function collectAll(flags: Flags): Promise<void> {
-  const { collectKeys } = await pullMode();
   const { keys, replace } = flags;
   const report = await withProject(flags, WITHOUT_ROLES, (project, options) =>
-    collectKeys(project, { forks: options.forks, keys, replace }),
+    project.collectKeys({ forks: options.forks, keys, replace }),
   );
   if (flags.json) printJson(report);
   else
@@ -78,10 +77,9 @@ async function collectAll(flags: Flags): Promise<void> {
 }
 
 async function enrol({ keys, project, name, signer }: Flags): Promise<void> {
-  const { enrolHost, HOST_KEYS } = await pullMode();
-  printLines([await enrolHost(keys ?? HOST_KEYS, { project, host: name, signers: signer })]);
+  printLines([await enrolHost({ keys, project, host: name, signers: signer })]);
 }
 
 async function addOne(host: string, key: string, { replace }: Flags): Promise<void> {
-  printLines([printable(`${host}: ${(await pullMode()).addHostKey(host, key, { replace })}`)]);
+  printLines([printable(`${host}: ${await addHostKey(host, key, { replace })}`)]);
 }

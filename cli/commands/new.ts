@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
-import { REPORT_FORMAT, type Scaffold, scaffold } from '../../index.ts';
+import { type Scaffold, scaffold } from '../../index.ts';
 import { addExamples } from '../flags.ts';
-import { printJson, printLines } from '../output.ts';
+import { FORMAT, printJson, printLines } from '../output.ts';
 import { styleFor } from '../render/style.ts';
 import { paragraphs, printable } from '../render/text.ts';
 
@@ -24,7 +24,7 @@ export function register(program: Command): void {
 
 async function run(kind: Scaffold['kind'], name: string, flags: Flags): Promise<void> {
   const result = await scaffold({ kind, name, typescript: flags.ts });
-  if (flags.json) return printJson({ format: REPORT_FORMAT, ...result });
+  if (flags.json) return printJson({ format: FORMAT, ...result });
   const files = result.written.map((file) => `${styleFor(process.stdout).green('wrote')} ${printable(file)}`);
   printLines(paragraphs([files, result.advice.map(printable)]));
 }

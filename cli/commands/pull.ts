@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { type PullReport, pullMode, REPORT_FORMAT, type Report } from '../../index.ts';
+import { type PullReport, pull, type Report } from '../../index.ts';
 import { addExamples } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
-import { printError, printJson, printLines, secrets, setExitStatus } from '../output.ts';
+import { FORMAT, printError, printJson, printLines, setExitStatus } from '../output.ts';
 import { Display } from '../progress/display.ts';
 import { lookFor } from '../render/look.ts';
 import { outcomeLines } from '../render/outcome.ts';
@@ -40,7 +40,6 @@ export function register(program: Command): void {
 
 async function run(source: string | undefined, flags: Flags): Promise<void> {
   const { check, keys, report: file, metrics, timeout, maxSize, lockWait } = flags;
-  const { pull } = await pullMode();
   const display = new Display(false, 1);
   let shown: Report | undefined;
   const confirm = async (plans: Report): Promise<boolean> => {
@@ -49,7 +48,7 @@ async function run(source: string | undefined, flags: Flags): Promise<void> {
     if (!flags.json) printLines([...planLines(plans, lookFor(process.stdout, {})), '']);
     return true;
   };
-  const options = { confirm, source, check, keys, report: file, metrics, timeout, lockWait, secrets, diffs: check };
+  const options = { confirm, source, check, keys, report: file, metrics, timeout, lockWait, diffs: check };
   const report = await interruptible(display, (signal) =>
     pull({ ...options, signal, maxBytes: maxSize && maxSize * 2 ** 20, onProgress: (event) => display.show(event) }),
   );
@@ -66,7 +65,7 @@ async function run(source: string | undefined, flags: Flags): Promise<void> {
 
 function linesOf({ run, host = '' }: PullReport, shown: Report | undefined): string[] {
   if (!run) return [];
-  const report = { format: REPORT_FORMAT, hosts: { [host]: run } } as const;
+  const report = { format: FORMAT, hosts: { [host]: run } } as const;
   const look = lookFor(process.stdout, {});
   return shown || run.transaction ? outcomeLines(report, shown, look) : planLines(report, look);
 }

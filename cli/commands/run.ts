@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { type Command, InvalidArgumentError } from 'commander';
-import { ArgumentText, InputError, parseDuration, usageError } from '../../index.ts';
+import type { Command } from 'commander';
+import { InputError } from '../../index.ts';
 import { change } from '../change.ts';
 import { addExamples } from '../flags.ts';
 import { preview } from '../preview.ts';
@@ -10,7 +10,7 @@ import { WITHOUT_ROLES } from '../session.ts';
 
 interface Flags extends ChangeFlags {
   readonly check?: boolean;
-  readonly timeout?: number;
+  readonly timeout?: string;
 }
 
 export function register(program: Command): void {
@@ -20,7 +20,7 @@ export function register(program: Command): void {
     .usage('[options] ACTION [name=value...]\n       ordain run [options] -- COMMAND [argument...]')
     .argument('[words...]', 'an action and its arguments, where name@=FILE reads a value; or, after --, a command')
     .option(...PREVIEW)
-    .option('--timeout <duration>', 'stop the command after this long, such as 30s; an hour by default', duration)
+    .option('--timeout <duration>', 'stop the command after this long, such as 30s; an hour by default')
     .action((words: string[], flags: Flags) => run(words, flags, program.args));
   addExamples(
     addRolloutFlags(addChangeFlags(command)),
@@ -63,18 +63,18 @@ async function runAction([action = '', ...pairs]: readonly string[], flags: Flag
   const args = argumentsIn(pairs);
   const { check } = flags;
   await (check ? preview : change)(flags, WITHOUT_ROLES, (project, options) =>
-    project.call(action, args, { ...options, check }),
+    project.call(action, args, { ...options, check, fromText: true }),
   );
 }
 
-function argumentsIn(pairs: readonly string[]): Record<string, ArgumentText> {
-  const args = new Map<string, ArgumentText>();
+function argumentsIn(pairs: readonly string[]): Record<string, string> {
+  const args = new Map<string, string>();
   for (const [index, pair] of pairs.entries()) {
     const [, name, isFile, text = ''] = /^(\w+)(@?)=(.*)$/s.exec(pair) ?? [];
     // It is not quoted, as it may be a secret.
     if (name === undefined) throw usage(`Argument ${index + 1} of the action is not of the form name=value.`);
     if (args.has(name)) throw usage(`"${name}" is given twice.`);
-    args.set(name, new ArgumentText(isFile ? textOf(text) : text));
+    args.set(name, isFile ? textOf(text) : text);
   }
   return Object.fromEntries(args);
 }
@@ -88,12 +88,6 @@ function textOf(file: string): string {
   }
 }
 
-function duration(text: string): number {
-  const seconds = parseDuration(text);
-  if (seconds && seconds <= 7 * 86_400) return seconds;
-  throw new InvalidArgumentError('Give seconds, or text such as 90s, 5m or 1h, up to a week.');
-}
-
 function usage(message: string, hint = 'See "ordain run --help".'): InputError {
-  return usageError(message, hint);
+  return new InputError(message, hint);
 }

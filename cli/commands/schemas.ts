@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { REPORT_FORMAT, writeSchemas } from '../../index.ts';
+import { writeSchemas } from '../../index.ts';
 import { addExamples } from '../flags.ts';
-import { printJson, printLines } from '../output.ts';
+import { FORMAT, printJson, printLines } from '../output.ts';
 import { styleFor } from '../render/style.ts';
 import { paragraphs, printable } from '../render/text.ts';
 
@@ -22,7 +22,7 @@ export function register(program: Command): void {
 
 async function run({ check, json }: Flags): Promise<void> {
   const result = await writeSchemas({ check });
-  if (json) return printJson({ format: REPORT_FORMAT, ...result });
+  if (json) return printJson({ format: FORMAT, ...result });
   const files = result.written.map((file) => `${styleFor(process.stdout).green('wrote')} ${printable(file)}`);
   printLines(paragraphs([files.length > 0 ? files : ['The schemas are up to date.'], result.advice]));
 }

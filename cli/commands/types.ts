@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { InputError, openProject } from '../../index.ts';
 import { addExamples, addVaultFlags, type VaultFlags, vaultOptions } from '../flags.ts';
-import { print, printLines, secrets } from '../output.ts';
+import { print, printLines } from '../output.ts';
 import { styleFor } from '../render/style.ts';
 import { printable } from '../render/text.ts';
 
@@ -21,7 +21,7 @@ export function register(program: Command): void {
 }
 
 async function run(flags: Flags): Promise<void> {
-  const project = await openProject({ withoutRoles: true, ...(await vaultOptions(flags)), secrets });
+  const project = await openProject({ withoutRoles: true, ...(await vaultOptions(flags)) });
   const missing = project.warnings.filter(({ kind }) => kind.endsWith('_package'));
   if (missing.length > 0) throw new InputError(missing);
   if (flags.out === '-') return print(await project.types());

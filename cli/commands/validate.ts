@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import { groupBy, type Problem, REPORT_FORMAT, type Validation, validateProject } from '../../index.ts';
+import { group as groupBy } from 'd3-array';
+import { type Problem, type Validation, validateProject } from '../../index.ts';
 import { printWarnings } from '../failure.ts';
 import { addExamples, addInventoryFlags, type InventoryFlags, vaultOptions } from '../flags.ts';
-import { printError, printJson, printLines, secrets, setExitStatus } from '../output.ts';
+import { FORMAT, printError, printJson, printLines, setExitStatus } from '../output.ts';
 import { placeOf, problemLines } from '../render/problems.ts';
 import { type Style, styleFor } from '../render/style.ts';
 import { atMost, count, indent, paragraphs, printable, series } from '../render/text.ts';
@@ -30,16 +31,9 @@ export function register(program: Command): void {
 
 async function run(roleFile: string | undefined, flags: Flags): Promise<void> {
   const { inventory, limit, extraVars } = flags;
-  const result = await validateProject({
-    roleFile,
-    inventory,
-    limit,
-    extraVars,
-    ...(await vaultOptions(flags)),
-    secrets,
-  });
+  const result = await validateProject({ roleFile, inventory, limit, extraVars, ...(await vaultOptions(flags)) });
   setExitStatus(result.valid ? 0 : 1);
-  if (flags.json) return printJson({ format: REPORT_FORMAT, ...result });
+  if (flags.json) return printJson({ format: FORMAT, ...result });
   printWarnings(result.warnings);
   const errors = result.problems.flatMap((problem) => [...problemLines(problem, styleFor(process.stderr)), '']);
   printLines(errors, printError);

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { openVault, usageError, type VaultFiles } from '../../index.ts';
+import { InputError, openVault, type VaultFiles } from '../../index.ts';
 import { addExamples, addVaultFlags, type VaultFlags } from '../flags.ts';
-import { print, printError, secrets } from '../output.ts';
+import { print, printError } from '../output.ts';
 import { askPassword } from '../prompt.ts';
 import { printable } from '../render/text.ts';
 
@@ -60,7 +60,7 @@ export function register(program: Command): void {
 /** Converts every file before it writes any, so that one bad file leaves them all as they were. */
 async function convert(given: readonly string[], flags: Flags, direction: 'encrypt' | 'decrypt'): Promise<void> {
   const files = given.length > 0 ? given : ['-'];
-  if (flags.output !== undefined && files.length > 1) throw usageError('--output takes one file at a time.');
+  if (flags.output !== undefined && files.length > 1) throw new InputError('--output takes one file at a time.');
   const encrypting = direction === 'encrypt';
   const vault = await open(flags, encrypting);
   const results = files.map((file) => ({
@@ -82,7 +82,7 @@ async function open(flags: Flags, isNew: boolean): Promise<VaultFiles> {
     const password = await askPassword(
       `${isNew ? 'New vault' : 'Vault'} password${label === 'default' ? '' : ` (${label})`}: `,
     );
-    if (isNew && password !== (await askPassword('Again: '))) throw usageError('The two passwords differ.');
+    if (isNew && password !== (await askPassword('Again: '))) throw new InputError('The two passwords differ.');
     return { label, password };
   };
   const vaultIds: string[] = [];
@@ -92,6 +92,6 @@ async function open(flags: Flags, isNew: boolean): Promise<VaultFiles> {
     if (prompted) passwords.push(await ask(prompted[1] ?? 'default'));
     else vaultIds.push(id);
   }
-  const vault = await openVault({ passwordFiles: flags.vaultPasswordFile, vaultIds, passwords, secrets });
-  return vault.hasPassword || !process.stderr.isTTY ? vault : openVault({ passwords: [await ask('default')], secrets });
+  const vault = await openVault({ vaultPasswordFiles: flags.vaultPasswordFile, vaultIds, vaultPasswords: passwords });
+  return vault.hasPassword || !process.stderr.isTTY ? vault : openVault({ vaultPasswords: [await ask('default')] });
 }

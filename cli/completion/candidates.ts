@@ -1,12 +1,12 @@
 import type { Argument, Command, Option } from 'commander';
-import { listNames } from '../../index.ts';
+import { completions } from '../../index.ts';
 
 export interface Candidate {
   readonly word: string;
   readonly description?: string;
 }
 
-type Kind = Parameters<typeof listNames>[0];
+type Kind = Parameters<typeof completions>[0];
 
 /** What a value is, by its placeholder in `--help`, or else by its flag. Any other is left to the shell, as a file. */
 const KINDS: Readonly<Record<string, readonly Kind[]>> = {
@@ -100,7 +100,9 @@ class Line {
     if (slot.argChoices) return slot.argChoices.map((word) => ({ word }));
     const names = 'flags' in slot ? [slot.long, /[<[]([\w-]+)/.exec(slot.flags)?.[1]] : [slot.name()];
     const placeholder = names.find((name) => Object.hasOwn(KINDS, name ?? '')) ?? '';
-    const lists = await Promise.all((KINDS[placeholder] ?? []).map((kind) => listNames(kind, this.inventory)));
+    const lists = await Promise.all(
+      (KINDS[placeholder] ?? []).map((kind) => completions(kind, { inventory: this.inventory })),
+    );
     const before = placeholder === 'pattern' ? (/^(?:.*[,:])?[!&]?/s.exec(typed)?.[0] ?? '') : '';
     const after = placeholder === 'address' ? ':' : '';
     return [...new Set(lists.flat())]

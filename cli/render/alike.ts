@@ -1,4 +1,4 @@
-import { groupBy } from '../../index.ts';
+import { group as groupBy } from 'd3-array';
 import type { Look } from './look.ts';
 import { count, printable } from './text.ts';
 

@@ -1,4 +1,5 @@
-import { type DeferredReport, groupBy, type HostReport } from '../../index.ts';
+import { group as groupBy } from 'd3-array';
+import type { DeferredReport, HostReport } from '../../index.ts';
 import { type Look, shortened } from './look.ts';
 import { stepLines } from './steps.ts';
 import { count, indent, paragraphs, printable, series } from './text.ts';

@@ -1,12 +1,5 @@
-import {
-  groupBy,
-  type HostReport,
-  type HostStatus,
-  type Problem,
-  provesNothing,
-  type ReleaseReport,
-  type Report,
-} from '../../index.ts';
+import { group as groupBy } from 'd3-array';
+import type { HostReport, HostStatus, Problem, ReleaseReport, Report } from '../../index.ts';
 import { causeLines, isConsequence, withLikeProblems } from './causes.ts';
 import { deferredLines } from './deferred.ts';
 import { delegatedLines } from './delegated.ts';
@@ -82,7 +75,7 @@ export function remarks(host: HostReport, look: Look): string[][] {
   const { style } = look;
   const labelled = (problem: Problem): string[] => {
     if (isConsequence({ status: host.status, problem })) return problemLines(problem, style, style.yellow('reason'));
-    const label = PROBLEM_LABELS[host.status === 'impossible' && provesNothing(problem) ? 'undecided' : host.status];
+    const label = PROBLEM_LABELS[problem.unproved ? 'undecided' : host.status];
     return problemLines(problem, style, label && style.red(label));
   };
   return [

@@ -1,4 +1,4 @@
-import { MASK, type Problem, type Source } from '../../index.ts';
+import type { Problem, Source } from '../../index.ts';
 import type { Style } from './style.ts';
 import { indent, printable, printableLines, widthOf } from './text.ts';
 
@@ -38,7 +38,6 @@ function sourceLines(source: Source, style: Style): string[] {
   const after = `${shown(text.slice(at, end))}${end < text.length ? '…' : ''}`;
   const gutter = style.dim('  |');
   const quoted = `${gutter} ${before}${after}`;
-  // A mask is not as long as its secret, so a column behind one points at the wrong text.
-  if (source.column === undefined || text.slice(0, at).includes(MASK)) return [place, quoted];
+  if (source.column === undefined) return [place, quoted];
   return [place, quoted, `${gutter} ${' '.repeat(widthOf(before))}${style.red('^')}`];
 }

@@ -1,4 +1,5 @@
-import { type GoalSupport, groupBy, type HostReport, type ReportWith, type Support } from '../../index.ts';
+import { group as groupBy } from 'd3-array';
+import type { GoalSupport, HostReport, ReportWith, Support } from '../../index.ts';
 import { type HostText, hostSections } from './hosts.ts';
 import { type Look, shortened } from './look.ts';
 import { problemLines } from './problems.ts';

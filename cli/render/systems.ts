@@ -1,12 +1,10 @@
-import {
-  type ActionDescription,
-  type Catalogue,
-  clausesOf,
-  flowText,
-  groupBy,
-  type ImplementationDescription,
-  type SystemDescription,
-  type ValueDescription,
+import { group as groupBy } from 'd3-array';
+import type {
+  ActionDescription,
+  Catalogue,
+  ImplementationDescription,
+  SystemDescription,
+  ValueDescription,
 } from '../../index.ts';
 import type { Look } from './look.ts';
 import { placeOf } from './problems.ts';
@@ -38,9 +36,9 @@ export function systemLines(name: string, system: SystemDescription, look: Look)
     section('Fields', valueLines(system.fields, look)),
     section(
       'Shorthands',
-      columns(Object.entries(system.shorthands).map(([word, goal]) => [word, printable(flowText(goal))])),
+      columns(Object.entries(system.text.shorthands).map(([word, goal]) => [word, printable(goal)])),
     ),
-    section('Observed only with', clausesOf(system.needs).map(printable)),
+    section('Observed only with', system.text.needs.map(printable)),
     section('Actions', actionLines(system.actions, look)),
     section(
       'Queries',
@@ -66,7 +64,7 @@ function implementationLines(name: string, given: ImplementationDescription, loo
     ...indent([
       ...textLines(given.description),
       ...(given.composed ? ['It is made of other systems\' goals; "ordain render" shows them.'] : []),
-      ...under('Observed only with:', clausesOf(given.needs).map(printable)),
+      ...under('Observed only with:', given.text.needs.map(printable)),
       ...under('Settings:', valueLines(given.settings, look)),
       ...under(
         'Actions that it adds, or adds to:',
@@ -89,7 +87,7 @@ function actionLines(actions: Readonly<Record<string, ActionDescription>>, { sty
   return Object.entries(actions).flatMap(([name, action]) => {
     const params = Object.entries(action.params).map(([param, schema]) => (schema['x-optional'] ? `${param}?` : param));
     const clauses = (['pre', 'during', 'post'] as const).flatMap((part) =>
-      clausesOf(action[part]).map((clause): Row => [part, printable(clause)]),
+      action.text[part].map((clause): Row => [part, printable(clause)]),
     );
     const guard = action.guard === undefined ? [] : [['guard', shortGuard(oneLine(action.guard), verbose)] as const];
     return [

@@ -1,4 +1,5 @@
-import { groupBy, type HostReport, type StepReport } from '../../index.ts';
+import { group as groupBy } from 'd3-array';
+import type { HostReport, StepReport } from '../../index.ts';
 
 /** The most boxes across and down. A larger plan has several steps in a box. */
 const ROOM = { columns: 24, rows: 8 };

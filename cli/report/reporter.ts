@@ -1,7 +1,7 @@
 import { statSync, writeFileSync } from 'node:fs';
-import { InputError, type Problem, REPORT_FORMAT, type Report } from '../../index.ts';
+import { InputError, type Problem, type Report } from '../../index.ts';
 import { printWarnings, problemsIn } from '../failure.ts';
-import { print, setExitStatus } from '../output.ts';
+import { FORMAT, print, setExitStatus } from '../output.ts';
 import type { PlanFlags } from '../run-flags.ts';
 import { markdownOf } from './markdown.ts';
 import { pageOf } from './page.ts';
@@ -17,7 +17,7 @@ const REASONS: Readonly<Record<string, string>> = {
 
 /** Keeps `--report`'s files true from the start of a command to its end, and prints `--markdown`. */
 export class Reporter {
-  private latest: Report = { format: REPORT_FORMAT, hosts: {} };
+  private latest: Report = { format: FORMAT, hosts: {} };
 
   /** Writing at once proves that it can be done, and leaves no earlier run's report to be taken for this one's. */
   constructor(private readonly flags: PlanFlags) {

@@ -1,4 +1,5 @@
-import { groupBy, type StepReport } from '../../index.ts';
+import { group as groupBy } from 'd3-array';
+import type { StepReport } from '../../index.ts';
 import { rarestFirst, type ShownStep, stepBody, stepHeadline, type Version, versionLines } from '../render/steps.ts';
 import { atMost, count, printable } from '../render/text.ts';
 import { coloured, html, type Markup, pageLook, textBlock } from './markup.ts';

@@ -5,7 +5,6 @@ import {
   type Project,
   type Report,
   type RunOptions,
-  usageError,
   type VerifyOptions,
 } from '../../index.ts';
 import { interruptible } from '../interrupt.ts';
@@ -149,7 +148,7 @@ export class Course {
 
   private insistOnAnswers(lack: Lack): void {
     const refuse = (message: string, hint: string): never => {
-      throw usageError(`${message}, so nothing was written.`, hint);
+      throw new InputError(`${message}, so nothing was written.`, hint);
     };
     if (!this.answersFor(lack)) {
       const cause = this.dialogue ? 'The flags do not give what is missing' : 'There is no terminal to ask on';

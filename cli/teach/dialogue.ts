@@ -1,16 +1,16 @@
 import { createInterface, type Interface } from 'node:readline';
-import { flow, InputError, type Lack, type Lesson } from '../../index.ts';
+import { InputError, type Lack, type Lesson } from '../../index.ts';
 import { printError, printLines } from '../output.ts';
 import type { Style } from '../render/style.ts';
 import { indent, printable } from '../render/text.ts';
 
 /** What is missing, and the contract that it must keep. */
 export function lackLines(
-  { part, system, action, implementation, contract }: Lack,
+  { part, system, action, implementation, contract, lines }: Lack,
   host: string,
   style: Style,
 ): string[] {
-  const parts = Object.entries(contract).map(([name, value]) => printable(`${name}: ${flow(value)}`));
+  const parts = lines.map(printable);
   const where = implementation ? `${implementation}, which implements it on ${printable(host)}` : printable(host);
   if (action === undefined) {
     return [style.bold(`${system} has no implementation for ${where}. Its observer must report:`), ...indent(parts)];

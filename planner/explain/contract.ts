@@ -30,7 +30,7 @@ export function missingAction(fact: Fact): Lack & Required<Pick<Lack, 'action'>>
       pre: about(pre),
       post: about(post),
     };
-    return { part: 'action', system: thing.system, key: thing.key, action, contract };
+    return { part: 'action', system: thing.system, key: thing.key, action, ...stated(contract) };
   };
   if (field === 'exists')
     return lack(condition ? 'create' : 'remove', {}, { exists: !condition }, { exists: condition });
@@ -47,6 +47,10 @@ export function missingAction(fact: Fact): Lack & Required<Pick<Lack, 'action'>>
   };
 }
 
+function stated(contract: Lack['contract']): Pick<Lack, 'contract' | 'lines'> {
+  return { contract, lines: Object.entries(contract).map(([part, value]) => `${part}: ${flow(value)}`) };
+}
+
 /** A body needs what the observer does, such as a service's address. The inputs of built-in systems serve their own. */
 function inputParams(system: System | undefined): Fields {
   const inputs = [...(system?.source ? system.fields.values() : [])].filter(
@@ -58,10 +62,10 @@ function inputParams(system: System | undefined): Fields {
 }
 
 /** To paste under a system's `actions`. */
-export function actionLines({ system, action, contract }: ReturnType<typeof missingAction>): string[] {
+export function actionLines({ system, action, lines }: ReturnType<typeof missingAction>): string[] {
   return [
     `${flow(action)}:`,
-    ...Object.entries(contract).map(([part, value]) => `  ${part}: ${flow(value)}`),
+    ...lines.map((line) => `  ${line}`),
     `  run: echo "write ${system}.${action} here" >&2; exit 1`,
   ];
 }
@@ -73,13 +77,13 @@ export function missingPart(system: System, key: string | undefined, action: Act
   if (!action) {
     const observed = [...fields.values()].filter((field) => !field.input && !field.watch && field.name !== 'exists');
     const state = Object.fromEntries(observed.map(({ name, schema }) => [name, schema.enum ?? schema.type ?? 'any']));
-    return implementation ? undefined : { ...about, part: 'implementation', contract: { state } };
+    return implementation ? undefined : { ...about, part: 'implementation', ...stated({ state }) };
   }
   const { params, pre, post } = action;
   const schemas = Object.fromEntries(Array.from(params, ([param, { schema }]) => [param, schema]));
   const part = implementation || implementations.length === 0 ? 'body' : 'implementation';
   const contract = { params: schemas, pre, post };
-  return { ...about, part, action: action.name, contract, ...(implementation && { implementation }) };
+  return { ...about, part, action: action.name, ...stated(contract), ...(implementation && { implementation }) };
 }
 
 /** A value that meets the fact, to suppose on the host. */

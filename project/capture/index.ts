@@ -1,7 +1,7 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Captured, Omission, Wish } from '../../core/capture.ts';
-import { InputError, usageError } from '../../core/diagnostics.ts';
+import { InputError } from '../../core/diagnostics.ts';
 import { conforms } from '../../core/schema/index.ts';
 import { formatAddress } from '../../core/state.ts';
 import roleSchema from '../../schemas/role.schema.json' with { type: 'json' };
@@ -42,7 +42,7 @@ export function roleMaker(
   cwd: string,
 ): (captured: Captured, host: string) => CapturedRole {
   if (site.hosts.length !== 1)
-    throw usageError(`A role is captured from one host, and ${site.hosts.length} are chosen.`, 'Name one with -l.');
+    throw new InputError(`A role is captured from one host, and ${site.hosts.length} are chosen.`, 'Name one with -l.');
   const { path, name } = placeOf(options, site.home, cwd);
   const encrypt =
     options.secrets === 'vault'
@@ -92,9 +92,9 @@ function placeOf({ name: given, out }: CaptureOptions, home: string, cwd: string
   const name = given ?? own;
   const { name: schema } = roleSchema.properties;
   if (!conforms(schema, name))
-    throw usageError(`"${name}" cannot name a role.`, `${schema.description} Give one with --name.`);
+    throw new InputError(`"${name}" cannot name a role.`, `${schema.description} Give one with --name.`);
   if (name !== own && isFolderNamed && basename(dirname(dirname(path))) === 'roles')
-    throw usageError(`A role in roles/${own} is called "${own}", not "${name}".`, 'Leave out --name or --out.');
+    throw new InputError(`A role in roles/${own} is called "${own}", not "${name}".`, 'Leave out --name or --out.');
   const there = (isFolderNamed && roleFileIn(dirname(path))) || (isThere(path) && path);
   if (there) throw taken(there);
   return { path, name };
@@ -106,7 +106,7 @@ function isThere(path: string): boolean {
 }
 
 function taken(path: string): InputError {
-  return usageError(
+  return new InputError(
     `${shownPath(path)} exists already.`,
     'Nothing is overwritten: choose another place with --name or --out.',
   );

@@ -1,4 +1,4 @@
-import { didYouMean, InputError, usageError } from '../../core/diagnostics.ts';
+import { didYouMean, InputError } from '../../core/diagnostics.ts';
 import type { Value } from '../values.ts';
 import { Problems, pastLimit } from './faults.ts';
 import { BUILT_IN, type GroupNode } from './graph.ts';
@@ -63,7 +63,7 @@ export function hostJson(inventory: LoadedInventory, pattern: string): string {
   const [host, ...others] = inventory.select(pattern);
   if (!host || others.length > 0) {
     const message = `"${pattern}" names ${host ? others.length + 1 : 'no'} hosts, and --host takes one.`;
-    throw usageError(message, 'For several, use --list with -l.');
+    throw new InputError(message, 'For several, use --list with -l.');
   }
   const places = Array.from(host.places(host.variables()), ([name, { value }]) => member(name, value, '    '));
   return `${enclose('{}', [...new VariablePrinter(inventory, '    ').membersOf(host), ...places].sort(), '')}\n`;

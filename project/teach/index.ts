@@ -1,6 +1,6 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
-import { type Lack, usageError } from '../../core/diagnostics.ts';
+import { InputError, type Lack } from '../../core/diagnostics.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Systems } from '../../core/system.ts';
 import { createFile, replaceFile } from '../files.ts';
@@ -27,7 +27,7 @@ interface Surroundings {
 export function writeLesson(lack: Lack, lesson: Lesson, { systems, home, packages }: Surroundings): Taught {
   const { part, system: name, action: actionName, implementation } = lack;
   const system = systems.get(name);
-  if (!system) throw usageError(`There is no system "${name}".`);
+  if (!system) throw new InputError(`There is no system "${name}".`);
   const owner = system.implementations.find((each) => each.name === implementation) ?? system;
   const [own, abstract] = [owner, system].map(({ source }) => {
     const path = source && resolve(source.file);
@@ -39,12 +39,12 @@ export function writeLesson(lack: Lack, lesson: Lesson, { systems, home, package
 
   if (part === 'implementation') {
     const { name: given, platform, observe } = lesson;
-    if (!given || !platform) throw usageError('An implementation needs a name, and a test of the platform.');
-    if (!action && !observe?.trim()) throw usageError(`An implementation of ${name} needs an observer.`);
+    if (!given || !platform) throw new InputError('An implementation needs a name, and a test of the platform.');
+    if (!action && !observe?.trim()) throw new InputError(`An implementation of ${name} needs an observer.`);
     const definition = { system: given, implements: name, platform, ...(observe && { observe }), ...actions };
     return create(folder, [name, given], definition);
   }
-  if (!action || !actionName) throw usageError('What is lacking names no action.');
+  if (!action || !actionName) throw new InputError('What is lacking names no action.');
   const added = own && /\.ya?ml$/.test(own) ? addTo(own, actionName, action) : undefined;
   const target: JsonObject = implementation ? { extends: implementation, implements: name } : { extends: name };
   const words = [name, ...(implementation ? [implementation] : []), actionName];

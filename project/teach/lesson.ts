@@ -1,4 +1,4 @@
-import { type Lack, usageError } from '../../core/diagnostics.ts';
+import { InputError, type Lack } from '../../core/diagnostics.ts';
 import { isObject, type Json, type JsonObject } from '../../core/json.ts';
 import { suggest } from '../../core/schema/index.ts';
 import type { Action, Systems } from '../../core/system.ts';
@@ -22,9 +22,10 @@ const WORD = /(?:[^\s"'[{]|"[^"]*"|'[^']*'|\[[^\]]*\]|\{[^}]*\})+/g;
 
 /** The action as its file will have it. One that has a contract already gets only a body. */
 export function actionFor(lack: Lack, { run, steps = [], undo }: Lesson, systems: Systems): JsonObject {
-  if (Boolean(run?.trim()) === steps.length > 0) throw usageError('An action needs a script or steps, and not both.');
+  if (Boolean(run?.trim()) === steps.length > 0)
+    throw new InputError('An action needs a script or steps, and not both.');
   if (undo && steps.length > 0) {
-    throw usageError('An action that is made of others is undone by their undos.', 'Leave the undo out.');
+    throw new InputError('An action that is made of others is undone by their undos.', 'Leave the undo out.');
   }
   const params = isObject(lack.contract.params) ? lack.contract.params : {};
   const own = Object.keys(params);
@@ -50,7 +51,7 @@ function stepFrom(text: string, system: string, own: readonly string[], systems:
   );
   if (lacking) {
     const hint = `Write "${name} ${lacking.name}=VALUE", where the value may be ${own.map((each) => `$${each}`).join(' or ')}.`;
-    throw usageError(`${action.id} needs a value for "${lacking.name}".`, hint);
+    throw new InputError(`${action.id} needs a value for "${lacking.name}".`, hint);
   }
   return { action: name, args: Object.fromEntries(args) };
 }
@@ -61,14 +62,14 @@ function actionNamed(name: string, system: string, systems: Systems): Action {
   const found = actions?.get(action);
   if (found) return found;
   const hint = actions ? suggest(action, actions.keys(), 'actions') : suggest(owner, systems.keys(), 'systems');
-  throw usageError(`There is no action ${owner}.${action}.`, hint);
+  throw new InputError(`There is no action ${owner}.${action}.`, hint);
 }
 
 function argumentFrom(pair: string, { id, params }: Action): [string, Json] {
   const [, name = '', text] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
-  if (text === undefined) throw usageError(`"${pair}" is not of the form PARAM=VALUE.`);
+  if (text === undefined) throw new InputError(`"${pair}" is not of the form PARAM=VALUE.`);
   const param = params.get(name);
-  if (!param) throw usageError(`${id} has no parameter "${name}".`, suggest(name, params.keys(), 'parameters'));
+  if (!param) throw new InputError(`${id} has no parameter "${name}".`, suggest(name, params.keys(), 'parameters'));
   const isBareText = param.schema.type === 'string' && !/^["']/.test(text);
   return [name, isBareText ? text : toJson(parseYaml(text, `the value of ${name}`, { dialect: 'core' }).value)];
 }

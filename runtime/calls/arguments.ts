@@ -11,9 +11,8 @@ import { type Action, type Field, factsAddress, type System, type Systems } from
 import { clausesOf, type DirectCall, type Shape, shapeOf, type Usage, variableOf } from '../../planner/call.ts';
 import type { Host } from '../intent.ts';
 import { CURRENT } from '../watches.ts';
-import { ArgumentText } from './text.ts';
 
-export type Arguments = { readonly [name: string]: Json | ArgumentText | undefined };
+export type Arguments = { readonly [name: string]: Json | undefined };
 
 /** Refuses a name that no host could have an action for. */
 export function checkActionName(id: string, systems: Systems): void {
@@ -47,11 +46,11 @@ export function fieldsSetBy({ sets }: Usage, systems: Systems): Field[] {
 }
 
 /** Checks the arguments, fills in those that have one possible value, and puts them in the system's canonical form. */
-export async function bindCall(host: Host, action: Action, given: Arguments): Promise<DirectCall> {
+export async function bindCall(host: Host, action: Action, given: Arguments, fromText = false): Promise<DirectCall> {
   const { state } = host;
   const system = state.systems.get(action.system) as System;
   const shape = shapeOf(action, state.systems);
-  const values = { ...obviousValues(shape, state.systems), ...checkedValues(host, shape, system, given) };
+  const values = { ...obviousValues(shape, state.systems), ...checkedValues(host, shape, system, given, fromText) };
   const readable = shape.usages.filter(({ param, tests }) => !(param.name in values) && tests.some(isWholeValue));
   refuseMissing(shape, (usage) => usage.param.name in values || readable.includes(usage));
 
@@ -99,7 +98,13 @@ function obviousValues({ usages }: Shape, systems: Systems): Fields {
 }
 
 /** Beside the parameters, a call takes the system's inputs, which its observer may need. */
-function checkedValues({ site, state }: Host, { action, usages }: Shape, system: System, given: Arguments): Fields {
+function checkedValues(
+  { site, state }: Host,
+  { action, usages }: Shape,
+  system: System,
+  given: Arguments,
+  fromText: boolean,
+): Fields {
   const inputs = [...system.fields.values()].filter(
     ({ input, readOnly, schema }) => input && !readOnly && !('x-template' in schema || 'x-source' in schema),
   );
@@ -116,7 +121,7 @@ function checkedValues({ site, state }: Host, { action, usages }: Shape, system:
       continue;
     }
     const fields = [...input, ...(usage ? fieldsSetBy(usage, state.systems) : [])];
-    const value = written instanceof ArgumentText ? interpreted(written.text, schema) : written;
+    const value = fromText && typeof written === 'string' ? interpreted(written, schema) : written;
     if (schema['x-secret'] === true || fields.some(({ secret }) => secret)) site.secrets.add(value);
     const issues = validate(schema, value, name);
     problems.push(...issues.map(({ message, hint }) => ({ ...refusal(action, `${action.id}: ${message}`), hint })));

@@ -1,5 +1,5 @@
-import { usageError } from '../../core/diagnostics.ts';
-import type { Script } from '../../core/script.ts';
+import { InputError } from '../../core/diagnostics.ts';
+import { parseDuration, type Script } from '../../core/script.ts';
 import type { Connection } from '../connection.ts';
 import { isVariableName, ShellWriter } from '../shell/scripts.ts';
 import { sectionOf } from '../shell/sections.ts';
@@ -9,7 +9,10 @@ import execText from './exec.sh';
 /** A script for `sh -eu`, or a program and its arguments. */
 export type Command = string | readonly string[];
 
-export type CommandOptions = Pick<Script, 'env' | 'cwd' | 'timeout'>;
+export interface CommandOptions extends Pick<Script, 'env' | 'cwd'> {
+  /** Seconds, or text such as "90s", "5m" or "1h". */
+  readonly timeout?: number | string;
+}
 
 export interface CommandResult {
   readonly exit: number;
@@ -18,6 +21,7 @@ export interface CommandResult {
 }
 
 const MOST_BYTES = 1 << 20;
+const LONGEST_TIMEOUT = 7 * 86_400;
 
 /** Throws `InputError` for what no shell can be given. */
 export function scriptFor(command: Command, { env = {}, cwd, timeout }: CommandOptions): Script {
@@ -27,15 +31,24 @@ export function scriptFor(command: Command, { env = {}, cwd, timeout }: CommandO
     (!words[0]?.trim() && 'The command is empty.') ||
     (odd !== undefined && `${JSON.stringify(odd)} cannot name a variable.`) ||
     ([...words, ...Object.values(env), cwd].join().includes('\0') && 'No command can be given a NUL character.');
-  if (fault) throw usageError(fault);
+  if (fault) throw new InputError(fault);
   // With a user, if only our own, it has a shell to itself.
   return {
     ...(typeof command === 'string' ? { text: command } : { text: '"$@"', args: command }),
     env,
     cwd,
-    timeout,
+    timeout: timeout === undefined ? undefined : secondsIn(timeout),
     user: '',
   };
+}
+
+function secondsIn(timeout: number | string): number {
+  const seconds = parseDuration(timeout);
+  if (seconds && seconds <= LONGEST_TIMEOUT) return seconds;
+  throw new InputError(
+    `The timeout cannot be ${JSON.stringify(timeout)}.`,
+    'Give seconds, or text such as 90s, 5m or 1h, up to a week.',
+  );
 }
 
 /** A command that passes its time limit ends the connection, which is what stops it. */

@@ -1,4 +1,4 @@
-import { InputError, messageOf, usageError } from '../../core/diagnostics.ts';
+import { InputError, messageOf } from '../../core/diagnostics.ts';
 import type { Json } from '../../core/json.ts';
 import { querying } from '../commands/observe.ts';
 import { LinkLost, RunFailure } from '../failure.ts';
@@ -26,15 +26,15 @@ export function claimless({ ledger }: Host): Aim {
   return { ...emptyAim(ledger), finalEntries: ledger.entries };
 }
 
-export function calling(id: string, args: Arguments): Intent {
+export function calling(id: string, args: Arguments, fromText = false): Intent {
   return {
     why: `run ${id}`,
     showsOutput: true,
     async aim(host) {
       const action = actionNamed(id, host.state.systems);
-      if (!isReboot({ action })) return { ...claimless(host), call: await bindCall(host, action, args) };
+      if (!isReboot({ action })) return { ...claimless(host), call: await bindCall(host, action, args, fromText) };
       const message = `${id} reboots the host, which is done only for a role's goal.`;
-      throw usageError(message, 'Declare it in a role, and apply that.');
+      throw new InputError(message, 'Declare it in a role, and apply that.');
     },
   };
 }

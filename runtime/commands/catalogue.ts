@@ -3,6 +3,7 @@ import { aliasesOf, bindSystems } from '../../core/compile/index.ts';
 import { elementsOf } from '../../core/conditions.ts';
 import type { Contract, Schema, SystemDefinition } from '../../core/definition.ts';
 import { didYouMean, InputError, type Source } from '../../core/diagnostics.ts';
+import { flow } from '../../core/flow.ts';
 import { isObject, type Json } from '../../core/json.ts';
 import { lackedFor, type Platform } from '../../core/platform.ts';
 import {
@@ -30,6 +31,8 @@ export interface ActionDescription {
   readonly post: Contract;
   readonly during: Contract;
   readonly guard?: string;
+  /** Each clause as people read it: `file:$path {type: directory}`. */
+  readonly text: { readonly [Part in 'pre' | 'during' | 'post']: readonly string[] };
   readonly traits: readonly string[];
 }
 
@@ -46,6 +49,7 @@ export interface ImplementationDescription {
   /** It is made of other systems' goals. */
   readonly composed: boolean;
   readonly needs: Contract;
+  readonly text: { readonly needs: readonly string[] };
   /** The actions that it adds, or whose contracts it adds to, as they are with it. */
   readonly actions: Table<ActionDescription>;
 }
@@ -60,6 +64,8 @@ export interface SystemDescription {
   readonly fields: Table<ValueDescription>;
   readonly shorthands: Table<Json>;
   readonly needs: Contract;
+  /** Those two, as people read them. */
+  readonly text: { readonly shorthands: Table<string>; readonly needs: readonly string[] };
   readonly actions: Table<ActionDescription>;
   readonly queries: Table<{ readonly jq: string; readonly description: string }>;
   readonly implementations: Table<ImplementationDescription>;
@@ -106,6 +112,7 @@ function describeSystem(system: System, systems: Systems): Omit<SystemDescriptio
     fields: mapValues(fields, (field) => describeField(field, required.includes(field.name))),
     shorthands: definition.shorthands ?? {},
     needs: definition.needs ?? {},
+    text: { shorthands: mapValues(definition.shorthands ?? {}, flow), needs: clausesOf(definition.needs) },
     actions: mapValues(Object.fromEntries(system.actions), describeAction),
     queries: mapValues(definition.queries ?? {}, (query) =>
       typeof query === 'string'
@@ -141,6 +148,7 @@ function describeImplementation(
     ),
     composed: givesGoals(implementation),
     needs: definition.needs ?? {},
+    text: { needs: clausesOf(definition.needs) },
     actions: mapValues(Object.fromEntries(own), describeAction),
   };
 }
@@ -190,7 +198,14 @@ function describeAction({ definition, pre, post, during, guard, disturbs }: Acti
     [`made of ${definition.steps?.map(({ action }) => action).join(', ')}`]: definition.steps !== undefined,
   });
   const { description = '', params = {} } = definition;
-  return { description, params, pre, post, during, ...(guard && { guard: guard.text }), traits };
+  const text = { pre: clausesOf(pre), during: clausesOf(during), post: clausesOf(post) };
+  return { description, params, pre, post, during, ...(guard && { guard: guard.text }), text, traits };
+}
+
+function clausesOf(contract: Contract = {}): string[] {
+  return Object.entries(contract).flatMap(([system, keys]) =>
+    Object.entries(keys).map(([key, fields]) => `${system}:${key} ${flow(fields)}`),
+  );
 }
 
 function wordsFor(table: Table<boolean | undefined>): string[] {

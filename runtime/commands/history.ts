@@ -1,6 +1,6 @@
 import type { Problem } from '../../core/diagnostics.ts';
+import { maskProblem } from '../../core/secrets.ts';
 import type { Connection } from '../connection.ts';
-import { maskProblem } from '../describe.ts';
 import type { Outcome, StepReport } from '../report.ts';
 import { unpackSealed } from '../sealed.ts';
 import type { Stamp } from '../stamp.ts';

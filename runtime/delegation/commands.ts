@@ -1,8 +1,8 @@
 import { groupBy } from '../../core/collections.ts';
+import { maskProblem } from '../../core/secrets.ts';
 import type { Site } from '../../core/site.ts';
 import { type RoleStatus, rolesHeld, type Status } from '../commands/status.ts';
 import { Connection } from '../connection.ts';
-import { maskProblem } from '../describe.ts';
 import { eachHost } from '../each-host.ts';
 import { reportOf } from '../fleet.ts';
 import { guestOf } from '../ledger/guests.ts';

@@ -22,7 +22,7 @@ export function locate(source: string, host: string): URL | string {
   }
   if (!WEB.test(source) || !URL.canParse(source)) {
     const message = 'A bundle comes from an http:// or https:// address, or from a path, and this is neither.';
-    throw new InputError({ kind: 'usage', message, sources: [] });
+    throw new InputError(message);
   }
   const url = new URL(source);
   if (url.pathname.endsWith('/')) url.pathname += encodeURIComponent(name);

@@ -1,5 +1,5 @@
-import { InputError, type Problem } from '../../core/diagnostics.ts';
-import { type FleetInvariant, parseAmount } from '../../core/rollout.ts';
+import { InputError } from '../../core/diagnostics.ts';
+import { type Amount, type FleetInvariant, type Pace, parseAmount } from '../../core/rollout.ts';
 import type { Site } from '../../core/site.ts';
 import { DEFAULT_FORKS } from '../each-host.ts';
 import type { Intent } from '../intent.ts';
@@ -14,9 +14,8 @@ export function invariantsFor(site: Site, { alone }: RunOptions): FleetInvariant
 
 /** Throws `InputError` where the options or the roles' requirements are wrong. It contacts no host. */
 export function briefOf(site: Site, intent: Intent, options: RunOptions): Brief {
-  const { serial, maxFail, atomic, forks = DEFAULT_FORKS } = options;
-  const problems = [...faultsOf('serial', serial, 1), ...faultsOf('maxFail', maxFail, 0)];
-  if (problems.length > 0) throw new InputError(problems);
+  const { forks = DEFAULT_FORKS } = options;
+  const pace = paceOf(options);
   const tiers = options.tiers !== false && !options.alone;
   const { declares = false } = intent;
   const requirements = tiers && declares ? site.fleet.requirements(site.hosts) : [];
@@ -26,12 +25,23 @@ export function briefOf(site: Site, intent: Intent, options: RunOptions): Brief 
     ...requirements.flatMap(({ requires }) => site.fleet.hostsWith(requires)),
   ]);
   for (const host of site.hosts) outsiders.delete(host);
-  const pace = { serial: parseAmount(serial, 1), maxFail: parseAmount(maxFail, 0), atomic };
   return { hosts: site.hosts, outsiders: [...outsiders], forks, pace, tiers, declares, requirements, invariants };
 }
 
-function faultsOf(name: string, value: unknown, least: number): Problem[] {
-  if (value === undefined || parseAmount(value, least) !== undefined) return [];
-  const hint = `Give a whole number, ${least} or more, or a percentage such as "25%".`;
-  return [{ kind: 'usage', message: `"${name}" cannot be ${JSON.stringify(value)}.`, hint, sources: [] }];
+/** Throws `InputError` for an amount that is none. */
+export function paceOf({ serial, maxFail, atomic }: RunOptions): Pace {
+  return {
+    serial: amountOf(serial, 1, 'hosts that change at once'),
+    maxFail: amountOf(maxFail, 0, 'failures that are tolerated'),
+    atomic,
+  };
+}
+
+function amountOf(value: unknown, least: number, what: string): Amount | undefined {
+  const amount = parseAmount(value, least);
+  if (value === undefined || amount !== undefined) return amount;
+  throw new InputError(
+    `The number of ${what} cannot be ${JSON.stringify(value)}.`,
+    `Give a whole number, ${least} or more, or a share from ${least}% to 100%.`,
+  );
 }

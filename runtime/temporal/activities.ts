@@ -1,7 +1,6 @@
 import { InputError, messageOf, type Problem } from '../../core/diagnostics.ts';
-import { Secrets } from '../../core/secrets.ts';
+import { maskProblem, Secrets } from '../../core/secrets.ts';
 import type { Site } from '../../core/site.ts';
-import { maskProblem } from '../describe.ts';
 import type { HostReport } from '../report.ts';
 import { whoAmI } from '../stamp.ts';
 import { Assignment, type Terms } from './assignment.ts';

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 import type { DataConverter, TLSConfig } from '@temporalio/client';
-import { InputError, messageOf, usageError } from '../../core/diagnostics.ts';
+import { InputError, messageOf } from '../../core/diagnostics.ts';
 import { compress } from './key.ts';
 import type { ServerOptions } from './options.ts';
 
@@ -76,10 +76,10 @@ export interface Server {
 export function serverOf({ address, namespace }: ServerOptions): Server {
   const { TEMPORAL_NAMESPACE, TEMPORAL_API_KEY, TEMPORAL_TLS = '', TEMPORAL_TLS_SERVER_NAME } = process.env;
   if (!ADDRESS.test(address))
-    throw usageError(`"${address}" is not an address.`, 'Write HOST:PORT, as in localhost:7233.');
+    throw new InputError(`"${address}" is not an address.`, 'Write HOST:PORT, as in localhost:7233.');
   const [crt, key, serverRootCACertificate] = ['CLIENT_CERT', 'CLIENT_KEY', 'SERVER_CA_CERT'].map(certificate);
-  if (!crt !== !key) throw usageError('A client certificate and its key go together.', 'Set both, or neither.');
-  if (!/^(true|false|1|0|)$/i.test(TEMPORAL_TLS)) throw usageError('TEMPORAL_TLS must be true or false.');
+  if (!crt !== !key) throw new InputError('A client certificate and its key go together.', 'Set both, or neither.');
+  if (!/^(true|false|1|0|)$/i.test(TEMPORAL_TLS)) throw new InputError('TEMPORAL_TLS must be true or false.');
   const isImplied = Boolean(TEMPORAL_API_KEY || crt || serverRootCACertificate || TEMPORAL_TLS_SERVER_NAME);
   const serverNameOverride = TEMPORAL_TLS_SERVER_NAME || undefined;
   const tls = { serverRootCACertificate, serverNameOverride, clientCertPair: crt && key && { crt, key } };
@@ -107,6 +107,6 @@ function certificate(part: string): Buffer | undefined {
   try {
     return data ? Buffer.from(data) : path ? readFileSync(path) : undefined;
   } catch (error) {
-    throw usageError(`TEMPORAL_TLS_${part}_PATH cannot be read: ${messageOf(error)}.`);
+    throw new InputError(`TEMPORAL_TLS_${part}_PATH cannot be read: ${messageOf(error)}.`);
   }
 }

@@ -1,6 +1,6 @@
 import type * as Sdk from '@temporalio/client';
 import { groupBy } from '../../core/collections.ts';
-import { InputError, messageOf, type Problem, type Source, usageError } from '../../core/diagnostics.ts';
+import { InputError, messageOf, type Problem, type Source } from '../../core/diagnostics.ts';
 import type { Site } from '../../core/site.ts';
 import type { Intent } from '../intent.ts';
 import type { ApplyOptions } from '../intents/apply.ts';
@@ -53,12 +53,12 @@ type Options = RunOptions & ApplyOptions & { readonly temporal: TemporalOptions 
 /** The same options on the same project name the same workflow, so a second command joins the first one's rollout. */
 export async function startRollout<Request>(undertaking: Undertaking<Request>, options: Options): Promise<Report> {
   const { site, home, intent, edition, request } = undertaking;
-  const { temporal, budget, lockWait, diffs, forks, serial, maxFail, atomic, tiers, prune, purge } = options;
+  const { temporal, budget, lockWait, diffs, forks, tiers, prune, purge } = options;
   const sdk = load<typeof Sdk>(locate('@temporalio/client', home));
   const server = serverOf(temporal);
   const census = new Census(site, intent, options);
   const [key] = keysOf(edition);
-  const deciding = { serial, maxFail, atomic, tiers, prune, purge };
+  const deciding = { ...census.brief.pace, tiers, prune, purge };
   const commission: Commission<Request> = {
     request,
     who: whoAmI(),
@@ -92,9 +92,12 @@ function stateOf<R>(
 ): RolloutState {
   const { brief } = census;
   const { workerWait = DEFAULT_WORKER_WAIT, approved = !options.confirm } = options.temporal;
-  if (brief.forks > MOST_FORKS) throw usageError(`Through Temporal, -f is at most ${MOST_FORKS}.`);
+  if (brief.forks > MOST_FORKS) throw new InputError(`Through Temporal, -f is at most ${MOST_FORKS}.`);
   if (sealed.length > LARGEST_ORDERS)
-    throw usageError('The variables of -e take more than 256 KB when packed.', "Put them in the project's group_vars.");
+    throw new InputError(
+      'The variables of -e take more than 256 KB when packed.',
+      "Put them in the project's group_vars.",
+    );
   const everyone = [...brief.hosts, ...brief.outsiders];
   return {
     format: PROTOCOL_FORMAT,
@@ -152,7 +155,7 @@ async function begin(
     return { firstRun: raw.workflowExecutionInfo?.firstRunId || runId, wasRunning: true };
   } catch (error) {
     if (!(error instanceof sdk.WorkflowNotFoundError)) throw error;
-    throw usageError(
+    throw new InputError(
       'Temporal knows no such rollout.',
       'Attach with the checkout, the password, the hosts, the variables and the rollout flags that started it.',
     );
@@ -231,7 +234,8 @@ class Watch {
   private conclude(ending: Ending): Report {
     if ('refusal' in ending) throw new InputError(refusalOf(ending.refusal));
     if ('problems' in ending) throw new InputError(this.key.open<Problem[]>(ending.problems) ?? []);
-    if (ending.expired) throw usageError('The plan waited an hour for its answer, and was dropped.', 'Apply again.');
+    if (ending.expired)
+      throw new InputError('The plan waited an hour for its answer, and was dropped.', 'Apply again.');
     return this.account.ended(ending.report);
   }
 

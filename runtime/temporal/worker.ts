@@ -18,7 +18,7 @@ export async function serve<Request>(replica: Replica<Request>, home: string, op
   const { site, signal, onLog: log = () => {} } = options;
   if (site.trim() === '') {
     const hint = `Name a site of the inventory, or "${DEFAULT_SITE}" for the hosts that are in none.`;
-    throw new InputError({ kind: 'usage', message: "The site's name is empty.", hint, sources: [] });
+    throw new InputError("The site's name is empty.", hint);
   }
   const path = locate('@temporalio/worker', home);
   const server = serverOf(options);

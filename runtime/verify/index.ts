@@ -1,8 +1,9 @@
 import { mapValues } from '../../core/collections.ts';
+import { maskProblem } from '../../core/secrets.ts';
 import type { Site } from '../../core/site.ts';
 import { formatAddress, parseAddress } from '../../core/state.ts';
 import { claimless } from '../calls/intents.ts';
-import { hostReport, maskProblem } from '../describe.ts';
+import { hostReport } from '../describe.ts';
 import { change, visit } from '../fleet.ts';
 import type { Host, Intent, OpenTransaction } from '../intent.ts';
 import type { Declarer } from '../intents/declare.ts';

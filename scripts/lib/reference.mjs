@@ -5,6 +5,7 @@ import { ROOT } from './source.mjs';
 
 const cell = (text) => text.replace(/\s*\n\s*/g, ' ').replaceAll('|', '\\|');
 const code = (text) => (text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``);
+const clauses = (texts) => texts.map(code).join(', ');
 const sentence = (words) => words.replace(/^./, (letter) => letter.toUpperCase());
 const page = (blocks) => `${blocks.filter(Boolean).join('\n\n')}\n`;
 const titled = (heading, body) => body && `${heading}\n\n${body}`;
@@ -15,14 +16,10 @@ function table(head, rows) {
 }
 
 /** Each page's text, by its file's name. */
-export function referencePages({ systems, describeSystems, knownPlatforms, clausesOf, flowText }) {
+export function referencePages({ systems, describeSystems, knownPlatforms }) {
   const platforms = knownPlatforms();
   const catalogue = describeSystems(new Map(systems.map((system) => [system.name, system])), platforms).systems;
-  const clauses = (contract) => clausesOf(contract).map(code).join(', ');
-  const pages = Object.entries(catalogue).map(([name, system]) => [
-    `${name}.md`,
-    systemPage(name, system, { clauses, flowText }),
-  ]);
+  const pages = Object.entries(catalogue).map(([name, system]) => [`${name}.md`, systemPage(name, system)]);
   return new Map([['README.md', indexPage(catalogue, platforms)], ...pages]);
 }
 
@@ -56,10 +53,10 @@ function indexPage(catalogue, platforms) {
   ]);
 }
 
-function systemPage(name, system, words) {
+function systemPage(name, system) {
   const guide =
     existsSync(join(ROOT, 'docs/systems', `${name}.md`)) && `See [its guide](../systems/${name}.md) for examples.`;
-  const shorthands = Object.entries(system.shorthands).map(([word, goal]) => [code(word), code(words.flowText(goal))]);
+  const shorthands = Object.entries(system.text.shorthands).map((pair) => pair.map(code));
   const queries = Object.entries(system.queries).map(([query, { jq, description }]) => [
     code(query),
     code(jq),
@@ -70,27 +67,27 @@ function systemPage(name, system, words) {
     `# ${name}`,
     [system.description, guide].filter(Boolean).join(' '),
     `Platforms: ${where.length === Object.keys(system.platforms).length ? 'all' : where.join(', ') || 'none by the facts'}.`,
-    needsText(system, words),
+    needsText(system),
     titled('## Fields', valueTable('Field', system.fields)),
     titled('## Shorthands', table(['Word', 'Stands for'], shorthands)),
     titled('## Queries', table(['Query', 'jq', 'Meaning'], queries)),
-    titled('## Actions', actionsText(system.actions, words)),
+    titled('## Actions', actionsText(system.actions)),
     ...Object.entries(system.implementations).flatMap(([each, given]) => [
       `## Implementation: ${each}`,
       [given.description, `It is for use ${given.chosen}.`, given.composed && "It is made of other systems' goals."]
         .filter(Boolean)
         .join(' '),
-      needsText(given, words),
+      needsText(given),
       valueTable('Setting', given.settings),
       titled(
         'These actions are its own, or have more in their contracts with it:',
-        actionsText(given.actions, words, `${each}: `),
+        actionsText(given.actions, `${each}: `),
       ),
     ]),
   ]);
 }
 
-function needsText({ needs }, { clauses }) {
+function needsText({ text: { needs } }) {
   return clauses(needs) && `It can be observed only with ${clauses(needs)}.`;
 }
 
@@ -104,15 +101,15 @@ function valueTable(noun, values) {
   return table([noun, 'Type', 'Traits', 'Meaning'], rows);
 }
 
-function actionsText(actions, { clauses }, prefix = '') {
-  const sections = Object.entries(actions).map(([name, { description, params, pre, during, post, guard, traits }]) => {
+function actionsText(actions, prefix = '') {
+  const sections = Object.entries(actions).map(([name, { description, params, text, guard, traits }]) => {
     const names = Object.entries(params).map(([param, schema]) => code(schema['x-optional'] ? `${param}?` : param));
     const facts = {
       Parameters: names.join(', '),
-      Before: clauses(pre),
+      Before: clauses(text.pre),
       Guard: guard && code(guard.replace(/\s+/g, ' ')),
-      Meanwhile: clauses(during),
-      After: clauses(post),
+      Meanwhile: clauses(text.during),
+      After: clauses(text.post),
     };
     const list = Object.entries(facts).flatMap(([label, text]) => (text ? [`- ${label}: ${text}`] : []));
     const summary = [description, traits.length > 0 && `${sentence(traits.join('; '))}.`].filter(Boolean).join(' ');

@@ -40,7 +40,6 @@ export async function loadBuiltIns() {
     export { createAjv } from './core/schema/ajv.ts';
     export { precompiledPath } from './core/schema/precompiled.ts';
     export { declarationsOf } from './core/typing/declarations.ts';
-    export { clausesOf, flowText } from './core/contract-text.ts';
     export { describeSystems } from './runtime/commands/catalogue.ts';
     export { knownPlatforms } from './systems/host/platforms.ts';
     export { builtInSystems } from './systems/index.ts';`);

@@ -91,7 +91,6 @@ test.each<[string, Partial<Source>, string[]]>([
   ['tabs', { text: '\tkey: bad', column: 7 }, ['    key: bad', '         ^']],
   ['wide characters', { text: '名前: bad', column: 5 }, ['名前: bad', '      ^']],
   ['a long line', { text: `${'x'.repeat(500)} bad`, column: 502 }, [`…${'x'.repeat(69)} bad`, `${' '.repeat(71)}^`]],
-  ['a masked secret', { text: '******** bad', column: 30 }, ['******** bad']],
 ])('the caret is right after %s', (_, source, expected) => {
   const lines = problemLines({ kind: 'k', message: 'Bad.', sources: [{ file: 'f', line: 1, ...source }] }, look.style);
   expect(lines.slice(2).map((line) => line.replace('    | ', ''))).toEqual(expected);

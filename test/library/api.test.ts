@@ -4,7 +4,7 @@ import { projectFiles } from '../support/local-host.ts';
 import { boxes, type Changes } from '../verify/box.ts';
 import { installPackage, runScript, startScript } from './script.ts';
 
-const OPENING = `import { InputError, openProject } from 'ordain';
+const OPENING = `import { InputError, openProject, problemsOf } from 'ordain';
 const project = await openProject();
 const here = (report) => report.hosts.localhost;
 `;
@@ -122,4 +122,45 @@ test('the calls of a script that is killed are undone', async () => {
   const recovery = host.json(['recover', '--lock-wait', '60']);
   expect(recovery.code, recovery.text).toBe(0);
   expect(host.held()).toEqual({ own: '7 false' });
+});
+
+test('what is thrown holds no secret, and nor do the problems of an error from elsewhere', async () => {
+  const host = withScript(`
+    const held = await openProject({ becomePassword: 'open-sesame' });
+    const refused = await held.systems('open-sesame').catch((error) => error);
+    const unopened = await openProject({ vaultPasswords: ['abra-cadabra'], roleFile: 'abra-cadabra' }).catch((error) => error);
+    const confirm = async () => { throw new Error('no open-sesame'); };
+    const failed = await held.apply({ confirm }).catch((error) => error);
+    const [stray] = problemsOf(new Error('stray open-sesame'));
+    await held.close();
+    return [refused instanceof InputError, refused.message, unopened.message, failed.stack.split('\\n')[0], stray.message];`);
+  expect(await host.result()).toEqual([
+    true,
+    'There is no system "********".',
+    'There is no role file "********".',
+    'Error: no ********',
+    'Ordain failed unexpectedly: stray ********',
+  ]);
+});
+
+test('options take what users write, and refuse the rest', async () => {
+  const host = withScript(`
+    const refusal = (error) => error instanceof InputError && error.message;
+    const resize = (options) => project.call('box.resize', { name: 'own', size: '5' }, { check: true, ...options });
+    return [
+      (await project.plan({ serial: '1', maxFail: '50%' })).rollout.serial,
+      await project.plan({ maxFail: 'few' }).catch(refusal),
+      here(await project.exec('echo hi', { timeout: '1m' })).stdout,
+      await project.exec('echo hi', { timeout: 'soon' }).catch(refusal),
+      here(await resize({ fromText: true })).steps[0].args,
+      await resize({}).catch(refusal),
+    ];`);
+  expect(await host.result()).toEqual([
+    [{ hosts: 1 }],
+    'The number of failures that are tolerated cannot be "few".',
+    'hi\n',
+    'The timeout cannot be "soon".',
+    { name: 'own', size: 5 },
+    expect.stringContaining('must be a whole number'),
+  ]);
 });

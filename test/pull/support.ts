@@ -35,7 +35,7 @@ export async function pullFleet(files: Readonly<Record<string, string>>) {
   const { signer } = initKeys({ cwd: folder.dir, signingKey });
   const enrol = async (host: string, trust: object = {}): Promise<string> => {
     const keys = folder.path(`keys-${host}`);
-    const recipient = await enrolHost(keys);
+    const recipient = await enrolHost({ keys });
     const whole = {
       format: 1,
       project: 'shop',

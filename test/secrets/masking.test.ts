@@ -1,8 +1,18 @@
 import { describe, expect, it } from 'vitest';
-import { MASK, Secrets } from '../../core/secrets.ts';
+import { MASK, maskProblem, Secrets } from '../../core/secrets.ts';
 import { type Scratch, scratch } from '../support/cli.ts';
 
 describe('masking', () => {
+  it('keeps a column only where no mask comes before it', () => {
+    const secrets = new Secrets();
+    secrets.add('abc-123-xyz');
+    const sources = [1, 15].map((column) => ({ file: 'f', line: 1, column, text: 'a abc-123-xyz bad' }));
+    expect(maskProblem({ kind: 'k', message: 'Bad.', sources }, secrets).sources).toEqual([
+      { file: 'f', line: 1, column: 1, text: `a ${MASK} bad` },
+      { file: 'f', line: 1, text: `a ${MASK} bad` },
+    ]);
+  });
+
   it('covers secrets that overlap, and ones too long for a regular expression', () => {
     const secrets = new Secrets();
     const long = 'k3'.repeat(50_000);

@@ -13,7 +13,7 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   runtime: ['core', 'planner'],
   importer: ['core', 'project', 'systems'],
   pull: ['core', 'project', 'runtime', 'systems', 'api/project.ts'],
-  api: ['core', 'planner', 'project', 'runtime', 'systems', 'pull'],
+  api: ['core', 'planner', 'project', 'runtime', 'systems', 'pull', 'importer'],
   cli: ['index.ts'],
 };
 
