@@ -40,6 +40,8 @@ export interface Site {
   choices(host: string): Choices;
   /** Checks a jq program or a query's name, and gives what runs it on a host. That may throw `Unobserved`. */
   query(text: string): (host: string, outlook: Outlook) => readonly Json[];
+  /** Of the roles that the project and its packages have. It reads no role file. */
+  roleNames(): readonly string[];
   /** The roles that the inventory assigns to a host. It reads no role file. */
   assignments(host: string): readonly Pick<RoleInstance, 'id' | 'name' | 'assignedAt'>[];
   /** Throws `InputError` with every problem at once, or `Unobserved` with every need at once. */

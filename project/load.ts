@@ -135,6 +135,7 @@ export async function loadProject(
         user: options.user,
         host: hostNamed(name, inventory),
       })),
+    roleNames: () => setting.library.names(),
     assignments: (name) => (project && !fileRole ? rolesOf(name).assignments() : []),
     declare: (name, outlook) => (project || fileRole ? rolesOf(name).declare(outlook) : NOTHING_DECLARED),
     goalsIn(state, source, name) {

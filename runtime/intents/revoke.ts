@@ -7,16 +7,19 @@ import { type Entry, type Ledger, type RoleRecord, roleKey } from '../ledger/mod
 import { releasesBetween, releasing } from '../ledger/release.ts';
 import type { HostReport } from '../report.ts';
 import { aimAt } from './releasing.ts';
+import { RoleName } from './role-name.ts';
 
 const REFUSALS: ReadonlySet<string> = new Set(['still_assigned', 'still_included', 'other_project', 'not_claimed']);
 
 /** Takes a role off the hosts that hold it and are no longer assigned it. It reads no role file. */
 export function revoking(role: string, { purge }: { readonly purge?: boolean }): Intent {
+  const name = new RoleName(role);
   return {
     why: `revoke ${role}`,
     delegation: { does: 'release', purge },
-    review: refuseIfNothingGoes,
+    review: (plans) => refuseIfNothingGoes(plans, name),
     async aim(host, progress) {
+      await name.lookFor(host);
       const { chosen, warnings } = choose(host, role, (record) => stillAssigned(host, record));
       const { ledger, gone } = withoutRoles(host.ledger, chosen);
       const aim = await aimAt(host, ledger, progress, { purge });
@@ -28,11 +31,13 @@ export function revoking(role: string, { purge }: { readonly purge?: boolean }):
 
 /** Drops a role's claims, or its claim on one resource, and changes nothing else. */
 export function forgetting(role: string, address: string | undefined): Intent {
+  const name = new RoleName(role);
   return {
     why: ['forget', role, ...(address === undefined ? [] : [address])].join(' '),
     delegation: { does: 'forget' },
-    review: refuseIfNothingGoes,
+    review: (plans) => refuseIfNothingGoes(plans, name),
     async aim(host, { needed }) {
+      await name.lookFor(host);
       const { chosen, warnings } = choose(host, role, () => undefined);
       const { ledger, ...rest } =
         address === undefined ? forgetRoles(host, chosen) : forgetResource(host, chosen, address);
@@ -143,9 +148,10 @@ function stillIncluded(after: Ledger, chosen: ReadonlySet<RoleRecord>): Problem[
 }
 
 /** Where no host gives anything up, what stands in the way is an error and not a remark. */
-function refuseIfNothingGoes(plans: ReadonlyMap<string, HostReport>): void {
+function refuseIfNothingGoes(plans: ReadonlyMap<string, HostReport>, name: RoleName): void {
   const reports = [...plans.values()];
   if (reports.some((report) => report.status !== 'unchanged')) return;
+  if (reports.length > 0) name.refuseIfUnknown();
   const refusals = reports.flatMap((report) => report.warnings.filter(({ kind }) => REFUSALS.has(kind)));
   if (refusals.length > 0)
     throw new InputError([...new Map(refusals.map((problem) => [JSON.stringify(problem), problem])).values()]);

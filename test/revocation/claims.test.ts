@@ -9,6 +9,22 @@ const role = (name: string, file: object, more: object = {}) => ({ name, state: 
 const inProject = (...roles: { name: string }[]) =>
   Object.fromEntries(roles.map((each) => [`roles/${each.name}/role.yaml`, each]));
 
+describe.each(['revoke', 'forget'])('%s of a role that no host holds', (command) => {
+  test('is an error if it is mistyped, and none if the role is gone already', () => {
+    const host = localHost({ 'motd.yaml': role('motd', { '@/motd': { content: 'a' } }) });
+    host.change('apply', 'motd.yaml');
+    const mistyped = { code: 1, problems: [{ kind: 'unknown_role', hint: 'Did you mean "motd"?' }] };
+    expect(host.change(command, 'mtod')).toMatchObject(mistyped);
+    expect(host.change(command, 'motd').status).toBe('changed');
+    expect(host.change(command, 'motd')).toMatchObject({ code: 0, warnings: [{ kind: 'not_held' }] });
+  });
+
+  test('is no error if the project has it', () => {
+    const host = localHost({ ...projectFiles({}), ...inProject(role('motd', {})) });
+    expect(host.change(command, 'motd')).toMatchObject({ code: 0, status: 'unchanged' });
+  });
+});
+
 describe('two roles', () => {
   test('that disagree are a conflict with both sources, though one was applied from elsewhere', () => {
     const host = localHost({
