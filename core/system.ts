@@ -141,3 +141,10 @@ export function wholeOf(system: System | undefined, inputs: Fields): Address | u
   const key = whole && inputs[whole.key];
   return whole && typeof key === 'string' ? { system: whole.system, key } : undefined;
 }
+
+/** Where an implementation is chosen, in words. */
+export function whereUsed({ platform, follows, system }: SystemDefinition): string {
+  if (follows !== undefined) return `wherever \`${follows}\` has \`${system}\``;
+  if (platform === undefined) return 'where no other suits';
+  return platform === 'false' ? 'only where the inventory chooses it' : `where \`${platform}\``;
+}

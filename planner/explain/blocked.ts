@@ -2,7 +2,7 @@ import { formatSource, type Lack, type Problem } from '../../core/diagnostics.ts
 import { sourceOf } from '../../core/goal.ts';
 import { provesNothing } from '../../core/plan.ts';
 import { type Fields, formatAddress } from '../../core/state.ts';
-import type { System } from '../../core/system.ts';
+import { type System, whereUsed } from '../../core/system.ts';
 import type { Move } from '../goals/agenda.ts';
 import type { Target } from '../goals/targets.ts';
 import { Catalogue, type Writer } from '../ground/shapes.ts';
@@ -128,10 +128,10 @@ function platformFinding(lack: string, system: System | undefined, key?: string,
   const isOthers = actionId !== undefined && !action;
   const name = system?.name;
   const chosen = system?.implementation;
-  const implementations = (system?.implementations ?? []).map(({ name, platform, source }) => {
-    const where = source ? ` (${formatSource(source)})` : '';
-    return `  ${name}${where}, ${platform ? `for hosts where ${platform.text}` : 'for any host'}`;
-  });
+  const implementations = (system?.implementations ?? []).map(
+    ({ name, source, definition }) =>
+      `  ${name}${source ? ` (${formatSource(source)})` : ''}, ${whereUsed(definition)}`,
+  );
   return {
     kind: 'no_implementation',
     lacks: system && !isOthers ? missingPart(system, key, action) : undefined,

@@ -1,7 +1,7 @@
 import { mapValues } from '../../core/collections.ts';
 import { aliasesOf, bindSystems } from '../../core/compile/index.ts';
 import { elementsOf } from '../../core/conditions.ts';
-import type { Contract, Schema, SystemDefinition } from '../../core/definition.ts';
+import type { Contract, Schema } from '../../core/definition.ts';
 import { didYouMean, InputError, type Source } from '../../core/diagnostics.ts';
 import { flow } from '../../core/flow.ts';
 import { isObject, type Json } from '../../core/json.ts';
@@ -13,6 +13,7 @@ import {
   type Implementation,
   type System,
   type Systems,
+  whereUsed,
 } from '../../core/system.ts';
 
 /** A field, an input or a setting. */
@@ -151,12 +152,6 @@ function describeImplementation(
     text: { needs: clausesOf(definition.needs) },
     actions: mapValues(Object.fromEntries(own), describeAction),
   };
-}
-
-function whereUsed({ platform, follows, system }: SystemDefinition): string {
-  if (follows !== undefined) return `wherever \`${follows}\` has \`${system}\``;
-  if (platform === undefined) return 'where no other suits';
-  return platform === 'false' ? 'only where the inventory chooses it' : `where \`${platform}\``;
 }
 
 function describeField(field: Field, isRequired: boolean): ValueDescription {

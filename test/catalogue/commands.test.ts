@@ -123,3 +123,17 @@ describe('ordain why --platform', () => {
     expect(ask(FILES, 'windows')).toMatchObject({ code: 1, text: expect.stringContaining('freebsd') });
   });
 });
+
+it('a system that no implementation suits says where each is used, also one that follows another system', () => {
+  const abstract = (system: string) => ({ system, state: { properties: {} } });
+  const folder = scratch({
+    'role.yaml': { name: 'r', state: { lamp: { hall: 'present' }, bulb: { hall: 'present' } } },
+    'systems/lamp.yaml': abstract('lamp'),
+    'systems/bulb.yaml': abstract('bulb'),
+    'systems/lamp-gas.yaml': { system: 'gas', implements: 'lamp', platform: '.system == "Other"', observe: 'echo {}' },
+    'systems/bulb-gas.yaml': { system: 'gas', implements: 'bulb', follows: 'lamp', observe: 'echo {}' },
+  });
+  const { text } = folder.run(['plan', 'role.yaml']);
+  expect(text).toContain('gas (systems/lamp-gas.yaml:2), where `.system == "Other"`');
+  expect(text).toContain('gas (systems/bulb-gas.yaml:2), wherever `lamp` has `gas`');
+});
