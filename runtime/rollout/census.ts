@@ -18,7 +18,7 @@ import type { Brief, HostSummary, RolePart, Standing } from './model.ts';
 import { partsOf } from './parts.ts';
 import { isLeftDrained, outOfService, summaryOfPlan } from './summary.ts';
 
-type Seen = Pick<HostSummary, 'roles' | 'standings'>;
+type Seen = Pick<HostSummary, 'roles' | 'standings' | 'image'>;
 
 /** Hosts that are read from somewhere else than by logging in. */
 export interface Absent {
@@ -68,7 +68,12 @@ export class Census {
         [],
         ({ owner }) => !delegation || (delegation.does === 'declare' && owner !== site.owner),
       );
-      this.seen.set(host.name, { roles: partsOf(host, stage, intent), standings: await this.standingsOf(host, stage) });
+      const standings = await this.standingsOf(host, stage);
+      this.seen.set(host.name, {
+        roles: partsOf(host, stage, intent),
+        standings,
+        image: stage.aim.omitted !== undefined,
+      });
     };
     this.intent = { ...intent, planned };
   }
@@ -91,7 +96,7 @@ export class Census {
       return this.unlessDrained(this.unfit(name, report.status, seen));
     const planned = summaryOfPlan(report, this.intent, pending, seen.standings);
     const delegates = (this.brief.declares && awaits) || planned.delegates;
-    return this.unlessDrained({ name, roles: seen.roles, ...planned, delegates }, pending);
+    return this.unlessDrained({ name, roles: seen.roles, image: seen.image, ...planned, delegates }, pending);
   }
 
   /** An outsider: how it counts, and which of the roles that others require are not in place on it. */

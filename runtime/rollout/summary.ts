@@ -38,7 +38,6 @@ export function summaryOfPlan(
   return {
     work: !pending ? 'none' : isScripted || hasSteps ? 'steps' : 'claims',
     delegates: [...new Set(delegated.map(({ host }) => host))],
-    ...(report.warnings.some(({ kind }) => kind === 'image') && { image: true }),
     ...(deserted.length > 0 && { deserted }),
     standings: standings.map((each) => each && lapsing(each)),
     irreversible: irreversibleIn(report),
