@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { InputError } from '../core/diagnostics.ts';
-import { shownPath, statOf } from './paths.ts';
+import { isFolder, shownPath } from './paths.ts';
 import { reasonOf } from './text.ts';
 
 /** Writes a file of a project, and the folders above it. False if something is there already. */
@@ -19,8 +19,7 @@ function write(path: string, text: string | Uint8Array, flag: 'w' | 'wx', mode?:
     writeFileSync(path, text, { flag, mode });
     return true;
   } catch (error) {
-    if (error instanceof Error && 'code' in error && error.code === 'EEXIST' && statOf(dirname(path))?.isDirectory())
-      return false;
+    if (error instanceof Error && 'code' in error && error.code === 'EEXIST' && isFolder(dirname(path))) return false;
     throw new InputError({
       kind: 'unwritable',
       message: `Cannot write ${shownPath(path)}: ${reasonOf(error)}.`,

@@ -3,7 +3,7 @@ import { PROJECT_FILE } from './config.ts';
 import { modeline } from './editor/places.ts';
 import { createFile } from './files.ts';
 import { readAnsibleConfig } from './inventory/index.ts';
-import { namesIn, roleFileIn, statOf } from './paths.ts';
+import { isFolder, namesIn, roleFileIn, statOf } from './paths.ts';
 
 export interface InitResult {
   /** The files that were made, relative to the project. */
@@ -70,8 +70,7 @@ export function initProject(directory: string): InitResult {
 /** A folder that holds only folders, such as staging/ and production/, is several inventories and not one. */
 function environmentsIn(root: string, name: string): string[] {
   const entries = namesIn(join(root, name)).map((entry) => join(name, entry));
-  const isEnvironment = (entry: string): boolean =>
-    !entry.endsWith('_vars') && statOf(join(root, entry))?.isDirectory() === true;
+  const isEnvironment = (entry: string): boolean => !entry.endsWith('_vars') && isFolder(join(root, entry));
   const isProduction = (entry: string): number => Number(/prod|live/i.test(entry));
   return entries.every(isEnvironment) ? entries.sort((a, b) => isProduction(a) - isProduction(b)) : [];
 }
@@ -79,7 +78,7 @@ function environmentsIn(root: string, name: string): string[] {
 /** Of `all`, `all.yml` and `all.yaml`, Ansible reads only the first that there is. */
 function varsFileIn(root: string): string {
   const all = join('group_vars', 'all');
-  if (statOf(join(root, all))?.isDirectory()) return join(all, 'ordain.yml');
+  if (isFolder(join(root, all))) return join(all, 'ordain.yml');
   return ['', '.yml', '.yaml'].map((ending) => all + ending).find((name) => statOf(join(root, name))) ?? `${all}.yml`;
 }
 

@@ -20,7 +20,7 @@ export function statOf(path: string): Stats | undefined {
 
 /** A folder's entries in order, without hidden ones. None if it is not a folder. */
 export function namesIn(folder: string): string[] {
-  if (!statOf(folder)?.isDirectory()) return [];
+  if (!isFolder(folder)) return [];
   try {
     return readdirSync(folder)
       .filter((name) => !name.startsWith('.'))

@@ -9,7 +9,7 @@ import type { Systems } from '../core/system.ts';
 import { Bridges } from './bridged.ts';
 import { Findings, quietly } from './findings.ts';
 import { ModuleFile, moduleLoader, TYPESCRIPT_FILE } from './modules.ts';
-import { isPlanted, namesIn, shownPath, statOf } from './paths.ts';
+import { isFolder, isPlanted, namesIn, shownPath, statOf } from './paths.ts';
 import { writtenStates } from './roles/blueprints.ts';
 import { packageRoot } from './shipped.ts';
 import { readText } from './text.ts';
@@ -26,7 +26,7 @@ const OURS = /from\s+['"]ordain['"]|^[{ ]*"?(?:system|dsc|ansible_module)"?:|\.d
 export function systemFiles(directories: readonly string[]): string[] {
   const folders = directories
     .map((directory) => join(directory, 'systems'))
-    .filter((folder) => statOf(folder)?.isDirectory() && !isPlanted(folder));
+    .filter((folder) => isFolder(folder) && !isPlanted(folder));
   // In Ordain's own checkout, the sources of the built-in systems lie beside the roles that it ships.
   const builtIn = join(packageRoot(), 'systems');
   return [...new Set(folders.map((folder) => realpathSync(folder)))]

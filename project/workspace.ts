@@ -4,7 +4,7 @@ import { Secrets } from '../core/secrets.ts';
 import { findProject, PROJECT_FILE, type ProjectConfig } from './config.ts';
 import { type AnsibleConfig, expandPath } from './inventory/config.ts';
 import { type LoadedInventory, loadInventory, readAnsibleConfig } from './inventory/index.ts';
-import { namesIn, roleFileIn, shownPath, statOf } from './paths.ts';
+import { isFolder, namesIn, roleFileIn, shownPath, statOf } from './paths.ts';
 import { Vault, type VaultOptions } from './vault/index.ts';
 
 export interface WorkspaceOptions {
@@ -60,7 +60,7 @@ export function ansibleConfigFor(cwd: string, project = findProject(cwd)): Ansib
 /** A role's folder stands for its file. */
 export function locateRoleFile(given: string, cwd: string, project: ProjectConfig | undefined): string {
   const path = resolve(cwd, given);
-  const found = statOf(path)?.isDirectory() ? roleFileIn(path) : statOf(path) && path;
+  const found = isFolder(path) ? roleFileIn(path) : statOf(path) && path;
   if (found) return found;
   const named = roleFileIn(resolve(project?.root ?? cwd, 'roles', given));
   const neighbours = namesIn(dirname(path)).map((name) => join(dirname(given), name));

@@ -2,7 +2,7 @@ import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digestOf } from '../../core/contents.ts';
 import { InputError } from '../../core/diagnostics.ts';
-import { shownPath, statOf } from '../paths.ts';
+import { isFolder, shownPath, statOf } from '../paths.ts';
 import { readText, reasonOf } from '../text.ts';
 import { isVault } from '../vault/envelope.ts';
 import type { Vault } from '../vault/index.ts';
@@ -90,7 +90,7 @@ export class Parcel {
     const isBehindLink = (path: string): boolean =>
       dirname(path) !== path && (this.items.get(dirname(path))?.type === 'link' || isBehindLink(dirname(path)));
     for (const path of this.standIns) {
-      const file = statOf(path)?.isDirectory() ? join(path, 'withheld') : path;
+      const file = isFolder(path) ? join(path, 'withheld') : path;
       if (!items.has(path)) items.set(file, { type: 'file', mode: 0o600, bytes: STAND_IN });
     }
     const kept = [...items].filter(([path]) => !isBehindLink(path));

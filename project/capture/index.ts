@@ -8,7 +8,7 @@ import roleSchema from '../../schemas/role.schema.json' with { type: 'json' };
 import { modelineFor } from '../editor/places.ts';
 import { createFile } from '../files.ts';
 import type { LoadedProject } from '../load.ts';
-import { roleFileIn, shownPath, statOf } from '../paths.ts';
+import { isFolder, roleFileIn, shownPath } from '../paths.ts';
 import { RoleWriter } from './role.ts';
 
 export interface CaptureOptions extends Omit<Wish, 'addresses'> {
@@ -85,7 +85,7 @@ export function roleMaker(
 
 function placeOf({ name: given, out }: CaptureOptions, home: string, cwd: string): { path: string; name: string } {
   const where = out === undefined ? join(home, 'roles', given ?? 'captured') : resolve(cwd, out);
-  const isFile = out !== undefined && ROLE_ENDING.test(where) && !statOf(where)?.isDirectory();
+  const isFile = out !== undefined && ROLE_ENDING.test(where) && !isFolder(where);
   const path = isFile ? where : join(where, 'role.yaml');
   const isFolderNamed = /^role\.ya?ml$/.test(basename(path));
   const own = isFolderNamed ? basename(dirname(path)) : basename(path).replace(ROLE_ENDING, '');
@@ -102,7 +102,7 @@ function placeOf({ name: given, out }: CaptureOptions, home: string, cwd: string
 
 /** A dangling link counts. */
 function isThere(path: string): boolean {
-  return statOf(dirname(path))?.isDirectory() === true && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  return isFolder(dirname(path)) && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }
 
 function taken(path: string): InputError {

@@ -1,4 +1,4 @@
-import { statOf } from '../paths.ts';
+import { isFolder, statOf } from '../paths.ts';
 import { Float } from '../values.ts';
 import { fail } from './errors.ts';
 import { allFilters, applyNamed } from './filters/index.ts';
@@ -142,7 +142,7 @@ function makeTests(): Builtins {
     ),
     ...aliases(
       'directory is_dir',
-      is((path) => statOf(asText(path))?.isDirectory() ?? false),
+      is((path) => isFolder(asText(path))),
     ),
     ...aliases(
       'link is_link',

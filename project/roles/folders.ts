@@ -3,7 +3,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FolderEntry } from '../../core/definition.ts';
 import type { Field } from '../../core/system.ts';
-import { shownPath, statOf } from '../paths.ts';
+import { isFolder, shownPath, statOf } from '../paths.ts';
 import { reasonOf } from '../text.ts';
 import type { Written } from '../written.ts';
 import { candidatesFor, type Folder } from './contents.ts';
@@ -19,7 +19,7 @@ export function folderInputOf({ schema }: Field): Folder | undefined {
 
 export function findRoleFolder(name: string, folder: Folder, homes: readonly string[], written: Written): string {
   const candidates = candidatesFor(name, folder, homes);
-  const found = candidates.find((path) => statOf(path)?.isDirectory());
+  const found = candidates.find(isFolder);
   if (found) return found;
   const hint = candidates.some(statOf)
     ? 'It is a file: declare it under "file".'

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem } from '../../core/diagnostics.ts';
 import { Findings } from '../findings.ts';
-import { statOf } from '../paths.ts';
+import { isFolder, statOf } from '../paths.ts';
 import type { Role } from '../roles/model.ts';
 import { checkTemplateFile } from '../roles/syntax.ts';
 import { type Fault, strangersInFile, strangersInGoals } from './filters.ts';
@@ -10,7 +10,7 @@ import { type Fault, strangersInFile, strangersInGoals } from './filters.ts';
 /** What is wrong in a role's templates, used or not: a goal may choose one by a variable, or include one. */
 export function templateFaultsOf(role: Role): Fault[] {
   const folder = join(role.directory, 'templates');
-  const paths = (statOf(folder)?.isDirectory() ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [])
+  const paths = (isFolder(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [])
     .filter((name) => !/(?:^|\/)\.|~$/.test(name))
     .map((name) => join(folder, name))
     .filter((path) => statOf(path)?.isFile())
