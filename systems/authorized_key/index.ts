@@ -1,10 +1,16 @@
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import accountText from '../shared/account.sh';
 import { FLAG, input, TEXT } from '../shared/contracts.ts';
-import { FOLDER_IS_THERE, MEMORY, PART_OF_FILE_OR_USER, removing, setting } from '../shared/edits/contracts.ts';
+import {
+  FOLDER_IS_THERE,
+  MEMORY,
+  PART_OF_FILE_OR_USER,
+  partOfText,
+  removing,
+  setting,
+} from '../shared/edits/contracts.ts';
 import { textIn } from '../shared/edits/goals.ts';
 import type { Kind } from '../shared/edits/kind.ts';
-import { observerOf } from '../shared/edits/observe.ts';
 import { editor } from './edit.ts';
 import { normalize } from './normalize.ts';
 import observeText from './observe.sh';
@@ -41,11 +47,8 @@ const properties = {
 export const authorizedKey: SystemDefinition = defineSystem({
   system: 'authorized_key',
   description: 'A public key with which a user may log in over SSH.',
-  enumerable: false,
-  part_of: PART_OF_FILE_OR_USER,
-  state: { properties },
+  ...partOfText(kind, properties, PART_OF_FILE_OR_USER),
   normalize,
-  observe: observerOf(kind),
   actions: {
     set: {
       description: 'Add a key, or change its options or comment.',

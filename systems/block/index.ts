@@ -1,9 +1,8 @@
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { FLAG, input, TEXT } from '../shared/contracts.ts';
-import { FILE_IS_THERE, MEMORY, PART_OF_FILE, removing, setting } from '../shared/edits/contracts.ts';
+import { FILE_IS_THERE, MEMORY, partOfText, removing, setting } from '../shared/edits/contracts.ts';
 import { IN_FILE } from '../shared/edits/goals.ts';
 import type { Kind } from '../shared/edits/kind.ts';
-import { observerOf } from '../shared/edits/observe.ts';
 import { ANCHORS } from '../shared/edits/placement.ts';
 import { editor } from './edit.ts';
 import { normalize } from './normalize.ts';
@@ -36,11 +35,8 @@ const path = '/tmp/ordain-example.conf';
 export const block: SystemDefinition = defineSystem({
   system: 'block',
   description: 'Lines between two markers, in a text file whose other lines are left alone.',
-  enumerable: false,
-  part_of: PART_OF_FILE,
-  state: { properties },
+  ...partOfText(kind, properties),
   normalize,
-  observe: observerOf(kind),
   actions: {
     set: { description: 'Add or replace a block.', ...setting(kind, properties), ...FILE_IS_THERE },
     remove: { description: 'Remove a block and its markers.', ...removing(kind, properties) },

@@ -1,9 +1,15 @@
 import { defineSystem, type Schema, type SystemDefinition } from '../../core/definition.ts';
 import { hint } from '../file/state.ts';
 import { FLAG, input, TEXT, tools } from '../shared/contracts.ts';
-import { FOLDER_IS_THERE, MEMORY, PART_OF_FILE_OR_USER, removing, setting } from '../shared/edits/contracts.ts';
+import {
+  FOLDER_IS_THERE,
+  MEMORY,
+  PART_OF_FILE_OR_USER,
+  partOfText,
+  removing,
+  setting,
+} from '../shared/edits/contracts.ts';
 import type { Kind } from '../shared/edits/kind.ts';
-import { observerOf } from '../shared/edits/observe.ts';
 import { ANCHORS } from '../shared/edits/placement.ts';
 import changeText from './change.sh';
 import crontabText from './crontab.sh';
@@ -51,11 +57,8 @@ const user = 'ordain-example';
 export const cron: SystemDefinition = defineSystem({
   system: 'cron',
   description: "A job or a variable, by its name, in a user's crontab or a file of cron.d.",
-  enumerable: false,
-  part_of: PART_OF_FILE_OR_USER,
-  state: { properties },
+  ...partOfText(kind, properties, PART_OF_FILE_OR_USER),
   normalize,
-  observe: observerOf(kind),
   actions: {
     set: {
       description: 'Add, adopt or change a job or a variable.',

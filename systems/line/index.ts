@@ -1,10 +1,9 @@
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { isCanonical } from '../file/path.ts';
 import { input, TEXT } from '../shared/contracts.ts';
-import { FILE_IS_THERE, MEMORY, PART_OF_FILE, removing, setting } from '../shared/edits/contracts.ts';
+import { FILE_IS_THERE, MEMORY, partOfText, removing, setting } from '../shared/edits/contracts.ts';
 import { IN_FILE } from '../shared/edits/goals.ts';
 import type { Kind } from '../shared/edits/kind.ts';
-import { observerOf } from '../shared/edits/observe.ts';
 import { ANCHORS } from '../shared/edits/placement.ts';
 import { editor } from './edit.ts';
 import { normalize } from './normalize.ts';
@@ -34,11 +33,8 @@ const EXAMPLE = '/tmp/ordain-example.conf';
 export const line: SystemDefinition = defineSystem({
   system: 'line',
   description: 'One line of a text file whose other lines are left alone.',
-  enumerable: false,
-  part_of: PART_OF_FILE,
-  state: { properties },
+  ...partOfText(kind, properties),
   normalize,
-  observe: observerOf(kind),
   identify: (fields) => fields.line ?? undefined,
   actions: {
     set: { description: 'Add or replace a line.', ...setting(kind, properties), ...FILE_IS_THERE },

@@ -8,10 +8,9 @@ import {
 import type { Fields } from '../../core/state.ts';
 import { hint } from '../file/state.ts';
 import { FLAG, input, insisting, TEXT } from '../shared/contracts.ts';
-import { FOLDER_IS_THERE, MEMORY, PART_OF_FILE, removing, setting } from '../shared/edits/contracts.ts';
+import { FOLDER_IS_THERE, MEMORY, partOfText, removing, setting } from '../shared/edits/contracts.ts';
 import { textIn } from '../shared/edits/goals.ts';
 import type { Kind } from '../shared/edits/kind.ts';
-import { observerOf } from '../shared/edits/observe.ts';
 import { editor } from './fstab.ts';
 import { ENTRY_FIELDS, inImage, normalize } from './normalize.ts';
 import { runningIn } from './operations.ts';
@@ -75,12 +74,9 @@ export const mount: SystemDefinition = defineSystem({
   system: 'mount',
   only_on: '.system != "Darwin"',
   description: 'A file system by its mount point, or swap by its source: in fstab, and mounted.',
-  enumerable: false,
-  part_of: PART_OF_FILE,
-  state: { properties },
+  ...partOfText(kind, properties),
   normalize,
   inImage,
-  observe: observerOf(kind),
   actions: {
     set: {
       description: 'Write the entry, and mount, remount or unmount.',

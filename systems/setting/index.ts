@@ -1,10 +1,9 @@
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { hint } from '../file/state.ts';
 import { FLAG, input, TEXT } from '../shared/contracts.ts';
-import { FILE_IS_THERE, MEMORY, PART_OF_FILE, removing, setting as setter } from '../shared/edits/contracts.ts';
+import { FILE_IS_THERE, MEMORY, partOfText, removing, setting as setter } from '../shared/edits/contracts.ts';
 import { IN_FILE } from '../shared/edits/goals.ts';
 import type { Kind } from '../shared/edits/kind.ts';
-import { observerOf } from '../shared/edits/observe.ts';
 import { editor } from './edit.ts';
 import { normalize } from './normalize.ts';
 
@@ -38,11 +37,8 @@ const path = '/tmp/ordain-example.ini';
 export const setting: SystemDefinition = defineSystem({
   system: 'setting',
   description: 'One key of an INI, `key value`, JSON or YAML file, the rest of which is left as it is.',
-  enumerable: false,
-  part_of: PART_OF_FILE,
-  state: { properties },
+  ...partOfText(kind, properties),
   normalize,
-  observe: observerOf(kind),
   actions: {
     set: { description: 'Add a key, or change its value.', ...setter(kind, properties), ...FILE_IS_THERE },
     remove: { description: 'Remove a key.', ...removing(kind, properties) },

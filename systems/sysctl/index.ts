@@ -1,8 +1,7 @@
 import { defineSystem, type SystemDefinition } from '../../core/definition.ts';
 import { type Demand, FLAG, input, insisting, TEXT } from '../shared/contracts.ts';
-import { FOLDER_IS_THERE, MEMORY, PART_OF_FILE, removing, setting } from '../shared/edits/contracts.ts';
+import { FOLDER_IS_THERE, MEMORY, partOfText, removing, setting } from '../shared/edits/contracts.ts';
 import type { Kind } from '../shared/edits/kind.ts';
-import { observerOf } from '../shared/edits/observe.ts';
 import { editor } from './edit.ts';
 import { kernel } from './kernel.ts';
 import { inImage, normalize } from './normalize.ts';
@@ -35,12 +34,9 @@ const path = '/tmp/ordain-example.conf';
 export const sysctl: SystemDefinition = defineSystem({
   system: 'sysctl',
   description: 'A kernel parameter, in the running kernel and in the file that sets it at boot.',
-  enumerable: false,
-  part_of: PART_OF_FILE,
-  state: { properties },
+  ...partOfText(kind, properties),
   normalize,
   inImage,
-  observe: observerOf(kind),
   actions: {
     set: {
       description: 'Set it in the file and in the kernel, wherever it differs.',

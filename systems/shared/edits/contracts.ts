@@ -1,4 +1,4 @@
-import type { ActionDefinition, Contract, Schema } from '../../../core/definition.ts';
+import type { ActionDefinition, Contract, Schema, SystemDefinition } from '../../../core/definition.ts';
 import { FOLDER } from '../../file/actions.ts';
 import { parentOf } from '../../file/path.ts';
 import { hint } from '../../file/state.ts';
@@ -6,15 +6,25 @@ import { optional, TEXT } from '../contracts.ts';
 import { bodiesOf } from './bodies.ts';
 import { IN_FILE } from './goals.ts';
 import type { Kind } from './kind.ts';
+import { observerOf } from './observe.ts';
 
 export type Properties = { readonly [name: string]: Schema };
 
 export const MEMORY = { memory: hint({ type: 'object' }, 'How and where it stood in its file.') };
 
-export const PART_OF_FILE = { system: 'file', key: 'path', fields: ['content'] } as const;
+const PART_OF_FILE = { system: 'file', key: 'path', fields: ['content'] } as const;
 
 /** Without a `path`, only the host knows where the text is, so it counts as a part of its user. */
 export const PART_OF_FILE_OR_USER = { ...PART_OF_FILE, otherwise: { system: 'user', key: 'user' } } as const;
+
+/** What every system says of itself whose resources are parts of texts. */
+export function partOfText(
+  kind: Kind,
+  properties: Properties,
+  whole: SystemDefinition['part_of'] = PART_OF_FILE,
+): Pick<SystemDefinition, 'enumerable' | 'part_of' | 'state' | 'observe'> {
+  return { enumerable: false, part_of: whole, state: { properties }, observe: observerOf(kind) };
+}
 
 /** As a precondition, a folder that Ordain made stays for as long as any part of the file does. */
 export const FOLDER_IS_THERE = {
