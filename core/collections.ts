@@ -31,3 +31,11 @@ export function filterEntries<A>(
 ): Record<string, A> {
   return Object.fromEntries(Object.entries(record).filter(([key, value]) => keep(key, value)));
 }
+
+const SURROGATE = /[\ud800-\udfff]/;
+
+/** By code point, as jq and Python do, where JavaScript goes by UTF-16 unit. */
+export function compareText(a: string, b: string): number {
+  if (SURROGATE.test(a) || SURROGATE.test(b)) return Buffer.compare(Buffer.from(a), Buffer.from(b));
+  return a < b ? -1 : Number(a > b);
+}

@@ -31,3 +31,16 @@ function haveEqualParts(a: Json, b: Json): boolean {
   if (keys.length !== Object.keys(b).length) return false;
   return keys.every((key) => Object.hasOwn(b, key) && equal(a[key] ?? null, b[key] ?? null));
 }
+
+export function distinct<T extends Json>(values: readonly T[]): T[] {
+  return values.length < 2 ? [...values] : [...new Map(values.map((value) => [canonical(value), value])).values()];
+}
+
+/** Undefined for text that is no JSON. */
+export function parsed(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

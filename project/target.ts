@@ -8,6 +8,7 @@ import { expandPath } from './inventory/config.ts';
 import { Fault, Problems } from './inventory/faults.ts';
 import type { Host, Inventory } from './inventory/model.ts';
 import { splitWords } from './inventory/words.ts';
+import { shortName } from './plugins.ts';
 import { toJson } from './values.ts';
 
 export interface ConnectionFlags {
@@ -206,12 +207,8 @@ function textOf(value: Json, name: string): string {
   throw new Fault(`${name} must be text, not a list or a map.`, undefined, 'connection');
 }
 
-function pluginName(text: string): string {
-  return text.replace(/^ansible\.(?:builtin|legacy)\./, '');
-}
-
 function channelOf(text: string, own: readonly string[]): string {
-  const channel = own.find((name) => name === text) ?? CHANNELS.get(pluginName(text));
+  const channel = own.find((name) => name === text) ?? CHANNELS.get(shortName(text));
   if (channel) return channel;
   const hint =
     didYouMean(text, [...CHANNELS.keys(), ...own]) ??
@@ -230,7 +227,7 @@ function unlessImageIsMeant(channel: string, host: string, { connection = '' }: 
 }
 
 function onlySudo(text: string, name: string): void {
-  if (pluginName(text) === 'sudo') return;
+  if (shortName(text) === 'sudo') return;
   throw new Fault(
     `${name} is "${text}", but only sudo is supported.`,
     'Use sudo, or log in as that user.',

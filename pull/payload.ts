@@ -1,6 +1,5 @@
-import { isObject } from '../core/json.ts';
+import { isObject, parsed } from '../core/json.ts';
 import type { Payload } from '../project/bundle/model.ts';
-import { parsed } from '../runtime/pull/envelope.ts';
 import { Refusal } from '../runtime/pull/refusal.ts';
 import type { Stamp } from '../runtime/stamp.ts';
 

@@ -1,3 +1,4 @@
+import { compareText } from '../collections.ts';
 import { isList, isObject, type Json } from '../json.ts';
 import type { Meter } from './limits.ts';
 import { add, isEqual } from './operators.ts';
@@ -5,7 +6,6 @@ import { matches } from './regex.ts';
 import {
   cannot,
   compare,
-  compareText,
   itemsOf,
   JqError,
   Lazy,

@@ -1,3 +1,4 @@
+import { compareText } from '../collections.ts';
 import { isList, isObject, type Json, type JsonObject } from '../json.ts';
 import { QueryError, type QueryInput } from '../query.ts';
 import { LONGEST_OUTPUT, type Meter, tooLarge } from './limits.ts';
@@ -117,13 +118,6 @@ export function compare(a: Json, b: Json, meter: Meter): number {
   const valuesOf = (object: JsonObject): Json[] => keys.map((key) => own(object, key));
   meter.step(keys.length);
   return compare(keys, sortedKeys(b), meter) || compare(valuesOf(a), valuesOf(b), meter);
-}
-
-/** By code point, where JavaScript goes by UTF-16 unit. */
-export function compareText(a: string, b: string): number {
-  const surrogate = /[\ud800-\udfff]/;
-  if (surrogate.test(a) || surrogate.test(b)) return Buffer.compare(Buffer.from(a), Buffer.from(b));
-  return a < b ? -1 : Number(a > b);
 }
 
 function sortedKeys(object: JsonObject): string[] {

@@ -1,9 +1,9 @@
 import { type Condition, elementsOf, type Operators, operatorsOf, satisfies } from '../../core/conditions.ts';
 import type { Goal } from '../../core/goal.ts';
-import { equal, type Json } from '../../core/json.ts';
+import { distinct, equal, type Json } from '../../core/json.ts';
 import type { Field } from '../../core/system.ts';
 import { isPlain } from '../ground/terms.ts';
-import { asSet, distinct, includes } from '../model/values.ts';
+import { asSet, includes } from '../model/values.ts';
 
 /** What one goal asks of a field. */
 export interface Claim {

@@ -1,8 +1,8 @@
 import type { Condition } from '../../core/conditions.ts';
-import { equal, type Json } from '../../core/json.ts';
+import { distinct, equal, type Json } from '../../core/json.ts';
 import { type Fields, Unknown } from '../../core/state.ts';
 import type { Param } from '../../core/system.ts';
-import { compareText, distinct, meets, Open } from '../model/values.ts';
+import { compareText, meets, Open } from '../model/values.ts';
 import type { Reader, Slot, Thing, World } from '../model/world.ts';
 import { isSameField, type Mention, type Shape, type Usage, type Writer } from './shapes.ts';
 import { isPlain, keysOf, own, unify, variableOf } from './terms.ts';

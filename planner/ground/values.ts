@@ -1,7 +1,7 @@
 import { type Condition, elementsOf, type Operators, operatorsOf, SET_OPERATORS } from '../../core/conditions.ts';
-import { isList, type Json } from '../../core/json.ts';
+import { distinct, isList, type Json } from '../../core/json.ts';
 import type { Param } from '../../core/system.ts';
-import { asSet, difference, distinct, meets, Open } from '../model/values.ts';
+import { asSet, difference, meets, Open } from '../model/values.ts';
 import type { Slot } from '../model/world.ts';
 import { isPlain, own, unify, variablesOf } from './terms.ts';
 

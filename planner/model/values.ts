@@ -1,5 +1,5 @@
 import { type Condition, elementsOf, operatorsOf, satisfies } from '../../core/conditions.ts';
-import { canonical, equal, type Json } from '../../core/json.ts';
+import { canonical, distinct, equal, type Json } from '../../core/json.ts';
 
 /** A value that is unknown until it is observed. Of a set, some elements may be known to be in or out. */
 export class Open {
@@ -30,10 +30,6 @@ export function includes(elements: readonly Json[], element: Json): boolean {
 
 export function difference(elements: readonly Json[], others: readonly Json[]): Json[] {
   return elements.filter((element) => !includes(others, element));
-}
-
-export function distinct(values: readonly Json[]): Json[] {
-  return values.length < 2 ? [...values] : [...new Map(values.map((value) => [canonical(value), value])).values()];
 }
 
 /** The one form of a set, so that equal sets are equal values. */

@@ -6,7 +6,7 @@ import { controller, resolveFile } from '../controller.ts';
 import { fail, TemplateError, unsupported } from '../jinja/errors.ts';
 import { flatten } from '../jinja/filters/structures.ts';
 import { isTainted, LIMITS, limitError, shown } from '../jinja/meter.ts';
-import { define, shortName } from '../jinja/python/functions.ts';
+import { define } from '../jinja/python/functions.ts';
 import { glob } from '../jinja/python/paths.ts';
 import { described, str } from '../jinja/python/print.ts';
 import { stripEnd, stripStart } from '../jinja/python/text.ts';
@@ -25,6 +25,7 @@ import {
 import { Pattern } from '../jinja/regex/pattern.ts';
 import { changeDialect, FILE_DIALECT } from '../jinja/syntax/index.ts';
 import { statOf } from '../paths.ts';
+import { shortName } from '../plugins.ts';
 import { requireFile } from './files.ts';
 import type { Resolver } from './resolver.ts';
 

@@ -4,7 +4,7 @@ import { digestOf } from '../../core/contents.ts';
 import type { Declared, Schema } from '../../core/definition.ts';
 import { InputError, messageOf, type Problem } from '../../core/diagnostics.ts';
 import type { Goal } from '../../core/goal.ts';
-import { isObject, type Json } from '../../core/json.ts';
+import { isObject, type Json, parsed } from '../../core/json.ts';
 import { conforms, suggest, validate } from '../../core/schema/index.ts';
 import type { Clause, Fields } from '../../core/state.ts';
 import { type Action, type Field, factsAddress, type System, type Systems } from '../../core/system.ts';
@@ -138,21 +138,18 @@ function checkedValues(
 
 function interpreted(text: string, schema: Schema): Json {
   const items = text === '' ? [] : text.split(',');
-  const json = parsed(text);
+  const json = jsonOrText(text);
   // Where a parameter takes both, `false` is the flag and `1.10` is the text.
   const first = typeof json === 'boolean' && schema.type !== undefined ? [json] : [];
-  const readings = [...first, text, json, items, items.map(parsed)];
+  const readings = [...first, text, json, items, items.map(jsonOrText)];
   return (
     readings.find((reading) => conforms(schema, reading)) ?? (elementsOf(schema.type).includes('string') ? text : json)
   );
 }
 
-function parsed(text: string): Json {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+function jsonOrText(text: string): Json {
+  const json = parsed(text);
+  return json === undefined ? text : json;
 }
 
 /** The call is put to `normalize` as the goal that it would meet, so that it is refused and respelt as a role's is. */

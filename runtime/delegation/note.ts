@@ -1,4 +1,4 @@
-import { isList, isObject, type Json } from '../../core/json.ts';
+import { isList, isObject, parsed } from '../../core/json.ts';
 import { quote } from '../../core/script.ts';
 import type { Connection } from '../connection.ts';
 import { HostFailure } from '../failure.ts';
@@ -45,12 +45,4 @@ export async function writeNote({ session, store }: Connection, delegates: reado
 
 export function isSame(a: Noted, b: Noted): boolean {
   return a.owner === b.owner && a.delegate === b.delegate;
-}
-
-function parsed(text: string): Json {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }

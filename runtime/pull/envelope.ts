@@ -1,7 +1,7 @@
 import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { Decrypter, Encrypter } from 'age-encryption';
-import { isObject } from '../../core/json.ts';
+import { isObject, parsed } from '../../core/json.ts';
 import { Refusal } from './refusal.ts';
 
 // A bundle is three lines and an age file: the format, the signature of all that follows it, and the header.
@@ -78,14 +78,6 @@ function headerIn(line: string): Header {
       return { project, host, serial: Number(serial) };
   }
   throw new Refusal('bad_bundle', "The bundle's header cannot be read.");
-}
-
-export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 export async function decrypted(ciphertext: Buffer, identities: readonly string[]): Promise<Buffer> {

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf } from '../../core/contents.ts';
-import { isObject } from '../../core/json.ts';
+import { isObject, parsed } from '../../core/json.ts';
 import type { Host } from '../intent.ts';
 import { Checkout, type Stamp, whoAmI } from '../stamp.ts';
-import { type Header, parsed } from './envelope.ts';
+import type { Header } from './envelope.ts';
 import { Refusal } from './refusal.ts';
 import { writeAtomically } from './write.ts';
 

@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Problem } from '../../core/diagnostics.ts';
-import { isObject } from '../../core/json.ts';
+import { isObject, parsed } from '../../core/json.ts';
 import type { HostReport, HostStatus } from '../report.ts';
-import { parsed } from './envelope.ts';
 
 export const PULL_REPORT_FORMAT = 1;
 

@@ -1,6 +1,6 @@
 import { elementsOf } from '../../core/conditions.ts';
 import type { Schema } from '../../core/definition.ts';
-import { canonical, isObject, type Json } from '../../core/json.ts';
+import { distinct, isObject, type Json } from '../../core/json.ts';
 import { conforms } from '../../core/schema/index.ts';
 import type { Fields } from '../../core/state.ts';
 import type { Action, System, Systems } from '../../core/system.ts';
@@ -159,8 +159,4 @@ function ofType(type: Json, schema: Schema, name: string): Json[] {
     default:
       return [];
   }
-}
-
-function distinct<T extends Json>(values: readonly T[]): T[] {
-  return [...new Map(values.map((value) => [canonical(value), value])).values()];
 }

@@ -1,6 +1,6 @@
 import type { Observed, ObserveRequest, Observer } from '../../core/definition.ts';
 import { messageOf } from '../../core/diagnostics.ts';
-import { canonical, equal, isList, isObject, type Json, type JsonObject } from '../../core/json.ts';
+import { canonical, equal, isList, isObject, type Json, type JsonObject, parsed } from '../../core/json.ts';
 import { Unknown } from '../../core/state.ts';
 import library from './invoke.sh';
 import { type DscResource, valuesOf } from './resource.ts';
@@ -90,8 +90,8 @@ function passesTest(resource: DscResource, desired: JsonObject, got: JsonObject,
 
 function documentsIn(resource: DscResource, verb: string, { output, said, status }: Answer): [JsonObject, Json?] {
   if (status !== '0') throw new Error([resource.failure(verb, status), ...complaintsIn(said)].join(': '));
-  const whole = parsed(output);
-  const [state, differing] = whole === undefined ? output.trim().split('\n').map(parsed) : [whole];
+  const whole = printedJson(output);
+  const [state, differing] = whole === undefined ? output.trim().split('\n').map(printedJson) : [whole];
   if (isObject(state)) return [state, differing];
   throw new Error(`${verb} of ${resource.manifest.type} printed no JSON object`);
 }
@@ -99,19 +99,11 @@ function documentsIn(resource: DscResource, verb: string, { output, said, status
 /** A resource may trace on stderr, one JSON object a line. */
 function complaintsIn(said: string): string[] {
   const complaints = said.split('\n').map((line) => {
-    const trace = parsed(line);
+    const trace = printedJson(line);
     if (!isObject(trace)) return line.trim();
     return String(trace.error ?? (trace.level === 'ERROR' && isObject(trace.fields) ? trace.fields.message : ''));
   });
   return complaints.filter(Boolean).slice(-3);
-}
-
-function parsed(text: string): Json | undefined {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, ''));
-  } catch {
-    return undefined;
-  }
 }
 
 /** DSC's comparison: lists in any order, and of a map only the keys that are desired. */
@@ -119,4 +111,8 @@ function satisfies(found: Json | undefined, wanted: Json): boolean {
   if (isList(wanted) && isList(found)) return equal(wanted.map(canonical).sort(), found.map(canonical).sort());
   if (!isObject(wanted) || !isObject(found)) return equal(found, wanted);
   return Object.entries(wanted).every(([key, value]) => satisfies(found[key], value));
+}
+
+function printedJson(text: string): Json | undefined {
+  return parsed(text.replace(/^\uFEFF/, ''));
 }

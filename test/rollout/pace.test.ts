@@ -134,6 +134,7 @@ describe('--serial', () => {
     for (const text of ['role.yaml:2', 'role.yaml:3', 'Did you mean "atomic"?']) expect(stderr).toContain(text);
     site.declare({ roles: { shop: 'serial: 2\nrollout: {max_fail: "1"}\n' } });
     expect(site.folder.run(['plan']).stderr).toMatch(/It goes under "rollout".*Write 1, without quotes/s);
+    site.declare({ roles: { shop: 'rollout: {serial: 2}\n' } });
     expect(site.folder.run(['plan', '--serial', '0%']).stderr).toContain('a share from 1% to 100%');
   });
 });

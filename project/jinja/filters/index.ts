@@ -1,8 +1,9 @@
 import { didYouMean } from '../../../core/diagnostics.ts';
+import { shortName } from '../../plugins.ts';
 import { TemplateError } from '../errors.ts';
 import { shown } from '../meter.ts';
 import { TIME_FILTERS } from '../python/datetime.ts';
-import { type Builtins, builtinNamed, invoke, shortName } from '../python/functions.ts';
+import { type Builtins, builtinNamed, invoke } from '../python/functions.ts';
 import type { Named, Py } from '../python/types.ts';
 import { addressFilters } from './addresses.ts';
 import { ENCODING_FILTERS } from './encodings.ts';

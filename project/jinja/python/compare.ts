@@ -1,10 +1,10 @@
+import { compareText } from '../../../core/collections.ts';
 import { Float } from '../../values.ts';
 import { fail } from '../errors.ts';
 import { nested, spend } from '../meter.ts';
 import type { Comparison } from '../syntax/ast.ts';
 import { isNumeric, type Numeric } from './numbers.ts';
 import { joinEach } from './print.ts';
-import { compareText } from './text.ts';
 import { asKey, asText, defined, isMapping, itemsOf, type Py, PyObject, Tuple, typeName } from './types.ts';
 
 function magnitude(value: Numeric): number | bigint {

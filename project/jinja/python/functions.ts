@@ -61,11 +61,6 @@ function account(value: Py): Py {
   return value;
 }
 
-/** Without the prefix of Ansible's own collections. */
-export function shortName(name: string): string {
-  return name.replace(/^ansible\.(builtin|legacy)\./, '');
-}
-
 export function builtinNamed(table: Builtins, name: string): Builtin | undefined {
   return Object.hasOwn(table, name) ? table[name] : undefined;
 }

@@ -29,12 +29,6 @@ export function sliceText(text: string, start?: number, end?: number): string {
   return typeof part === 'string' ? part : part.join('');
 }
 
-export function compareText(a: string, b: string): number {
-  if (a === b) return 0;
-  if (!SURROGATE.test(a) && !SURROGATE.test(b)) return a < b ? -1 : 1;
-  return Buffer.compare(Buffer.from(a), Buffer.from(b));
-}
-
 function isSpace(character: string): boolean {
   return ONE_SPACE.test(character);
 }
