@@ -253,6 +253,18 @@ export class Call {
     this.goals.push({ ...own, unit: frame.unit, outcome, position, guards: this.currentGuards() });
   }
 
+  aside(system: string, key: string, fields: Fields): void {
+    this.goal(system, key, fields);
+    this.goals.push(...this.goals.splice(-1).map((goal) => ({ ...goal, isAside: true })));
+  }
+
+  /** An expression for what a script that only looks prints on the host. Its variables are given as expressions. */
+  printedBy(run: string, env: Readonly<Record<string, string>> = {}): string {
+    const values = Object.entries(env).map(([name, expression]) => `${name}=${expression}`);
+    const script = `dict(run='${run}'${values.length > 0 ? `, env=dict(${values.join(', ')})` : ''})`;
+    return `query('.output[$key].stdout', key=${script} | to_json)`;
+  }
+
   assign(assignment: Pick<Assignment, 'set' | 'file' | 'defines' | 'reach'>): void {
     this.assignments.push({
       ...assignment,

@@ -2,7 +2,8 @@ import { entry } from '../core/collections.ts';
 import { elementsOf } from '../core/conditions.ts';
 import { toJson, type Value } from '../project/values.ts';
 import { Call, type Converter, Unconvertible } from './call.ts';
-import { literalFlag, literalText, loneExpression, Usage, unbraced } from './jinja.ts';
+import { literalFlag, Usage, unbraced } from './jinja.ts';
+import { checkKeywords } from './keywords.ts';
 import { type Goal, type Guards, mentionOf, type Outcome, type Remark } from './model.ts';
 import { converterOf } from './modules/index.ts';
 import { isRefusal } from './order.ts';
@@ -10,22 +11,7 @@ import { type Frame, isLeftOut, type Play } from './play.ts';
 import { overtakerOf, settleResults, unreadableIn } from './results.ts';
 import type { Task } from './source/task.ts';
 import { withTurnFacts } from './turns.ts';
-import { usageOf } from './usage.ts';
-
-/** These run on the controller in any case, so it does not matter where they are sent. */
-const PLACELESS = ['assert', 'fail', 'debug', 'set_fact', 'include_vars', 'meta'];
-const ANY_USER = [
-  ...PLACELESS,
-  'command',
-  'shell',
-  'raw',
-  'git',
-  'cron',
-  'stat',
-  'authorized_key',
-  'postgresql_user',
-  'postgresql_db',
-];
+import { deepened, usageOf } from './usage.ts';
 
 export function outcomeFor({ name, module, written }: Task, { play, unit }: Frame): Outcome {
   const { file, line } = written.source('key');
@@ -53,7 +39,7 @@ export function convertTask(
   const { play } = frame;
   const call = new Call(task, frame, outcomeFor(task, frame), withTurnFacts(guards, frame));
   const isWhole = attempt(call, convert);
-  const goals = isWhole ? call.goals.filter((goal) => !isRefusal(goal)) : [];
+  const goals = isWhole ? call.goals.filter((goal) => !isRefusal(goal) && !goal.isAside) : [];
   if (isWhole) {
     play.goals.push(...call.goals);
     play.assignments.push(...call.assignments);
@@ -65,8 +51,11 @@ export function convertTask(
   const changing = literalFlag(call.keyword('changed_when')) === false ? [] : own;
   const register = task.written.get('register')?.value;
   if (typeof register === 'string') {
+    const isClaimed = literalFlag(call.keyword('changed_when') ?? false) === undefined;
     const fallback =
-      marker && !isWhole ? ({ kind: 'unknown' } as const) : ({ kind: 'change', goals: changing } as const);
+      (marker && !isWhole) || isClaimed
+        ? ({ kind: 'unknown' } as const)
+        : ({ kind: 'change', goals: changing } as const);
     play.results.set(register, (isWhole && call.result) || fallback);
   }
   for (const name of elementsOf(toJson(call.keyword('notify') ?? [])).map(String)) {
@@ -119,7 +108,10 @@ function checkNotifying(call: Call): void {
   if (changes === undefined || literalFlag(changes) === false || call.keyword('notify') === undefined) return;
   if (call.goals.some(({ system }) => system === 'command') || call.result?.kind === 'change') {
     if (literalFlag(changes) === undefined)
-      call.note('Its handlers run whenever it does, whatever "changed_when" says.');
+      call.unsettled(
+        'Its "changed_when" decides whether it notifies, and its handlers would follow each of its runs.',
+        'See that this does no harm, or have them watch what it changes.',
+      );
   } else if (call.frame.triggers && call.goals.length === 0) {
     // A handler that only passes the word on.
     call.result = { kind: 'change', goals: call.frame.triggers };
@@ -130,52 +122,8 @@ function checkNotifying(call: Call): void {
     );
 }
 
-function checkKeywords(call: Call): void {
-  const changes = call.goals.some((goal) => !isRefusal(goal));
-  const { module, written } = call.task;
-  if (!PLACELESS.includes(module)) {
-    const isLocal =
-      written.get('local_action') ||
-      (call.keyword('connection') === 'local' && !call.frame.play.connection.has('ansible_connection'));
-    const target = call.keyword('delegate_to');
-    if (isLocal || (target !== undefined && loneExpression(target) !== 'inventory_hostname')) {
-      throw new Unconvertible('It runs on another machine.', 'Move it to a role of that host.');
-    }
-    if (literalFlag(call.keyword('run_once') ?? false) !== false) {
-      call.unsettled('It runs on one host of the play only.', 'Add a "when" that names that host.');
-    }
-  }
-  if (literalFlag(call.keyword('check_mode')) === true && changes) {
-    throw new Unconvertible('It only tries the change, in check mode.', 'Read the host with query().');
-  }
-  if (written.get('remote_user') && changes) {
-    call.unsettled('It logs in as another user, and Ordain acts as one user on a host.', 'Give its goal that user.');
-  }
-  if (literalText(call.keyword('poll')) === '0') {
-    throw new Unconvertible('It is left running in the background.', 'Declare it as a service.');
-  }
-  if (literalFlag(call.keyword('no_log')) && changes) {
-    call.note('There is no "no_log": a plan hides what comes from a vault, and shows the rest.');
-  }
-  if (call.keyword('module_defaults') !== undefined) {
-    call.unsettled('"module_defaults" may give it further arguments.', 'Add those to its goal.');
-  }
-  if (
-    call.user() !== undefined &&
-    !ANY_USER.includes(module) &&
-    !(call.task.args.has('owner') && call.task.args.has('group'))
-  ) {
-    call.unsettled(
-      'It runs as another user, and Ordain acts as one user on a host.',
-      'Give its goal an "owner" and a "group".',
-    );
-  }
-  const isLenient = literalFlag(call.keyword('ignore_errors')) === true || call.keyword('failed_when') !== undefined;
-  if (isLenient && changes) call.note('It is not let off any more: if its step fails, the run rolls back.');
-}
-
 function checkUsage(call: Call): void {
-  const usages = [...call.goals, ...call.assignments].map(usageOf);
+  const usages = [...call.goals, ...call.assignments].map((placed) => deepened(usageOf(placed), call.frame.play));
   const [fault] = usages.flatMap(({ faults }) => [...faults]);
   if (fault)
     throw new Unconvertible(`It uses ${fault}, which Ordain lacks.`, 'Say the same with what docs/templates.md lists.');
@@ -205,8 +153,8 @@ export function mark(call: Call, remarks: readonly Remark[]): Goal {
   if (remarks !== outcome.unsettled) outcome.unsettled.push(...remarks);
   outcome.status = 'unsettled';
   const isReadable = (value: Value): boolean => {
-    const usage = new Usage().addExpression(value);
     const { play } = call.frame;
+    const usage = deepened(new Usage().addExpression(value), play);
     return usage.faults.size === 0 && unreadableIn(usage, play).length === 0 && !asksAbout(value, play.goals, play);
   };
   const { when, loops, locals } = call.guards;
@@ -229,7 +177,7 @@ export function markLimits(call: Call): void {
   outcome.limits.push(...reasons);
   const test = unbraced([...new Set(limits.map((limit) => limit.test))].join(' or '));
   const names = [...new Usage().addExpression(test).names].filter(
-    (name) => !/^(ansible_|given_|(item|lookup|query|omit)$)/.test(name),
+    (name) => !/^(ansible_|given_|(item|lookup|query|omit|facts|dict)$)/.test(name),
   );
   const advice = names.length > 0 ? `Change ${names.join(' or ')}, or write` : 'Write';
   const message = `Ordain cannot follow it where ${reasons.join(', or ')}.\n${advice} a goal for this case and delete this entry.`;

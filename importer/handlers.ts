@@ -37,9 +37,8 @@ function whereAnyOf(goals: readonly Goal[]): string[] {
     const tests = when
       .filter(({ at, text }) => isOpen(text) && (at === undefined || !/defined/.test(text)))
       .map(({ text }) => text.trim());
-    return [
-      ...new Set([...tests, ...lists.filter(isOpen).map((list) => `${operand(list)} | default([]) | length > 0`)]),
-    ];
+    const unflattened = lists.filter(isOpen).map((list) => /^\[([\w.]+)\] \| flatten\(2\)$/.exec(list)?.[1] ?? list);
+    return [...new Set([...tests, ...unflattened.map((list) => `${operand(list)} | default([]) | length > 0`)])];
   });
   const covers = (wide: readonly string[], narrow: readonly string[]): boolean =>
     wide.every((test) => narrow.includes(test));

@@ -26,8 +26,8 @@ const AS_LOOKUP = [
   'vars',
 ];
 
-/** `guards` with a task's loop inside theirs; undefined for a loop that Ordain lacks. `isFlat` vouches for a variable. */
-export function withLoop(guards: Guards, task: Written, isFlat: (name: string) => boolean): Guards | undefined {
+/** `guards` with a task's loop inside theirs; undefined for a loop that Ordain lacks. */
+export function withLoop(guards: Guards, task: Written): Guards | undefined {
   const [keyword, written] = task.entries('A task').find(([key]) => key === 'loop' || key.startsWith('with_')) ?? [];
   if (!keyword || !written) return guards;
   const control = mapIn(task.get('loop_control')?.value);
@@ -38,8 +38,9 @@ export function withLoop(guards: Guards, task: Written, isFlat: (name: string) =
     if (direct === undefined) locals.set(`${name}_terms`, value);
     return operand(direct ?? `${name}_terms`);
   };
-  const list = listOf(shortName(keyword.replace(/^with_/, '')), written.value, expression, isFlat);
-  if (list === undefined || guards.loops.some(([other]) => other === name)) return undefined;
+  const list = listOf(shortName(keyword.replace(/^with_/, '')), written.value, expression);
+  if (list === undefined || control.has('break_when') || guards.loops.some(([other]) => other === name))
+    return undefined;
   const index = literalText(control.get('index_var'));
   if (index === undefined) {
     return { ...guards, locals, loops: [...guards.loops, [name, typeof list === 'string' ? unbraced(list) : list]] };
@@ -54,7 +55,6 @@ function listOf(
   kind: string,
   terms: Value,
   expression: (value: Value) => string,
-  isFlat: (name: string) => boolean,
 ): readonly Value[] | string | undefined {
   const lone = loneExpression(terms);
   const lists = (): string => `(${expression(terms)} | first)`;
@@ -68,7 +68,6 @@ function listOf(
     case 'list':
       return isValueList(terms) ? terms : (lone ?? expression(terms));
     case 'items':
-      if (lone !== undefined && isFlat(lone)) return lone;
       if (isValueList(terms) && !terms.some((term) => loneExpression(term) !== undefined)) return terms.flat();
       if (isValueList(terms)) return `${expression(terms)} | flatten(1)`;
       return isTemplated(terms) ? `[${lone ?? expression(terms)}] | flatten(2)` : [terms];

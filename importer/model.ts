@@ -80,6 +80,8 @@ export interface Goal extends Placed {
   readonly watch: readonly Goal[];
   readonly requires: Goal[];
   readonly isHandler: boolean;
+  /** It only prepares for its task's own goals, so nothing waits for it or watches it. */
+  readonly isAside?: boolean;
   /** On a marker, the task as it was written. */
   readonly original?: Value | undefined;
 }

@@ -1,4 +1,5 @@
 import { entry } from '../core/collections.ts';
+import { isTemplated } from './jinja.ts';
 import type { Goal } from './model.ts';
 import { yamlText } from './output/yaml.ts';
 
@@ -91,8 +92,8 @@ export function orderAdditions(goals: readonly Goal[]): void {
   for (const goal of goals.filter((each) => !isRefusal(each) && each.fields.exists !== false)) {
     const { system, fields, guards, outcome } = goal;
     if (guards.loops.length > 0 && /^(line|block|command)$/.test(system)) fields.in_order = true;
-    // Two patterns may be one, spelt differently, and a line cannot wait for itself.
-    if (!/^(line|block)$/.test(system) || fields.match !== undefined) continue;
+    // Patterns that come from variables may be one, and a line cannot wait for itself.
+    if (!/^(line|block)$/.test(system) || isTemplated(fields.match)) continue;
     const same = entry(earlier, yamlText(fields.path ?? null), () => []);
     if (same.some((other) => other.outcome !== outcome && identityOf(other) === identityOf(goal))) continue;
     const others = same.filter((other) => other.outcome !== outcome);
@@ -124,7 +125,7 @@ export function inRunningOrder(goals: readonly Goal[], flushes: readonly number[
     const last = Math.max(...watch.map(placeOf));
     return flushes.find((flush) => flush >= last) ?? position;
   };
-  return goals.filter((each) => !isRefusal(each)).sort((a, b) => placeOf(a) - placeOf(b));
+  return goals.filter((each) => !isRefusal(each) && !each.isAside).sort((a, b) => placeOf(a) - placeOf(b));
 }
 
 /** A goal that may be switched off cannot stand in for what came before it. */

@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { shownPath } from '../project/paths.ts';
 import { isDict } from '../project/values.ts';
 import { Written } from '../project/written.ts';
+import { Unconvertible } from './call.ts';
 import { convertTask } from './convert.ts';
 import { convertHandlers } from './handlers.ts';
 import { shortName, slug } from './jinja.ts';
@@ -10,6 +11,7 @@ import { definitionsOf, loadFiles } from './modules/variables.ts';
 import { type Frame, Play } from './play.ts';
 import { review } from './review.ts';
 import { isFile, listIn, mainFiles, readList, variablesIn } from './source/files.ts';
+import type { Task } from './source/task.ts';
 import { addHandlers, inside, walkRole, walkRoleEntry, walkTasks } from './walk.ts';
 
 const SECTIONS = ['pre_tasks', 'roles', 'tasks', 'post_tasks'];
@@ -20,7 +22,6 @@ const AS_FLAGS: Readonly<Record<string, string>> = {
   port: 'Give its port as ansible_port.',
   serial: 'Give its serial with --serial.',
   max_fail_percentage: 'Give its max_fail_percentage with --max-fail.',
-  vars_prompt: 'Nothing asks for its vars_prompt: give those with -e @FILE.',
   become_method: 'Ordain becomes another user with sudo only.',
 };
 
@@ -95,12 +96,20 @@ function readPlay(written: Written, path: string, { plays, notes }: Reading, aro
   }
   if (written.get('connection')?.value === 'local') play.connection.set('ansible_connection', 'local');
   const entered = [...around, written].reduce((frame, each) => inside(each, frame), frameOf(play, [path]));
-  const frame = { ...entered, yielding: new Set<string>(), guards: { ...entered.guards, locals: new Map() } };
+  // The user of a whole play is that of the connection.
+  const keywords = new Map([...entered.keywords].filter(([key]) => key !== 'remote_user'));
+  const frame = { ...entered, keywords, yielding: new Set<string>(), guards: { ...entered.guards, locals: new Map() } };
   loadVariables(
     written,
     new Map([...entered.guards.locals, ...around.flatMap((each) => [...variablesIn(each.get('vars'))])]),
     frame,
   );
+  const prompts = written.get('vars_prompt');
+  if (prompts) {
+    convertTask(taskFor('vars_prompt', prompts), { ...frame, keywords: new Map() }, UNGUARDED, () => {
+      throw new Unconvertible('Nothing asks for its variables.', 'Give them with -e @FILE, or in the inventory.');
+    });
+  }
   for (const section of SECTIONS) {
     const entries = listIn(written.get(section), section === 'roles' ? 'roles' : 'tasks');
     if (section === 'roles') for (const each of entries) walkRoleEntry(each, frame);
@@ -132,12 +141,7 @@ function loadVariables(written: Written, variables: Unit['args'], frame: Frame):
   for (const each of written.get('vars_files')?.items() ?? []) {
     if (each.value === null || isDict(each.value)) continue;
     const names = each.items().map(({ value }) => String(value));
-    const task = {
-      written: Written.of({ value: new Map([['vars_files', each.value]]), source: each.source() }),
-      name: `vars_files ${names.join(', ')}`,
-      module: 'vars_files',
-      args: new Map(),
-    };
+    const task = { ...taskFor('vars_files', each), name: `vars_files ${names.join(', ')}` };
     const before = play.assignments.length;
     convertTask(task, { ...frame, keywords: new Map() }, UNGUARDED, (call) =>
       loadFiles(call, { names, optional: false }),
@@ -147,6 +151,12 @@ function loadVariables(written: Written, variables: Unit['args'], frame: Frame):
       ...play.assignments.splice(before).map((loaded) => ({ ...loaded, position: -1, reach: 'readers' as const })),
     );
   }
+}
+
+/** A keyword of a play is counted, and marked, as a task. */
+function taskFor(keyword: string, given: Written): Task {
+  const written = Written.of({ value: new Map([[keyword, given.value]]), source: given.source() });
+  return { written, name: keyword, module: keyword, args: new Map() };
 }
 
 function frameOf(play: Play, files: readonly string[]): Frame {

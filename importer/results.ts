@@ -5,6 +5,7 @@ import { braced, loneExpression, type Usage } from './jinja.ts';
 import { type Goal, mentionOf, type Outcome, type Remark, type Script, type Test, UNGUARDED } from './model.ts';
 import { isRefusal } from './order.ts';
 import type { Play } from './play.ts';
+import { SUPPLIED } from './supplied.ts';
 
 const CHANGED =
   /^(\w+)(?:\.changed|\[['"]changed['"]\]|\s+is\s+changed?|\s*\|\s*changed)(?:\s*\|\s*bool|\s*==\s*true)?$/i;
@@ -21,6 +22,10 @@ const LACKING =
 const VERSION =
   /ansible_facts(?:\.packages|\[['"]packages['"]\])\[([^[\]]+)\](?:\[0\]|\.0)(?:\.version|\[['"]version['"]\])/g;
 const OUTCOME = /\b(\w+)\s+is\s+(not\s+)?(failed|failure|succe\w+|skipped)\b/g;
+const SKIPPED: Value = new Map([
+  ['changed', false],
+  ['skipped', true],
+]);
 const SETTINGS = ['ansible_python_interpreter'];
 
 /** For each test on a probe's result that makes a command run, the shell that succeeds when it need not. */
@@ -61,7 +66,7 @@ function restated(text: string, { results }: Play): string {
     .replace(OUTCOME, (whole, name: string, not: string | undefined, test: string) => {
       const kind = results.get(name)?.kind;
       if (test === 'skipped')
-        return kind === 'output' || kind === 'stat' ? `${name} is ${not ? 'defined' : 'undefined'}` : whole;
+        return kind === 'output' || kind === 'stat' ? `${name}.skipped is ${not ? 'undefined' : 'defined'}` : whole;
       return kind === 'output' ? `${name}.rc ${test.startsWith('fail') === !not ? '!=' : '=='} 0` : whole;
     });
 }
@@ -172,6 +177,11 @@ export function assignReading(call: Call, register: string, expression: string):
   const { guards } = call;
   const [name] = guards.loops.at(-1) ?? [];
   if (name === undefined) {
+    // A task that is skipped still registers, unless the include that holds it is.
+    const reached = guards.when.slice(0, guards.when.findLastIndex(({ at }) => at !== undefined) + 1);
+    call.guards = { ...guards, when: reached };
+    if (reached.length < guards.when.length) assign(SKIPPED);
+    call.guards = guards;
     assign(braced(expression));
     return;
   }
@@ -196,7 +206,8 @@ export function unreadableIn({ names }: Usage, play: Play): Remark[] {
       const advice = 'Declare the state that you want, or read the host with query().';
       return [{ reason: `It reads "${name}", the result of an earlier task.`, advice }];
     }
-    if (!LACKING.test(name) || SETTINGS.includes(name) || play.valuesOf(name).length > 0) return [];
+    if (!LACKING.test(name) || SETTINGS.includes(name) || SUPPLIED.has(name) || play.valuesOf(name).length > 0)
+      return [];
     return [
       {
         reason: `It reads "${name}", which Ordain lacks.`,

@@ -4,16 +4,18 @@ import { literalFlag, Usage } from './jinja.ts';
 import { type Goal, mentionOf, type Remark, type Unit } from './model.ts';
 import { disagree, identityOf, inRunningOrder, isRefusal } from './order.ts';
 import { yamlText } from './output/yaml.ts';
+import { settleOwnPackages } from './own-packages.ts';
 import type { Play } from './play.ts';
 import { overrules } from './scoping.ts';
 import { strayTurnFact } from './turns.ts';
-import { usageOf } from './usage.ts';
+import { deepened, usageOf } from './usage.ts';
 
 /** Marks the tasks that convert well by themselves, and would still not do in this play what they do in Ansible. */
 export function review(play: Play, earlier: readonly Play[]): void {
   const running = inRunningOrder(play.goals, play.flushes);
   const facts = factsOf(earlier);
   for (const own of factsOf([play])) facts.delete(own);
+  for (const call of play.calls) settleOwnPackages(call);
   for (const call of play.calls.filter(({ outcome }) => outcome.status === 'converted')) {
     const names = namesReadBy(call);
     const remarks = [
@@ -39,8 +41,14 @@ export function reviewUsers(plays: readonly Play[], becomesUnasked: boolean): vo
         fields.exists === undefined;
   for (const call of plays.flatMap(({ calls }) => calls).filter(({ outcome }) => outcome.status === 'converted')) {
     const becomes = call.keyword('become') ?? call.keyword('sudo');
+    if (becomes === undefined && !becomesUnasked && call.user() !== undefined && call.goals.length > 0) {
+      const reason =
+        'It has "become_user" without "become", so Ansible takes that user only with -b or ansible_become.';
+      mark(call, [{ reason, advice: 'Keep the user in its goal, or take it out.' }]);
+      continue;
+    }
     if (becomes === undefined ? !isMixed : literalFlag(becomes) !== false) continue;
-    if (!call.goals.some((goal) => !isRefusal(goal) && bearsUser(goal))) continue;
+    if (!call.goals.some((goal) => !isRefusal(goal) && !goal.isAside && bearsUser(goal))) continue;
     call.limit(
       "ansible_facts.user_id != ansible_user | default(lookup('env', 'USER') or ansible_facts.user_id)",
       'it would run with "become", which this task does without',
@@ -53,8 +61,7 @@ export function reviewUsers(plays: readonly Play[], becomesUnasked: boolean): vo
 function namesReadBy({ goals, assignments, frame }: Call): Set<string> {
   const usage = new Usage();
   for (const placed of [...goals, ...assignments]) for (const name of usageOf(placed).names) usage.names.add(name);
-  for (const name of usage.names) usage.addValue(frame.play.valuesOf(name));
-  return usage.names;
+  return deepened(usage, frame.play).names;
 }
 
 /** What `set_fact` and `include_vars` leave with a host. */

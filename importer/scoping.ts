@@ -3,6 +3,7 @@ import { braced, isTemplated, slug, Usage } from './jinja.ts';
 import { type Assignment, type Goal, type Test, UNGUARDED, type Unit } from './model.ts';
 import { definitionsOf } from './modules/variables.ts';
 import type { Play } from './play.ts';
+import { SUPPLIED } from './supplied.ts';
 import { usageOf } from './usage.ts';
 
 /** The variables of one role of the new project. */
@@ -77,6 +78,8 @@ export class Scoping {
           ? undefined
           : play.units.findLast((other) => other.defaults.has(name) && isOpen(other));
         if (lender) defaults.set(name, lender.defaults.get(name) ?? null);
+        const supplied = defaults.has(name) ? undefined : SUPPLIED.get(name);
+        if (supplied) defaults.set(name, supplied);
         read([defaults.get(name)]);
       }
     }

@@ -4,6 +4,7 @@ import { InputError } from '../core/diagnostics.ts';
 import { searchPath } from '../project/scope/files.ts';
 import { isTemplated, patternOf, Usage } from './jinja.ts';
 import type { Assignment, Goal, Unit } from './model.ts';
+import type { Play } from './play.ts';
 import { filesIn, firstExisting, isFile, readOpenText } from './source/files.ts';
 
 const templates = new WeakMap<Unit, Map<string, Usage>>();
@@ -22,6 +23,12 @@ export function usageOf(placed: Goal | Assignment): Usage {
   for (const each of [...own, ...reached]) for (const read of each.names) usage.names.add(read);
   for (const each of isTemplated(name) ? [] : own)
     for (const fault of each.faults) usage.faults.add(`${fault} in ${name}`);
+  return usage;
+}
+
+/** With all that the values of its variables read in turn. */
+export function deepened(usage: Usage, play: Play): Usage {
+  for (const name of usage.names) usage.addValue(play.valuesOf(name));
   return usage;
 }
 

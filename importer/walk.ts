@@ -15,7 +15,7 @@ import { findRole } from './source/roles.ts';
 import { FREE_FORM, parseTask, type Task } from './source/task.ts';
 
 const INHERITED =
-  'become become_user sudo sudo_user delegate_to run_once connection ignore_errors check_mode module_defaults notify no_log'.split(
+  'become become_user become_flags remote_user delegate_facts timeout sudo sudo_user delegate_to run_once connection ignore_errors check_mode module_defaults notify no_log'.split(
     ' ',
   );
 const ROLE_KEYWORDS = [
@@ -27,7 +27,6 @@ const ROLE_KEYWORDS = [
   'vars',
   'environment',
   'become_method',
-  'remote_user',
   'src',
   'version',
   'scm',
@@ -54,7 +53,7 @@ export function walkTask(task: Task, outer: Frame): void {
   // A file that is chosen by first_found is no loop.
   const isChoice =
     (isInclude || module === 'include_vars') && written.get('with_first_found') && firstFoundIn(task, frame.guards);
-  const guards = isChoice ? frame.guards : withLoop(frame.guards, written, (name) => isFlat(name, task, frame));
+  const guards = isChoice ? frame.guards : withLoop(frame.guards, written);
   // What lies within a block or an import inherits the tag, and may have "always" too.
   if (isLeftOut(frame) && (isDynamic || !(isInclude || module === 'block'))) {
     convertTask(task, frame, frame.guards, (call) => {
@@ -116,17 +115,6 @@ export function inside(written: Written, outer: Frame, isDynamic = false): Frame
   };
 }
 
-/** Whether `with_items` over this expression has nothing to flatten. */
-function isFlat(name: string, { args }: Task, { play }: Frame): boolean {
-  const values = play.valuesOf(name);
-  const isPlain = (value: Value): boolean =>
-    isValueList(value) && !value.some((item) => isValueList(item) || loneExpression(item));
-  const readsKeys = [...args.values()].some(
-    (value) => typeof value === 'string' && /\bitem\.[a-z]\w*\b(?!\()/.test(value),
-  );
-  return values.length > 0 ? values.every(isPlain) : readsKeys;
-}
-
 function refuse(task: Task, frame: Frame, reason: string, advice: string): void {
   convertTask(task, frame, frame.guards, () => {
     throw new Unconvertible(reason, advice);
@@ -153,8 +141,9 @@ function includeTasks(task: Task, frame: Frame): void {
   convertTask(task, { ...frame, keywords: new Map() }, guards, (call) => {
     files = includedFiles(call, frame.files.length > DEEPEST);
   });
+  const at = frame.play.nextPosition();
   for (const { path, test } of files) {
-    const when = test ? [...guards.when, { text: test }] : guards.when;
+    const when = test ? [...guards.when, { text: test, at }] : guards.when;
     walkTasks(readList(path, 'tasks'), { ...frame, guards: { ...guards, when }, files: [...frame.files, path] });
   }
 }

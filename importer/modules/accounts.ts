@@ -24,9 +24,27 @@ function user(call: Call): void {
     create_home: call.flag('create_home|createhome') ?? (system ? true : undefined),
   };
   call.choose('state', 'present', {
-    present: () => call.goal('user', name, { exists: true, ...fields }),
+    present: () => {
+      call.goal('user', name, { exists: true, ...fields });
+      limitHomeless(call);
+    },
     absent: () => call.goal('user', name, { exists: false }),
   });
+}
+
+/** Ansible makes the missing home of an account that exists, and Ordain only that of a new one. */
+function limitHomeless(call: Call): void {
+  const creates = call.get('create_home|createhome') ?? true;
+  if (literalFlag(creates) === false) return;
+  const given = (names: string, fallback: string): string =>
+    operand(call.expression(names).replace(/\bomit\b/g, fallback));
+  const present = `query('.user[$name].home', name=${call.expression('name|user')})`;
+  const home = call.get('home') === undefined ? present : `${given('home', 'none')} or ${present}`;
+  const asked = isTemplated(creates) ? `${given('create_home|createhome', 'true')} | bool and ` : '';
+  call.limit(
+    `${asked}${present} and not query('.file[$path].exists', path=${home})`,
+    'the account is there without its home, which Ansible would make',
+  );
 }
 
 /** Without `append`, the user leaves all other groups. */

@@ -1,8 +1,9 @@
 import { quote } from '../../core/script.ts';
 import { isDict, isValueList, type Scalar, type Value } from '../../project/values.ts';
 import { type Call, type Converter, Unconvertible } from '../call.ts';
-import { failWhere } from '../failures.ts';
+import { failWhere, isJudgedAtPlanning } from '../failures.ts';
 import { braced, isTemplated, literalFlag, literalText, loneExpression } from '../jinja.ts';
+import { isRetriedToSuccess, mayFail } from '../keywords.ts';
 import type { Fields, Guards, Script } from '../model.ts';
 import { isRefusal } from '../order.ts';
 import { yamlText } from '../output/yaml.ts';
@@ -10,10 +11,14 @@ import { assignReading, changerOf, takeCheck, takeMissingPath } from '../results
 import { scriptOf, scriptValue } from '../script.ts';
 import { mapIn } from '../source/files.ts';
 import { FREE_FORM } from '../source/task.ts';
+import { LOGIN_FOLDER } from '../supplied.ts';
 import { labelOf } from './edits.ts';
 
+const AT_LOGIN = braced(LOGIN_FOLDER);
+
 function command(call: Call): void {
-  call.ignore('warn|strip_empty_ends');
+  call.ignore('warn');
+  call.only('strip_empty_ends', true);
   const script = bodyOf(call);
   const place = { user: call.user(), cwd: call.text('chdir'), timeout: call.keyword('timeout') };
   const changes = call.keyword('changed_when');
@@ -23,7 +28,7 @@ function command(call: Call): void {
       : literalFlag(changes) === false;
   const register = call.task.written.get('register')?.value;
   const hasGuard = ['creates', 'removes'].some((name) => call.task.args.has(name)) || call.triggers !== undefined;
-  if (call.keyword('until') !== undefined && !hasGuard) {
+  if ((call.keyword('until') ?? call.keyword('retries')) !== undefined && !hasGuard) {
     throw new Unconvertible('It is tried until something holds.', 'Add it to the role\'s "checks", with "within".');
   }
   if (isReadOnly && !hasGuard && typeof register === 'string') probe(call, register, script, place);
@@ -103,7 +108,11 @@ function holdsSyntax(call: Call, expression: string, isShell: boolean, seen: rea
 
 /** A command that only looks is run when its result is read. */
 function probe(call: Call, register: string, script: Script, place: Fields): void {
-  const inputs = { run: scriptValue(script.text), env: script.env.size > 0 ? script.env : undefined, ...place };
+  const inputs = located({
+    run: scriptValue(script.text),
+    env: script.env.size > 0 ? script.env : undefined,
+    ...place,
+  });
   const given = new Map(
     Object.entries(inputs).flatMap(([name, value]) => (value === undefined ? [] : [[name, value] as const])),
   );
@@ -111,7 +120,10 @@ function probe(call: Call, register: string, script: Script, place: Fields): voi
   const isCheck = place.user === undefined && place.cwd === undefined;
   call.result = { kind: 'output', position: call.position, after: changerOf(call, script), ...(isCheck && { script }) };
   call.bind('script', given);
-  assignReading(call, register, "query('.output[$key]', key=script | to_json)");
+  // One that cannot be judged at planning fails whatever reads it.
+  const isStrict = !mayFail(call) && call.keyword('failed_when') === undefined && !isJudgedAtPlanning(call);
+  const filter = isStrict ? ' | if .rc == 0 then . else error("the command failed: " + .stderr) end' : '';
+  assignReading(call, register, `query('.output[$key]${filter}', key=script | to_json)`);
   failWhere(call, `${register}.rc != 0`);
   call.note('It is taken at its word that it changes nothing: where its result is read, it runs in "plan" too.');
 }
@@ -127,12 +139,29 @@ function declare(call: Call, script: Script, place: Fields): void {
     );
   }
   const isBorrowed = guard !== undefined && !['creates', 'removes'].some((name) => call.task.args.has(name));
-  const fields = { run: scriptValue(script.text), ...guard, env: env.size > 0 ? env : undefined, ...place };
+  const retried = isRetriedToSuccess(call) ? retrying(call, script.text, env) : script.text;
+  const run = scriptValue(mayFail(call) && !guard ? `(\n${retried}\n) || true` : retried);
+  const fields = located({ run, ...guard, env: env.size > 0 ? env : undefined, ...place });
   if (isBorrowed && joinsEarlier(call, fields)) return;
   // Each turn of a loop is a command of its own. Its values may be secret, or long.
   const turns = call.guards.loops.map(([name]) => name).join(', ');
   const key = turns ? `${labelOf(call)} ${braced(`([${turns}] | string | hash)[:8]`)}` : labelOf(call);
   call.goal('command', key, fields, watch);
+}
+
+function retrying(call: Call, text: string, env: Map<Scalar, Value>): string {
+  env.set('task_retries', call.keyword('retries') ?? 3).set('task_delay', call.keyword('delay') ?? 5);
+  return `until (\n${text}\n); do [ $((task_retries -= 1)) -ge 0 ] || exit 1; sleep "$task_delay"; done`;
+}
+
+/** Without `chdir`, Ansible stays where the login began; another user, who may not, goes to their own home. */
+function located(fields: Fields): Fields {
+  if (fields.cwd !== undefined) return fields;
+  if (fields.user === undefined) return { ...fields, cwd: AT_LOGIN };
+  const entering = (script: Value | undefined): Value | undefined =>
+    script && scriptValue(`cd "$${LOGIN_FOLDER}" 2>/dev/null || cd 2>/dev/null || true\n${literalText(script)}`);
+  const env = mapIn(fields.env).set(LOGIN_FOLDER, AT_LOGIN);
+  return { ...fields, run: entering(fields.run), check: entering(fields.check), env };
 }
 
 /** Commands under one condition are done only together, so they become one script. */
@@ -160,12 +189,17 @@ function joinsEarlier(call: Call, fields: Fields): boolean {
   const env = new Map([...mapIn(earlier.fields.env), ...mapIn(fields.env)]);
   const step = ({ run, cwd }: Fields): string => {
     const text = literalText(run) ?? '';
-    if (text.startsWith('(\n')) return text;
-    if (cwd !== undefined) env.set(`cwd_${env.size}`, cwd);
-    return `(\n${cwd === undefined ? '' : `cd "$cwd_${env.size - 1}"\n`}${text}\n)`;
+    if (text.startsWith('(\n') && (cwd === undefined || cwd === AT_LOGIN)) return text;
+    if (cwd === undefined || cwd === AT_LOGIN) return `(\n${text}\n)`;
+    env.set(`cwd_${env.size}`, cwd);
+    return `(\ncd "$cwd_${env.size - 1}"\n${text}\n)`;
   };
   const run = scriptValue([earlier.fields, fields].map(step).join('\n'));
-  Object.assign(earlier.fields, { run, cwd: undefined, env: env.size > 0 ? env : undefined });
+  Object.assign(earlier.fields, {
+    run,
+    cwd: fields.user === undefined ? AT_LOGIN : undefined,
+    env: env.size > 0 ? env : undefined,
+  });
   call.result = { kind: 'change', goals: [earlier] };
   return true;
 }

@@ -1,13 +1,14 @@
 import type { Value } from '../../project/values.ts';
 import type { Call, Converter } from '../call.ts';
 import { failWhere } from '../failures.ts';
-import { isTemplated, literalFlag, literalText, loneExpression, oneLine, operand } from '../jinja.ts';
+import { isTemplated, literalText, loneExpression, oneLine, operand } from '../jinja.ts';
+import { mayFail } from '../keywords.ts';
 import { labelOf } from './edits.ts';
 
 const unneeded: Converter = (call) => call.unneeded();
 
 function refuse(call: Call, test: string | undefined, message: Value | undefined): void {
-  if (literalFlag(call.keyword('ignore_errors')) || literalFlag(call.keyword('failed_when')) === false) {
+  if (mayFail(call)) {
     call.unneeded();
     return;
   }

@@ -3,7 +3,7 @@ import type { Value } from '../../project/values.ts';
 import { type Call, type Converter, Unconvertible } from '../call.ts';
 import { isTemplated, literalFlag, literalText, loneExpression, operand } from '../jinja.ts';
 import type { Fields } from '../model.ts';
-import { attributesOf, isGiven, pathOf, validationOf } from './attributes.ts';
+import { attributesAt, isGiven, pathOf, validationOf } from './attributes.ts';
 
 /** The name of a part is only a label. */
 export function labelOf({ task }: Call): string {
@@ -15,13 +15,20 @@ export function labelOf({ task }: Call): string {
 
 /** The file's own attributes are a goal of their own, which also makes the file. */
 function wholeFile(call: Call, path: string, createsByDefault = false): Fields {
-  const attributes = attributesOf(call);
+  const attributes = attributesAt(call, path);
   // The planner does not know that an earlier edit makes the file.
   const isMade = call.frame.play.goals.some(({ fields }) => fields.path === path && fields.create === true);
   const create = call.flag('create') ?? (createsByDefault || isMade);
   call.ignore('follow');
   if (isGiven(attributes)) call.goal('file', path, { ...(create === true && { type: 'file' }), ...attributes });
   return create === false || (create === true && isGiven(attributes)) ? {} : { create };
+}
+
+/** Taking a part out still gives the file its attributes. */
+function remove(call: Call, system: string, fields: Fields & { readonly path: string }): void {
+  call.goal(system, labelOf(call), { ...fields, exists: false });
+  const attributes = attributesAt(call, fields.path);
+  if (isGiven(attributes)) call.goal('file', fields.path, attributes);
 }
 
 function anchorsOf(call: Call): Fields {
@@ -61,7 +68,7 @@ function lineinfile(call: Call): void {
   const common = { path, match, ...validationOf(call) };
   call.choose('state', 'present', {
     present: () => call.goal('line', labelOf(call), { ...common, line, ...anchorsOf(call), ...wholeFile(call, path) }),
-    absent: () => call.goal('line', labelOf(call), { ...common, ...(match === undefined && { line }), exists: false }),
+    absent: () => remove(call, 'line', { ...common, ...(match === undefined && { line }) }),
   });
 }
 
@@ -76,7 +83,7 @@ function blockinfile(call: Call): void {
   const spacing = { prepend_newline: call.flag('prepend_newline'), append_newline: call.flag('append_newline') };
   call.ignore('create|insertbefore|insertafter|owner|group|mode|backup');
   const common = { path, ...markers, ...validationOf(call) };
-  const absent = (): void => call.goal('block', labelOf(call), { ...common, exists: false });
+  const absent = (): void => remove(call, 'block', common);
   const written = (): void =>
     call.goal('block', labelOf(call), { ...common, block, ...spacing, ...anchorsOf(call), ...wholeFile(call, path) });
   // Ansible takes an empty block away, markers and all.
@@ -113,7 +120,7 @@ function iniFile(call: Call): void {
     },
     absent: () => {
       const which = key === undefined ? { whole_section: true } : place.exclusive === false && { value };
-      call.goal('setting', labelOf(call), { ...place, ...which, exists: false });
+      remove(call, 'setting', { ...place, ...which });
     },
   });
 }

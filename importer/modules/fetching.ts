@@ -6,7 +6,7 @@ import { labelOf } from './edits.ts';
 
 function requestOf(call: Call, url: string): Fields {
   const older = call.text('sha256sum');
-  call.ignore('force_basic_auth|tmp_dest|http_agent');
+  call.ignore('force_basic_auth|tmp_dest');
   call.only('use_proxy', true);
   return {
     url,
@@ -24,7 +24,13 @@ function requestOf(call: Call, url: string): Fields {
 function getUrl(call: Call): void {
   const url = call.required('url');
   const fields = { ...requestOf(call, url), force: call.flag('force|thirsty'), ...attributesOf(call) };
-  call.goal('download', destinationOf(call, url), fields);
+  const path = destinationOf(call, url);
+  call.goal('download', path, fields);
+  if (path !== pathOf(call, 'dest'))
+    call.unsettled(
+      'It downloads into a folder, where the server chooses the name of the file.',
+      'Its goal takes the end of the URL: see that this is the name.',
+    );
 }
 
 function unarchive(call: Call): void {

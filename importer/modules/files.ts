@@ -1,10 +1,24 @@
+import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { isDict, isValueList } from '../../project/values.ts';
+import { isDict, isValueList, type Value } from '../../project/values.ts';
+import { applyMode } from '../../systems/tree/modes.ts';
 import { type Call, type Converter, Unconvertible } from '../call.ts';
 import { failWhere } from '../failures.ts';
-import { braced, literalFlag, loneExpression, operand } from '../jinja.ts';
+import { braced, isTemplated, literalFlag, literalText, loneExpression, operand } from '../jinja.ts';
+import type { Fields } from '../model.ts';
 import { assignReading, takeExistence } from '../results.ts';
-import { attributesOf, destinationOf, isGiven, LABELS, modeOf, pathOf, sourceOf, validationOf } from './attributes.ts';
+import {
+  attributesAt,
+  attributesOf,
+  destinationOf,
+  isGiven,
+  LABELS,
+  modeOf,
+  pathOf,
+  sourceOf,
+  validationOf,
+} from './attributes.ts';
+import { declareParents } from './parents.ts';
 
 const PATH = 'path|dest|name';
 const STAT = `.file[$path] | if . then {exists: true, isdir: (.type == "directory"), isreg: (.type == "file"), islnk: (.type == "link"), lnk_target: .target, mode, uid, gid, pw_name: .owner, gr_name: .group, path: $path} else {exists: false} end`;
@@ -22,21 +36,75 @@ function file(call: Call): void {
   const fallback = literalFlag(call.get('recurse')) ? 'directory' : 'file';
   call.choose('state', fallback, {
     absent: () => call.goal('file', path, { exists: false }),
-    file: () => call.goal('file', path, { exists: true, ...attributesOf(call) }),
-    touch: () => call.goal('file', path, { type: 'file', ...attributesOf(call) }),
+    file: () => call.goal('file', path, { exists: true, ...followed(call, path) }),
+    touch: () => {
+      if (call.keyword('notify') !== undefined && call.get('modification_time') === undefined)
+        call.unsettled(
+          'It notifies in every run, as it sets the time.',
+          'Give the handler a "watch" on what it must take up.',
+        );
+      call.goal('file', path, { type: 'file', ...followed(call, path) });
+    },
     directory: () =>
       call.either(
         'recurse',
         false,
-        () =>
-          call.goal('directory_tree', path, {
-            ...attributesOf(call, true, true),
-            directory_mode: modeOf(call, 'mode', true, true),
-          }),
-        () => call.goal('file', path, { type: 'directory', ...attributesOf(call, true) }),
+        () => {
+          const attributes = attributesOf(call, true, true);
+          call.goal('directory_tree', path, { ...attributes, directory_mode: attributes.mode });
+          declareParents(call, path, { ...attributes, mode: forNewFolder(attributes.mode) });
+        },
+        () => {
+          const attributes = followed(call, path, true);
+          call.goal('file', path, {
+            type: 'directory',
+            never_replace: unlessRemoved(call, path, 'file'),
+            ...attributes,
+          });
+          declareParents(call, path, { ...attributes, mode: forNewFolder(modeOf(call, 'mode', true, true)) });
+        },
       ),
     ...(call.get('src') !== undefined && { link: () => link(call, path) }),
   });
+}
+
+/** Attributes go to what a link leads to. */
+function followed(call: Call, path: string, isFolderMode = false): Fields {
+  const attributes = attributesAt(call, path, isFolderMode);
+  if (isGiven(attributes) && literalFlag(call.get('follow') ?? true) !== true)
+    call.limit(
+      `query('.file[$path].type', path=${call.expression(PATH)}) == 'link'`,
+      'the path is a link that is not to be followed',
+    );
+  return attributes;
+}
+
+function forNewFolder(mode: Value | undefined): Value | undefined {
+  const clauses = literalText(mode);
+  return clauses === undefined ? mode : (applyMode(clauses, 0o755, true) || 0o755).toString(8).padStart(4, '0');
+}
+
+/** Ansible replaces no file with a folder or a folder with a file, but an earlier task may have cleared the way. */
+function unlessRemoved(call: Call, path: string, type: string): string | undefined {
+  const isRemoved = call.frame.play.goals.some(
+    ({ system, key, fields }) => system === 'file' && key === path && fields.exists === false,
+  );
+  return isRemoved ? undefined : type;
+}
+
+/** Unless it is told to follow, Ansible puts the file in the place of a link. */
+function write(call: Call, path: string, content: Fields): void {
+  const follows = call.get('follow') ?? false;
+  const type = isTemplated(follows)
+    ? call.derived('follow', (given) => `omit if ${given} | bool else 'file'`)
+    : literalFlag(follows)
+      ? undefined
+      : 'file';
+  const attributes = attributesAt(call, path);
+  const spared = unlessRemoved(call, path, 'directory');
+  call.goal('file', path, { ...content, ...attributes, ...validationOf(call), type, never_replace: spared });
+  if (pathOf(call, 'dest|path').endsWith('/'))
+    declareParents(call, path, { ...attributes, mode: modeOf(call, 'directory_mode', true) });
 }
 
 /** Unless it is told not to follow, Ansible gives the attributes to what the link leads to. */
@@ -44,7 +112,15 @@ function link(call: Call, path: string): void {
   const target = call.required('src');
   const { mode, ...owners } = attributesOf(call);
   const follows = literalFlag(call.get('follow')) ?? true;
-  call.goal('file', path, { target, ...(!follows && owners) });
+  const spared = unlessRemoved(call, path, 'file');
+  const force = call.get('force');
+  const kept =
+    spared && isTemplated(force)
+      ? braced(`omit if ${operand(call.expression('force').replace(/\bomit\b/g, 'false'))} | bool else '${spared}'`)
+      : literalFlag(force)
+        ? undefined
+        : spared;
+  call.goal('file', path, { target, never_replace: kept, ...(!follows && owners) });
   if (!follows || !isGiven({ mode, ...owners })) return;
   const resolved = (): string =>
     braced(`[${operand(call.expression(PATH))} | dirname, ${call.expression('src')}] | path_join | normpath`);
@@ -54,7 +130,7 @@ function link(call: Call, path: string): void {
 function copy(call: Call): void {
   call.only('force|thirsty', true);
   call.only('decrypt', true);
-  call.ignore('follow|local_follow|checksum|directory_mode');
+  call.ignore('follow|local_follow|directory_mode');
   if (literalFlag(call.get('remote_src') ?? false) !== false) {
     throw new Unconvertible(
       'It copies a file that is on the host.',
@@ -69,23 +145,47 @@ function copy(call: Call): void {
       : values.some((each) => typeof each === 'number' || typeof each === 'boolean')
         ? call.printed('content')
         : call.text('content');
-    call.goal('file', pathOf(call, 'dest'), { content: text, ...attributesOf(call), ...validationOf(call) });
+    write(call, pathOf(call, 'dest'), { content: text });
     return;
   }
-  const { name, isFolder } = sourceOf(call, 'files');
+  const { name, isFolder, path } = sourceOf(call, 'files');
   const src = call.required('src');
   if (!isFolder) {
-    call.goal('file', destinationOf(call, src), { source: name, ...attributesOf(call), ...validationOf(call) });
+    write(call, destinationOf(call, src), { source: name });
     return;
   }
+  if (path && literalFlag(call.get('local_follow') ?? true) !== false && holdsLink(path)) {
+    call.unsettled(
+      'Its folder holds a link, which Ansible follows and Ordain copies as a link.',
+      "Put what it leads to in its place, in the role's files/.",
+    );
+  }
   const dest = pathOf(call, 'dest').replace(/(?<=.)\/$/, '');
+  copyTree(call, name, src.endsWith('/') ? dest : `${dest}/${basename(src)}`);
+}
+
+function holdsLink(folder: string): boolean {
+  return readdirSync(folder, { recursive: true, withFileTypes: true }).some((each) => each.isSymbolicLink());
+}
+
+function copyTree(call: Call, source: string, top: string): void {
   const { mode = '0644', ...owners } = attributesOf(call, false, true);
-  const modes = { mode, directory_mode: modeOf(call, 'directory_mode', true, true) };
-  call.goal('directory_tree', src.endsWith('/') ? dest : `${dest}/${basename(src)}`, {
-    source: name,
-    ...owners,
-    ...modes,
-  });
+  const folderMode = modeOf(call, 'directory_mode', true, true);
+  call.goal('directory_tree', top, { source, ...owners, mode, directory_mode: folderMode });
+  const attributes = { ...owners, mode: forNewFolder(folderMode) };
+  declareParents(call, top, attributes);
+  if (!isGiven(attributes)) return;
+  // Ansible gives them to the folder only if it makes it. A query of `file` would be judged after the change.
+  const given = Object.entries(attributes).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, value] as const],
+  );
+  call.bind('top_attributes', new Map(given));
+  const env = Object.fromEntries(given.map(([name]) => [name, `top_attributes.${name} | default('')`]));
+  const differs = `find -H "$top" -prune ! "(" -type d \${owner:+-user "$owner"} \${group:+-group "$group"} \${mode:+-perm "$mode"} ")"`;
+  call.limit(
+    `${call.printedBy(differs, { top: call.expression('folder', top), owner: "''", group: "''", mode: "''", ...env })} | length > 0`,
+    'the folder is there with another owner or mode, which Ansible would leave',
+  );
 }
 
 function template(call: Call): void {
@@ -94,13 +194,8 @@ function template(call: Call): void {
   call.only('lstrip_blocks', false);
   call.only('newline_sequence', '\n', '\\n');
   call.only('output_encoding', 'utf-8');
-  call.ignore('follow');
   const { name } = sourceOf(call, 'templates');
-  call.goal('file', destinationOf(call, call.required('src')), {
-    template: name,
-    ...attributesOf(call),
-    ...validationOf(call),
-  });
+  write(call, destinationOf(call, call.required('src')), { template: name });
 }
 
 function stat(call: Call): void {

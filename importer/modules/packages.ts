@@ -1,6 +1,6 @@
 import { isValueList, type Value } from '../../project/values.ts';
 import { type Call, type Converter, Unconvertible } from '../call.ts';
-import { isTemplated, literalText, loneExpression, operand } from '../jinja.ts';
+import { isTemplated, literalFlag, literalText, loneExpression, operand } from '../jinja.ts';
 import type { Fields } from '../model.ts';
 
 const NAME = 'name|pkg|package';
@@ -39,9 +39,10 @@ function declareOne(call: Call, written: string, fields: Fields): void {
 
 function packages(call: Call): void {
   call.ignore(
-    'update_cache|update-cache|cache_valid_time|update_cache_retries|update_cache_retry_max_delay|force_apt_get|use|use_backend',
+    'update_cache|update-cache|cache_valid_time|update_cache_retries|update_cache_retry_max_delay|force_apt_get|use_backend',
   );
   call.ignore('allow_downgrade|allow-downgrade|allow_downgrades|purge|lock_timeout');
+  call.only('use', 'auto', 'apt', 'dnf', 'yum');
   call.only('policy_rc_d', '101');
   call.only('upgrade', false, 'no');
   call.only('install_recommends|install-recommends', true);
@@ -54,7 +55,15 @@ function packages(call: Call): void {
     if (call.outcome.unsettled.length + call.limits.length === 0) call.unneeded();
     return;
   }
-  const present = (): void => eachPackage(call, { exists: true, lock_timeout: call.integer('lock_timeout') });
+  // rpm's packages start nothing, and apt's do unless a policy forbids it.
+  const start = /^(apt|package)$/.test(call.task.module) && call.get('policy_rc_d') === undefined ? true : undefined;
+  const present = (): void => {
+    eachPackage(call, { exists: true, start, lock_timeout: call.integer('lock_timeout') });
+    const recommends = 'install_recommends|install-recommends';
+    if (literalFlag(call.get(recommends) ?? false) === false) return;
+    const setting = call.printedBy('apt-config shell on APT::Install-Recommends/b');
+    call.limit(`'false' in ${setting}`, 'apt is set to leave recommended packages out');
+  };
   call.choose('state', 'present', {
     'present|installed|latest': present,
     'absent|removed': () => eachPackage(call, { exists: false, purge: call.flag('purge') }),

@@ -14,6 +14,9 @@ function aptRepository(call: Call): void {
     throw new Unconvertible('A PPA is looked up on Launchpad.', 'Declare a "repository" with its URL and its key.');
   const name = call.get('filename') === undefined ? fileNameFor(call, line) : call.required('filename');
   const path = `/etc/apt/sources.list.d/${name}.list`;
+  const env = { line: call.expression('repo'), own: call.expression('path', path) };
+  const others = 'grep -rlsxF --include=*.list -- "$line" /etc/apt | grep -vxF -- "$own"';
+  call.limit(`${call.printedBy(others, env)} | length > 0`, 'another file of apt has the same source');
   call.choose('state', 'present', {
     present: () => call.goal('line', labelOf(call), { path, line, create: true }),
     absent: () => call.goal('line', labelOf(call), { path, line, exists: false }),

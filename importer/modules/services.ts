@@ -7,7 +7,11 @@ const NAME = 'name|service|unit';
 
 function service(call: Call): void {
   // systemd is told to reload whenever a unit's file has changed.
-  call.ignore('daemon_reload|daemon-reload|sleep|use|pattern|no_block');
+  call.ignore('daemon_reload|daemon-reload|sleep|no_block');
+  call.only('use', 'auto', 'systemd', 'service');
+  // systemd takes no notice of it.
+  if (call.get('pattern') !== undefined)
+    call.limit("ansible_facts.service_mgr != 'systemd'", 'a "pattern" tells whether the service runs');
   call.only('scope', 'system');
   call.only('daemon_reexec|daemon-reexec', false);
   call.only('force', false);

@@ -220,7 +220,8 @@ export class HostRoles {
 
 /** A `when` that reads what its own role claims would change its answer once the role is applied. */
 function flappingTests(expansions: readonly Expansion[], { role }: ActiveRole): Problem[] {
-  const tests = expansions.flatMap((expansion) => expansion.tests);
+  // A refusal declares nothing, so nothing comes and goes with it.
+  const tests = expansions.flatMap((expansion) => (expansion.spec.refuse ? [] : expansion.tests));
   if (tests.length === 0) return [];
   const claims = expansions.flatMap(({ drafts, dormant }) => [
     ...drafts.map(({ goal: { system, key, fields } }) => ({ system, key, fields: Object.keys(fields) })),

@@ -10,6 +10,9 @@ export function normalize(goal: Declared): Declared {
     if (key === '/') throw new GoalError('The root directory cannot be absent.');
     return { key, fields: { exists: false } };
   }
+  if (goal.fields.never_replace === 'directory' && goal.key.endsWith('/')) {
+    throw new GoalError(`${goal.key} names a directory.`, { hint: 'To write into it, name the file in it.' });
+  }
   const { owner, group, mode, ...others } = normalizeValidation(goal.fields);
   const fields = {
     ...others,

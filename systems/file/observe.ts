@@ -18,7 +18,7 @@ export const observe: Observer = {
     const { paths, inside } = scopeOf(request);
     const args = paths.map((path) => {
       const wanted = goalOn(request, path);
-      const follow = inside.has(path) || !wanted || looksThrough(wanted);
+      const follow = inside.has(path) || !wanted || looksThrough(wanted) || request.inputs(path).never_replace;
       return `${follow ? 'f' : ''}${needsDigest(wanted) ? 'h' : ''}${isToGo(wanted) ? 'l' : ''}:${path}`;
     });
     const env = { boundary: newBoundary(), carriage_return: '\r' };
@@ -59,7 +59,9 @@ function describe(path: string, survey: Survey, request: ObserveRequest, inside:
   // What reads or watches a link is after the content behind it.
   if (!wanted) return fieldsOf(node, survey.digests.get(survey.resolved.get(path) ?? path));
   const listing = survey.listings.get(path);
-  return { ...fieldsOf(node, survey.digests.get(path)), ...(listing && contentsOf(path, listing, request, inside)) };
+  // One that was hashed only for a link to it would seem to lose its content with that link.
+  const digest = needsDigest(wanted) || node.permissions & 0o6000 ? survey.digests.get(path) : undefined;
+  return { ...fieldsOf(node, digest), ...(listing && contentsOf(path, listing, request, inside)) };
 }
 
 function fieldsOf({ type, owner, group, uid, gid, permissions, target }: Node, content?: string): Resource {

@@ -32,6 +32,8 @@ export function obstacleOnTheWay(path: string, survey: Survey, request: ObserveR
 export function obstacleTo(path: string, seen: Resource, survey: Survey, request: ObserveRequest): string | undefined {
   const wanted = goalOn(request, path);
   if (!wanted) return undefined;
+  const spared = sparedAt(path, wanted, survey, request);
+  if (spared !== undefined) return spared;
   if (seen.type === 'link' && looksThrough(wanted)) {
     const distrust = survey.distrusted.get(path);
     const hint = 'declare the real path, or replace the link with `type: file` and its content';
@@ -50,6 +52,16 @@ export function obstacleTo(path: string, seen: Resource, survey: Survey, request
       ? dangerOf(real, node, survey, handsOver(wanted, unmet, seen, request.inputs(path)))
       : undefined;
   return danger ?? lackOfRights(real, wanted, unmet, survey, request);
+}
+
+function sparedAt(path: string, wanted: Fields, survey: Survey, request: ObserveRequest): string | undefined {
+  const { never_replace: spared } = request.inputs(path);
+  if (spared === undefined || wanted.type === undefined || wanted.type === spared) return undefined;
+  // A link that is pointed elsewhere takes nothing away from what it led to.
+  const real = wanted.type === 'link' ? path : (survey.resolved.get(path) ?? path);
+  if (survey.nodes.get(real)?.type !== spared) return undefined;
+  const hint = spared === 'directory' ? 'to write into it, name the file in it' : 'move it away first';
+  return `it is a ${String(spared)}, which \`never_replace\` keeps; ${hint}`;
 }
 
 /** Whether it gets another owner or group with whatever mode and content it has come to have. */

@@ -60,6 +60,10 @@ export const state: Schema = {
     target: { type: ['string', 'null'], description: 'What a link points to, as written.' },
     ...OWNERSHIP_FIELDS,
     ...VALIDATION,
+    never_replace: input(
+      { enum: ['file', 'directory'] },
+      'Refuse a path of this type, or a link to one, instead of replacing it.',
+    ),
     resolved: { type: 'string', description: 'Where a link leads that was looked through.', readOnly: true },
     entries: {
       type: 'array',

@@ -527,6 +527,8 @@ export type FileGoal = {
   readonly validate?: string;
   /** Variables for `validate`, which gets those of these and of the role's params that it names. */
   readonly env?: { readonly [key: string]: Json };
+  /** Refuse a path of this type, or a link to one, instead of replacing it. */
+  readonly never_replace?: "file" | "directory";
 };
 
 export type LineGoal = {
@@ -955,6 +957,8 @@ export type PackageGoal = {
   readonly sources?: readonly string[];
   /** Refresh the index before installing it, however new the index is. */
   readonly refresh?: boolean;
+  /** Let its scripts start services as it is installed. */
+  readonly start?: boolean;
   /** Remove its configuration with it. */
   readonly purge?: boolean;
   /** How many seconds to wait for another package manager. 120 by default. */
@@ -1743,6 +1747,7 @@ export type PackageInstallArgs = {
   readonly refresh?: boolean;
   readonly salvage?: string;
   readonly version?: string;
+  readonly start?: boolean;
 };
 
 export type PackageSetVersionArgs = {

@@ -38,6 +38,7 @@ function calling(text: string, call: string): Body {
         to_purge: those('purge', true),
         salvages: [...new Set(all.flatMap((args) => args.salvage ?? []))].join(' '),
         must_refresh: String(all.some((args) => args.refresh === true || args.sources !== undefined)),
+        may_start: String(all.some((args) => args.start === true)),
         lock_timeout: String(timeouts.length > 0 ? Math.max(...timeouts) : LOCK_TIMEOUT),
       },
     };

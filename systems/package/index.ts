@@ -27,6 +27,7 @@ export const packages: SystemDefinition = defineSystem({
       auto: { ...FLAG, description: 'Whether it counts as a mere dependency. A declared package does not.' },
       sources: { ...TEXTS, description: 'The files that say where packages come from.', 'x-watch': true },
       refresh: input(FLAG, 'Refresh the index before installing it, however new the index is.'),
+      start: input(FLAG, 'Let its scripts start services as it is installed.'),
       purge: input(FLAG, 'Remove its configuration with it.'),
       lock_timeout: input(SECONDS, 'How many seconds to wait for another package manager. 120 by default.'),
       declares_hold: { ...input(FLAG, 'Its goal has `held`, and so may change it while it is held.'), readOnly: true },
@@ -41,8 +42,8 @@ export const packages: SystemDefinition = defineSystem({
   },
   actions: {
     install: {
-      description: 'Install a package and what it depends on, and start nothing.',
-      params: { ...FETCHING, version: optional(TEXT) },
+      description: 'Install a package and what it depends on. Without `start`, it starts nothing.',
+      params: { ...FETCHING, version: optional(TEXT), start: optional(FLAG) },
       pre: about({ exists: false }),
       post: FETCHED,
       ...SWEEPING,

@@ -53,6 +53,12 @@ describeLab('package', {}, (lab) => {
     expect(changes().join()).not.toContain('policy-rc.d');
   });
 
+  it('lets a package start its service with `start`, and a rollback stops it', () => {
+    const checks = { 'fails once it runs': { run: 'systemctl is-active lab-daemon >/run/seen; exit 1' } };
+    expect(site.apply({ package: { 'lab-daemon': { start: true } } }, { checks }).code).toBe(4);
+    expect(site.sh('cat /run/seen; systemctl is-active lab-daemon || true')).toBe('active\ninactive');
+  });
+
   it('lists what the scripts of a rolled-back package left behind', () => {
     const outcome = site.rollBack({ ...present('lab-daemon'), service: { 'lab-daemon': { running: true } } });
     expect(unlisted(outcome.left, outcome)).toEqual([]);

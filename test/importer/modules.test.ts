@@ -10,14 +10,19 @@ const KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA
 
 /** A task, and the state that it comes to. */
 const CONVERTED: readonly (readonly [string, string])[] = [
-  ['apt: pkg=a,b=1.2 update_cache=yes', 'package: {a: present, b: {version: "1.2"}}'],
+  ['apt: pkg=a,b=1.2 update_cache=yes', 'package: {a: {start: true}, b: {start: true, version: "1.2"}}'],
+  ['{apt: name=c policy_rc_d=101, register: r, until: r is success}', 'package: {c: present}'],
+  ['{yum: name=d, environment: {LANG: C}, ignore_errors: "{{ ansible_check_mode }}"}', 'package: {d: present}'],
   ['ansible.builtin.apt: {name: [a], state: removed, purge: yes}', 'package: {a: {exists: false, purge: true}}'],
   ['action: yum name=a', 'package: {a: present}'],
   ['systemd: {unit: a, state: stopped, masked: yes}', 'service: {a: {running: false, masked: true}}'],
   ['user: name=a groups=b,c system=yes', 'user: {a: {groups: {$exact: [b, c]}, system: true, create_home: true}}'],
   ['user: {name: a, groups: [b], append: yes, uid: "7"}', 'user: {a: {groups: [b], uid: 7}}'],
   ['group: name=a state=absent', 'group: {a: absent}'],
-  ['file: {dest: /a, mode: 02750, state: directory}', 'file: {/a: {type: directory, mode: "2750"}}'],
+  [
+    'file: {dest: /a, mode: 02750, state: directory}',
+    'file: {/a: {type: directory, never_replace: file, mode: "2750"}}',
+  ],
   ['file: {path: /a, recurse: yes, mode: go-w}', 'directory_tree: {/a: {mode: go-w, directory_mode: go-w}}'],
   ['cron: name=a job=b special_time=daily cron_file=c', 'cron: {a: {path: c, job: b, schedule: "@daily"}}'],
   ['cron: name=A value=b env=yes', 'cron: {A: {value: b}}'],
@@ -30,7 +35,7 @@ const CONVERTED: readonly (readonly [string, string])[] = [
     'ini_file: path=/a section=s option=o value=1',
     'setting: {ini_file: {path: /a, format: ini, section: s, key: o, value: "1", separator: " = ", create: true}}',
   ],
-  ['get_url: url=https://example.org/a dest=/b/', 'download: {/b/a: {url: "https://example.org/a", checksum: none}}'],
+  ['get_url: url=https://example.org/a dest=/b/a', 'download: {/b/a: {url: "https://example.org/a", checksum: none}}'],
   [
     'unarchive: {src: /a.tgz, dest: /b, remote_src: yes, extra_opts: [--strip-components=1]}',
     'archive: {unarchive: {from: /a.tgz, path: /b, strip_components: 1}}',
@@ -69,12 +74,23 @@ const UNSETTLED: readonly (readonly [string, string])[] = [
   ['service: name=a state=restarted', 'in every run'],
   ['copy: dest=/a content=b force=no', '"force: false"'],
   ['copy: dest=/a src=missing', 'not found'],
-  ['file: path=/a mode=u+x', 'depends on the mode'],
+  ['file: path=/a mode=g+X', 'depends on the mode'],
+  ['get_url: url=https://example.org/a dest=/b/', 'the server chooses'],
+  ['get_url: url=https://example.org/a dest=/b http_agent=c', '"http_agent"'],
+  ['{apt: name=a, ignore_errors: yes}', 'whether it has failed'],
+  ['{command: make creates=/a, register: r, failed_when: r.rc > 1}', 'whether it has failed'],
+  ['{apt: name=a, register: r, until: r is changed}', 'until something holds'],
+  ['{stat: path=/a, register: r, until: r.stat.exists}', 'until something holds'],
+  ['{apt: name=a, environment: {http_proxy: b}}', 'sets http_proxy'],
+  ['{command: make creates=/a, become_flags: -i}', 'another environment'],
+  ['{set_fact: "a={{ 9 | random }}", run_once: yes}', 'values of the first'],
+  ['{set_fact: a=b, delegate_to: c, delegate_facts: yes}', 'another host'],
+  ['{file: path=/a state=touch, loop: [1], loop_control: {break_when: item}}', 'its loop'],
   ['file: path=~/a state=touch', 'not absolute'],
   ['file: path=/a state=touch colour=red', '"colour"'],
   ['{file: path=/a state=touch, delegate_to: b}', 'another machine'],
   ['{file: path=/a state=touch, become_user: b}', 'another user'],
-  ['{file: path=/a state=touch, notify: nobody}', 'no handler'],
+  ['{file: path=/a mode=0600, notify: nobody}', 'no handler'],
   ['{file: path=/a state=touch, with_random_choice: [1]}', 'its loop'],
   ['copy: dest=/a content="{{ b | json_query(c) }}"', 'json_query'],
   ["lineinfile: {path: /a, regexp: (b), line: '\\1', backrefs: yes}", 'parts of the old one'],
@@ -94,7 +110,10 @@ function convert(tasks: string, handlers = ''): { state: unknown; result: Import
 
 describe('a task', () => {
   it.each(CONVERTED)('%s is converted', (task, state) => {
-    expect(convert(`- ${task}`).state).toEqual(load(state));
+    const { state: made, result } = convert(`- ${task}`);
+    // Its only commands are its limits.
+    expect({ ...(made as object), command: undefined }).toEqual(load(state));
+    expect(result.counts.converted).toBe(1);
   });
 
   it.each(UNSETTLED)('%s is marked', (task, reason) => {
@@ -113,7 +132,7 @@ describe('a task', () => {
   it('keeps its order only around a command, and is watched by its handler', () => {
     const { state } = convert(
       `- file: path=/a state=touch
-- {file: path=/b state=touch, notify: topic}
+- {file: path=/b state=touch modification_time=preserve, notify: topic}
 - {name: c, command: c creates=/c}
 - file: path=/d state=touch
 - file: path=/e state=touch mode=0600
@@ -127,7 +146,7 @@ file:
   /b: {type: file}
   /d: {type: file, requires: ["command:c"]}
   /e: [{type: file, mode: "0600", requires: ["command:c"]}, {mode: "0644", priority: 1, requires: ["command:c"]}]
-command: {c: {run: c, creates: /c, requires: ["file:/a", "file:/b"]}}
+command: {c: {run: c, creates: /c, cwd: "{{ login_folder }}", requires: ["file:/a", "file:/b"]}}
 service: {s: {running: true, on_change: reload, priority: -2, watch: ["file:/b"]}}`),
     );
   });

@@ -4,6 +4,7 @@ import { scratch } from '../support/cli.ts';
 
 const STAT = '{stat: path=/etc/a, register: s}';
 const PROBE = '{command: cat /etc/a, register: r, changed_when: false}';
+const INSTALLED = "'a' in ansible_facts.packages";
 const COMMAND = 'command: make creates=/made';
 
 /** Each play is a list of tasks. */
@@ -27,6 +28,14 @@ describe('a task that would do otherwise than in Ansible, for what stands around
     ['declares nothing', 1, ['{apt: update_cache=yes, register: p}', '{command: make, when: p.changed}']],
     ['notifies by', 0, ['{debug: msg=a, changed_when: true, notify: h}']],
     ['wins in Ansible', 1, ['set_fact: x=1', '{copy: "dest=/a content={{ x }}", vars: {x: 2}}']],
+    [
+      'a package that its role changes',
+      0,
+      [`{copy: dest=/a content=1, when: "${INSTALLED}"}`, 'apt: name=a state=absent'],
+    ],
+    ['a package that its role changes', 1, ['apt: name=a', `{copy: dest=/a content=1, when: "not ${INSTALLED}"}`]],
+    ['without "become"', 0, ['{command: make creates=/a, become_user: b}']],
+    ['which Ordain lacks', 0, ['{copy: "dest=/a content={{ x }}", vars: {x: "{{ ansible_lvm }}"}}']],
     ['an earlier play sets', 1, ['set_fact: x=1'], ['copy: dest=/a content={{ x | default(2) }}']],
     ['the result of an earlier task', 1, [STAT], ['{apt: name=a, when: s.stat.exists}']],
   ])('is marked: %s', (reason, index, ...plays) => {
@@ -54,15 +63,47 @@ describe('a task that would do otherwise than in Ansible, for what stands around
   });
 });
 
+describe('a task that does the same only on some hosts', () => {
+  it.each<[string, ...string[]]>([
+    ['without its home', 'user: name=a'],
+    ['recommended packages', 'apt: name=a install_recommends=yes'],
+    ['the same source', 'apt_repository: repo="deb https://example.org/a b c"'],
+    ['"pattern"', 'service: name=a state=started pattern=b'],
+    ['not to be followed', 'file: path=/a owner=b follow=no'],
+    ['"ignore_errors" is on', '{apt: name=a, ignore_errors: "{{ lax }}"}'],
+    ['"environment" sets', '{apt: name=a, environment: "{{ proxy }}"}'],
+  ])('has a limit: %s', (reason, ...tasks) => {
+    const limits = [expect.stringContaining(reason)];
+    expect(imported(tasks).tasks.at(-1)).toMatchObject({ status: 'converted', limits });
+  });
+});
+
+it('marks a task whose default reads a fact that Ordain lacks, and asks the host for its version of Python', () => {
+  const folder = scratch({
+    'role/defaults/main.yml': 'a: "{{ ansible_lvm }}"\nb: "{{ ansible_python_version }}"',
+    'role/tasks/main.yml': '- copy: dest=/a content={{ a }}\n- copy: dest=/b content={{ b }}',
+  });
+  const { tasks } = importAnsible({ source: folder.path('role'), out: folder.path('new') });
+  expect(tasks.map(({ status }) => status)).toEqual(['unsettled', 'converted']);
+  expect(folder.read('new/roles/role/role.yaml')).toMatch(/ansible_python_version: .*python3 -V/);
+});
+
 describe('a condition on an earlier task', () => {
   it('is dropped where the goal says the same', () => {
     const { role } = imported([STAT, '{file: path=/etc/a state=absent, when: s.stat.exists}']);
     expect(role).toContain('/etc/a: absent');
   });
 
+  it('on a package of its own role is no "when", which would be an error', () => {
+    const install = `{apt: name=a, when: "'a' not in ansible_facts.packages"}`;
+    const { role, tasks } = imported([install, `{copy: dest=/a content=1, when: "${INSTALLED}"}`]);
+    expect(tasks.map(({ status }) => status)).toEqual(['converted', 'converted']);
+    expect([role.includes('when:'), role.match(/\[1\] if /g)]).toEqual([false, ['[1] if ']]);
+  });
+
   it('is understood beside another', () => {
     const { role } = imported([STAT, '{command: make, when: wanted and not s.stat.exists}']);
-    expect(role).toContain('when: wanted, run: make, creates: /etc/a');
+    expect(role).toMatch(/when: wanted,?\s+run: make,?\s+creates: \/etc\/a/);
   });
 
   it('refuses the host on which a probe fails', () => {

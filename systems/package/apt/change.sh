@@ -125,7 +125,7 @@ install_packages() {
   save_packages $changing $names
   begin
   trap restore_policy EXIT
-  forbid_starts
+  [ "$may_start" = true ] || forbid_starts
   apt_get --no-remove install -- "$@"
   restore_policy
   settle_revived

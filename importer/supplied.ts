@@ -1,0 +1,36 @@
+import { braced } from './jinja.ts';
+
+export const LOGIN_FOLDER = 'login_folder';
+export const CHANGED_MODE = 'changed_mode';
+export const NEW_PARENT = 'new_parent';
+
+/** Defaults that a role gets where it reads them. */
+export const SUPPLIED: ReadonlyMap<string, string> = new Map([
+  // Where Ansible starts a command: sudo does not leave the home of the user who logged in.
+  [
+    LOGIN_FOLDER,
+    braced(
+      "playbook_dir if ansible_connection | default('') == 'local' else query('.user[$name].home', name=facts.env.SUDO_USER) if facts.env.SUDO_USER is defined else facts.user_dir",
+    ),
+  ],
+  // A parent that has the attributes already counts too, so that its goal stays once it is made.
+  [
+    NEW_PARENT,
+    `.file[$path] as $now | [$path
+| select(any($made | flatten[]; . + "/" | startswith($path + "/")) | not)
+| select($now == null or $now.type == "directory" and all($attributes | to_entries[];
+  IN("\\(.value)", "0\\(.value)"; $now[.key], "\\($now[{owner: "uid", group: "gid"}[.key] // .key])")))]
+`,
+  ],
+  // `digits` has a word for each digit of a mode, with what 0 to 7 become.
+  [
+    CHANGED_MODE,
+    `.file[$path] | if .type == "link" then error("the mode behind a link is not known") else .mode // $fresh end
+| [split(""), ($digits | split(" "))] as [$old, $new] | [range(4) as $at | $new[$at] | split("")[$old[$at] | tonumber]] | add
+`,
+  ],
+  [
+    'ansible_python_version',
+    braced("query('.output[$key].stdout', key={'run': 'python3 -V || python -V 2>&1'} | to_json).split() | last"),
+  ],
+]);
