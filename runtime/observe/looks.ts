@@ -9,17 +9,19 @@ export interface Look {
   readonly keys: number;
 }
 
-/** Below this many keys, the process that gathers an observer's output costs more than is saved. */
-const WORTH_A_PROCESS = 8;
+/** With fewer observers, the processes of a second lane cost more than it saves. */
+const WORTH_A_LANE = 3;
 
-/** The largest of those that may runs beside the others, and its output waits in a pipe until they have ended. */
+/**
+ * Of those that may, every second one runs beside the others, and its output waits in a pipe until they have ended.
+ * The largest goes first, so that the controller reads its reply while the rest run.
+ */
 export function shellFor(looks: readonly Look[]): string {
-  const [beside] = looks
-    .filter(({ script, keys }) => script.concurrent && keys >= WORTH_A_PROCESS)
-    .sort((a, b) => b.keys - a.keys);
-  if (!beside) return inTurn(looks);
-  const others = inTurn(looks.filter((look) => look !== beside));
-  return `{\n${inTurn([beside])}} | {\n{ :\n${others}} </dev/null\nordain_gather\n}\n`;
+  const free = looks.filter(({ script }) => script.concurrent).sort((a, b) => b.keys - a.keys);
+  if (looks.length < WORTH_A_LANE || free.length < 2) return inTurn(looks);
+  const beside = free.filter((_, index) => index % 2 === 1);
+  const others = [...new Set([...free, ...looks])].filter((look) => !beside.includes(look));
+  return `{\n${inTurn(beside)}} | {\n{\n${inTurn(others)}} </dev/null\nordain_gather\n}\n`;
 }
 
 function inTurn(looks: readonly Look[]): string {

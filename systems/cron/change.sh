@@ -13,7 +13,7 @@ save_table() {
 edit_table() {
   read_table "$path"
   digest=''
-  [ -z "$has_table" ] || digest=$(printf %s "$table" | sha256_via)
+  [ -z "$has_table" ] || digest=$(printf %s "$table" | sha256_of)
   if [ "${digest%% *}" != "$old_digest" ]; then
     true >"$saved/untouched"
     fail "Something else changed $path since it was observed. Run again."

@@ -37,7 +37,7 @@ begin() {
   arrive
   [ "$kind" = "$was" ] || fail "$path has changed since it was observed ($was then, $kind now). Run again."
   if [ -n "$old_digest" ]; then
-    digest=$(sha256_via <"./$name")
+    digest=$(sha256_of <"./$name")
     [ "${digest%% *}" = "$old_digest" ] || fail "$path was changed by something else since it was observed. Run again."
   fi
   trap - EXIT

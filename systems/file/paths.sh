@@ -24,7 +24,7 @@ is_there() { [ -e "$1" ] || [ -L "$1" ]; }
 
 # Sets its_uid, its_gid, its_mode and its_links. Arguments are those of stat.
 inspect() {
-  inspected=$(stat -c '%u %g %a %h' "$@" 2>/dev/null || stat -f '%u %g %Mp%03Lp %l' "$@") || exit 1
+  inspected=$(stat -c '%u %g %a %h' "$@" 2>/dev/null) || inspected=$(stat -f '%u %g %Mp%03Lp %l' "$@") || exit 1
   read -r its_uid its_gid its_mode its_links <<END
 $inspected
 END
@@ -102,9 +102,16 @@ mind_hard_links() {
     fail "${PWD%/}/$name has other hard links, and is in a folder where another user could have planted it"
 }
 
-# Becomes the program that prints SHA-256 digests, started by the arguments if there are any.
-sha256_via() {
-  ! command -v sha256sum >/dev/null || exec "$@" sha256sum
-  ! command -v shasum >/dev/null || exec "$@" shasum -a 256
-  exec "$@" sha256 -r
+# Sets $sha256 to the words that start a program which prints SHA-256 digests.
+find_sha256() {
+  for sha256 in sha256sum 'shasum -a 256' 'sha256 -r'; do
+    ! command -v "${sha256%% *}" >/dev/null || break
+  done
+}
+
+# Becomes that program, for the files that are named or else for its input.
+sha256_of() {
+  find_sha256
+  # shellcheck disable=SC2086
+  exec $sha256 "$@"
 }

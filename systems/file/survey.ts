@@ -52,6 +52,7 @@ export function readSurvey(output: Buffer): Survey {
     if (letter === 'i') survey.me = readIdentity(path);
     else if (letter === 's') survey.nodes.set(path, readNode(path, parts));
     else if (letter === 'a') survey.access.set(path, value);
+    else if (letter === 'A') readRights(survey, path.split(' '), value.split('\n').slice(0, -1));
     else if (letter === 'l') survey.listings.set(path, parts);
     else if (letter === 'r') survey.resolved.set(path, value);
     else if (letter === 'x' && value !== '') survey.distrusted.set(path, value);
@@ -61,6 +62,10 @@ export function readSurvey(output: Buffer): Survey {
     }
   }
   return survey;
+}
+
+function readRights({ access }: Survey, rights: readonly string[], paths: readonly string[]): void {
+  for (const [index, path] of paths.entries()) access.set(path, rights[index] ?? '');
 }
 
 /** From `uid=1000(ada) gid=1000(ada) groups=1000(ada),27(sudo)`. */

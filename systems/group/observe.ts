@@ -9,7 +9,7 @@ import text from './observe.sh';
 const OTHERS = `echo '== getent'; [ "$status" = 0 ] || getent group -- "$@" 2>/dev/null || true`;
 
 export const observe: Observer = {
-  script: () => `${text}\n${OTHERS}`,
+  script: () => ({ text: `${text}\n${OTHERS}`, concurrent: true }),
   parse: (output, request) => groupsIn(groupTablesOf(output), request),
 };
 

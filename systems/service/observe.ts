@@ -23,6 +23,7 @@ export const observe: Observer = {
     text: `${offlineText}\n${observeText}`,
     args: keys.filter((key) => !faultInName(key)).map(unitOf),
     env: { all: all ? '1' : '0', folders: UNIT_FOLDERS.join(' ') },
+    concurrent: true,
   }),
   *parse(output, { keys }): Iterable<[string, Observed | Unknown]> {
     for (const key of keys) {

@@ -56,7 +56,9 @@ survey() {
       print there ? kind[$6] OFS rest[$6] OFS ($5 == "?" ? "?" : "-") OFS $6 : nothing($6)
     }')
   {
-    paths_to_read f | as_arguments | { (sha256_via xargs -0) 2>/dev/null || true; } | tag H
+    find_sha256
+    # shellcheck disable=SC2086
+    paths_to_read f | as_arguments | { xargs -0 $sha256 2>/dev/null || true; } | tag H
     paths_to_read l | stat_each "%n$tab%N" "%N$tab%N -> %Y" | tag L
     tag_text N "$seen"
   } | listings '

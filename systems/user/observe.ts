@@ -18,7 +18,12 @@ export interface Tables {
 }
 
 export const observe: Observer = {
-  script: ({ keys, all }) => ({ text: `${text}\n${OTHERS}`, args: keys, env: { all: all ? '1' : '0' } }),
+  script: ({ keys, all }) => ({
+    text: `${text}\n${OTHERS}`,
+    args: keys,
+    env: { all: all ? '1' : '0' },
+    concurrent: true,
+  }),
   parse: (output, request) => usersIn(tablesOf(output), request),
 };
 

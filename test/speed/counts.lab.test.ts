@@ -50,7 +50,7 @@ describeLab('what a run costs a host', {}, (lab) => {
     expect(apply(50)).toEqual(few);
     expect(few.roundTrips).toBe(2);
     expect(few.programs).toContain('sha256sum');
-    expect(few.programs.length, few.programs.join(' ')).toBeLessThanOrEqual(31);
+    expect(few.programs.length, few.programs.join(' ')).toBeLessThanOrEqual(26);
   });
 
   it('is one write for all the lines of a file', () => {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { exits, Workbench } from './workbench.ts';
 
@@ -46,6 +46,19 @@ describe.each([
     expect(bench.sh('find .. /pwned -name pwned 2>/dev/null || true')).toBe('');
     bench.revoke();
     expect(bench.tree()).toBe(before);
+  });
+
+  test('paths that are observed in several batches are each seen as they are', () => {
+    const bench = start();
+    const names = Array.from({ length: 120 }, (_, index) => `${ODD[index % ODD.length]}${'x'.repeat(150)}${index}`);
+    for (const name of names) writeFileSync(`${bench.root}/${name}`, name);
+    const drifted = [0, 59, 119].map((index) => `${bench.root}/${names[index]}`);
+    for (const path of drifted) writeFileSync(path, 'other');
+    const before = names.map((name) => statSync(`${bench.root}/${name}`).ino);
+    bench.converge(bench.files(Object.fromEntries(names.map((name) => [name, { content: name }]))));
+    const paths = names.map((name) => `${bench.root}/${name}`);
+    expect(paths.filter((path, index) => statSync(path).ino !== before[index])).toEqual(drifted);
+    expect(paths.map((path) => readFileSync(path, 'utf8'))).toEqual(names);
   });
 
   test('every type becomes every other, and is put back by rollback and by revocation', () => {

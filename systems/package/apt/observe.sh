@@ -1,17 +1,21 @@
 # shellcheck shell=sh disable=SC2154
 export LC_ALL=C LANGUAGE=
-installed=$(dpkg-query -W -f '${Package}|${Architecture}|${Status}|${Version}|${Provides}\n')
-printf '== packages\n%s\n== marks\n' "$installed"
-[ ! -r /var/lib/apt/extended_states ] || while IFS= read -r line; do echo "$line"; done </var/lib/apt/extended_states
-
 # apt is slow, and is asked only whether a name that another package provides is also a real package's.
-echo '== real'
-provided=$(printf '%s\n' "$installed" "$@" | awk -F '|' '
-  NF == 1 { if ($1 in provided && !($1 in present)) print; next }
+{ dpkg-query -W -f '${Package}|${Architecture}|${Status}|${Version}|${Provides}\n' && echo '== marks'; } | awk -F '|' '
+  BEGIN { for (i = 1; i < ARGC; i++) asked[ARGV[i]]; ARGC = 1; print "== packages" }
+  { print; last = $0 }
   $3 ~ / (installed|triggers-.*)$/ {
     present[$1]
+    if ($5 == "") next
     gsub(/ \([^)]*\)/, "", $5)
     for (i = split($5, names, ", "); i > 0; i--) provided[names[i]]
-  }')
-# shellcheck disable=SC2086
-[ -z "$provided" ] || apt-cache -o Dir::Cache::pkgcache= -o APT::Cmd::Pattern-Only=true madison -- $provided
+  }
+  END {
+    if (last != "== marks") exit 2
+    while ((getline line <"/var/lib/apt/extended_states") > 0) print line
+    print "== real"
+    fflush()
+    apt = "xargs apt-cache -o Dir::Cache::pkgcache= -o APT::Cmd::Pattern-Only=true madison --"
+    for (name in asked) if (name in provided && !(name in present)) { print name | apt; doubts++ }
+    if (doubts && close(apt)) exit 100
+  }' "$@"

@@ -4,7 +4,7 @@ import { sectionsOf, wordsOf } from '../../shared/output.ts';
 import text from './observe.sh';
 
 export const observe: Observer = {
-  script: () => text,
+  script: () => ({ text, concurrent: true }),
   *parse(output, request): Iterable<[string, Observed]> {
     const section = sectionsOf(output);
     const rows = section('packages').map((line) => line.split('|'));

@@ -10,7 +10,7 @@ import { aimOf, type Detail, type Kind, type Sighting, type Snapshot, sourceOf }
 import { memoryIn } from './memory.ts';
 import observeText from './observe.sh';
 import { withTimeLimit } from './pattern.ts';
-import { hasPatterns } from './placement.ts';
+import { mayMatchSlowly } from './placement.ts';
 import { LIMIT, type Reading, readingsIn, snapshotOf } from './snapshot.ts';
 
 type Described = [string, Observed | Unknown][];
@@ -30,6 +30,7 @@ export function observerOf(kind: Kind): Observer {
           ...(live?.args ?? []),
         ],
         env: { boundary: newBoundary(), limit: String(LIMIT + 1) },
+        concurrent: !kind.live && !kind.sources,
       };
     },
 
@@ -43,7 +44,7 @@ export function observerOf(kind: Kind): Observer {
             throw new Error('neither a goal nor its key says which file it is in');
           const work = (): Described =>
             describe(kind, source, readings.get(source ?? '') ?? new Map(), parts, complete);
-          yield* parts.some(({ inputs }) => hasPatterns(inputs)) ? withTimeLimit(work) : work();
+          yield* parts.some(({ inputs }) => mayMatchSlowly(inputs)) ? withTimeLimit(work) : work();
         } catch (error) {
           for (const { key } of parts) yield [key, new Unknown(messageOf(error))];
         }

@@ -47,8 +47,9 @@ export function outsideBlocks(lines: readonly Line[], at: number, side: 'before'
   return !block ? at : side === 'before' ? block[0] : block[1] + 1;
 }
 
-export function hasPatterns(inputs: Fields): boolean {
-  return PATTERNS.some((field) => field in inputs);
+/** A pattern with no choice and no repetition never backtracks. */
+export function mayMatchSlowly(inputs: Fields): boolean {
+  return PATTERNS.some((field) => /[*+?{|]/.test(String(inputs[field] ?? '')));
 }
 
 export function checkPatterns(fields: Fields): void {
