@@ -126,7 +126,19 @@ ordain_answer() {
 # Leaves the text $2 under the name $1 for the guardian, if there is one.
 ordain_note() { [ -z "$ordain_scratch" ] || echo "$2" 2>/dev/null >"$ordain_scratch/$1"; }
 
-ordain_serve() {
+# Starts the text in ordain_frame as a job. The outer shell tells of its end, however that comes.
+ordain_start_job() {
+  [ -z "$ordain_job" ] || wait "$ordain_job"
+  {
+    (eval "$ordain_frame") 2>&1
+    ordain_say 'done' "$?"
+    ordain_note job-ended "$ordain_beat"
+  } </dev/null &
+  ordain_job=$!
+  ordain_note job "$ordain_job $ordain_beat"
+}
+
+ordain_prepare() {
   ordain_path=$PATH
   # As "uid=0(root) gid=...", or with no name where the account has none. It saves observers a process, and is not
   # exported, so a script that runs as another user lacks it.
@@ -136,6 +148,9 @@ ordain_serve() {
   ordain_uid=${ordain_user%%[!0-9]*} ordain_user=${ordain_user%% gid=*}
   ordain_user=${ordain_user#*\(}
   ordain_user=${ordain_user%\)}
+}
+
+ordain_serve() {
   while read -r ordain_verb ordain_size ordain_offset; do
     ordain_beat=$((ordain_beat + 1))
     ordain_note beat "$ordain_beat"
@@ -148,14 +163,7 @@ ordain_serve() {
         ;;
       job)
         ordain_read_frame "$ordain_size"
-        [ -z "$ordain_job" ] || wait "$ordain_job"
-        {
-          (eval "$ordain_frame") 2>&1
-          ordain_say 'done' "$?"
-          ordain_note job-ended "$ordain_beat"
-        } </dev/null &
-        ordain_job=$!
-        ordain_note job "$ordain_job $ordain_beat"
+        ordain_start_job
         ;;
       bye)
         [ -z "$ordain_scratch" ] || ordain_unlock

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import type { Problem } from '../../core/diagnostics.ts';
+import { quote } from '../../core/script.ts';
 import type { Target } from '../../core/target.ts';
 import { type LaunchOptions, launchOf, SUDO_PROMPT } from '../channels/launch.ts';
 import { LoginClock, loginSeconds, noAnswer } from '../channels/login-clock.ts';
@@ -27,7 +28,7 @@ const BOOTSTRAP = [
   'case $s in *"#$ordain_mark") eval "unset n s; $s";; esac',
 ].join('; ');
 
-const LIBRARY = [serve, store, guardian, journal, 'ordain_serve'].join('\n').replace(/^\s*(#.*)?\n/gm, '');
+const LIBRARY = [serve, store, guardian, journal, 'ordain_prepare'].join('\n').replace(/^\s*(#.*)?\n/gm, '');
 
 /** Seconds without a heartbeat after which each side takes the other for gone. */
 export function silenceLimit(): number {
@@ -75,6 +76,8 @@ export class Session {
   private readonly detached: boolean;
   /** Frames that wait until sudo can no longer take them for the password. */
   private held: (string | Uint8Array)[] | undefined;
+  /** The library, until it is sent. The first frames go with it, which saves the host reading them apart. */
+  private opening: string[] | undefined = [LIBRARY];
   private untraced: string[] = [];
   /** What came before the greeting: a login script's words, or why there is no shell. */
   private preamble = Buffer.alloc(0);
@@ -102,8 +105,6 @@ export class Session {
     this.loginClock = new LoginClock(target, this.child.pid);
     this.detached = detached;
     this.exited = this.listen();
-    const library = `${LIBRARY}\n#${this.mark}`;
-    this.write(`${Buffer.byteLength(library)} ${this.mark}\n${library}`);
   }
 
   get open(): boolean {
@@ -173,13 +174,24 @@ export class Session {
     this.lose({ kind: 'closed', message: 'The connection was closed.' });
   }
 
-  private frame(verb: string, text: string): void {
+  private frame(verb: 'set' | 'job', text: string): void {
     const frame = `${text}\n#${this.mark}`;
     this.trace(text);
-    this.write(SHORT_FRAME.test(text) ? `${verb}\n${frame}\n` : `${verb} ${Buffer.byteLength(frame)}\n${frame}`);
+    if (!this.opening)
+      this.write(SHORT_FRAME.test(text) ? `${verb}\n${frame}\n` : `${verb} ${Buffer.byteLength(frame)}\n${frame}`);
+    else if (verb === 'set') this.opening.push(text);
+    else this.sendOpening(`ordain_frame=${quote(text)}`, 'ordain_start_job');
+  }
+
+  private sendOpening(...more: string[]): void {
+    if (!this.opening) return;
+    const text = [...this.opening, ...more, 'ordain_serve', `#${this.mark}`].join('\n');
+    this.opening = undefined;
+    this.write(`${Buffer.byteLength(text)} ${this.mark}\n${text}`);
   }
 
   private write(data: string | Uint8Array): void {
+    this.sendOpening();
     if (this.held) this.held.push(data);
     else if (this.child.stdin.writable) this.child.stdin.write(data);
   }
@@ -219,6 +231,7 @@ export class Session {
     Session.live.add(this);
     this.held = undefined;
     for (const data of held) this.write(data);
+    this.sendOpening();
   }
 
   private dropPrivateFolder(): void {

@@ -18,10 +18,12 @@ ordain_locate() {
 
 # The journal is code, so nobody else may be able to write it; for root, nor to swap a folder above it.
 ordain_trust() {
-  ordain_physical=$(cd -P "$ordain_state" 2>&1 && pwd -P) || {
-    ordain_refusal="it cannot be entered: $ordain_physical"
+  cd -P "$ordain_state" 2>/dev/null || {
+    ordain_refusal="it cannot be entered: $(cd -P "$ordain_state" 2>&1 || exit)"
     return
   }
+  ordain_physical=$PWD
+  cd / || exit
   set --
   if [ "$ordain_uid" = 0 ]; then
     for ordain_above in "$ordain_physical" "$ordain_state"; do
