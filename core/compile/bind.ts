@@ -6,6 +6,8 @@ import type { Fields } from '../state.ts';
 import type { Choices, Implementation, System, Systems } from '../system.ts';
 import { boundSystems } from './build.ts';
 
+/** A host is bound several times in a run, to the same facts. */
+const byFacts = new WeakMap<Fields, Map<Systems, Map<string, Systems>>>();
 const byChoice = new WeakMap<Systems, Map<string, Systems>>();
 
 interface Selection {
@@ -18,6 +20,12 @@ interface Selection {
  * to the same get the same map. Of several that suit, the last wins, so a project's own replaces a built-in one.
  */
 export function bindSystems(systems: Systems, facts: Fields, choices: Choices = {}): Systems {
+  const known = entry(byFacts, facts, () => new Map<Systems, Map<string, Systems>>());
+  const byChoices = entry(known, systems, () => new Map<string, Systems>());
+  return entry(byChoices, JSON.stringify(choices), () => bind(systems, facts, choices));
+}
+
+function bind(systems: Systems, facts: Fields, choices: Choices): Systems {
   const isKnown = Object.keys(facts).length > 0;
   const unfit = [...systems.values()].filter(({ onlyOn }) => isKnown && onlyOn && !passes(onlyOn, facts));
   const own = new Map([...systems].map(([name, system]) => [name, selectionFor(system, facts, choices)]));

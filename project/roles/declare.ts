@@ -24,6 +24,7 @@ import { type Dormant, Links, unread } from './links.ts';
 import type { ActiveRole, Context, GoalSpec, Role } from './model.ts';
 import { Rendering } from './rendering.ts';
 import { withoutSecretLines } from './secrecy.ts';
+import { sharedExpansion } from './sharing.ts';
 import { Witness, type Witnessed } from './witness.ts';
 
 export interface Setting {
@@ -211,7 +212,8 @@ export class HostRoles {
       const system = context.systems.get(spec.system.name) ?? spec.system;
       const earlier = known.get(spec);
       const standing = earlier?.result.spec.system === system ? earlier : undefined;
-      const current = witness.refresh(standing, () => new Expansion({ ...spec, system }, active, context));
+      const expand = (): Expansion => new Expansion({ ...spec, system }, active, context);
+      const current = witness.refresh(standing, () => sharedExpansion(spec, system, identity, expand));
       known.set(spec, current);
       return current.result;
     });

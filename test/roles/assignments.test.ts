@@ -29,6 +29,22 @@ describe('assignments', () => {
     expect(declare(site, 'w1').roles[0]?.assignedAt.map(({ line }) => line)).toEqual([3, 1]);
   });
 
+  it("give a goal in which nothing is rendered each host's own params and implementation", async () => {
+    const site = await assigning('{r: {port: 1}}', {
+      'roles/r/role.yaml': 'params: {port: {type: integer}}\nstate: {job: {start: {run: serve}}, unit: {web: present}}',
+      'host_vars/w2.yml': 'ordain_roles: {r: {port: 2}}',
+    });
+    const on = (host: string, os: string): unknown[] => {
+      const goals = goalsOf(site, host, { 'host:self': { exists: true, os } });
+      return [goals['job:start']?.inputs.env, Object.keys(goals).find((address) => address.startsWith('unit:'))];
+    };
+    expect([on('w1', 'debian'), on('w2', 'debian'), on('d1', 'other')]).toEqual([
+      [{ port: '1' }, 'unit:web.unit'],
+      [{ port: '2' }, 'unit:web.unit'],
+      [{ port: '1' }, 'unit:web'],
+    ]);
+  });
+
   it('let -e outrank the inventory, and let no plain variable set a param', async () => {
     const files = { ...PROJECT, 'group_vars/all.yml': 'title: no\nordain_roles: {site: {port: 1}}' };
     const site = await load(files, {
