@@ -46,7 +46,11 @@ function unarchive(call: Call): void {
   call.only('keep_newer', false);
   // Ansible unpacks it once, so what is changed afterwards must stay.
   const preserve = call.get('creates') === undefined ? undefined : ['*'];
-  if (preserve) call.note('It is unpacked once, whatever "creates" names; files that are there stay as they are.');
+  if (preserve)
+    call.unsettled(
+      'Its "creates" decides whether it is unpacked, and an archive goes by what it has unpacked itself.',
+      'Its goal unpacks it once, and leaves the files that are there: see that this will do.',
+    );
   const options = [call.get('extra_opts') ?? []].flat().join(' ').trim();
   const strip = /^--strip(?:-components)?[= ](\d+)$/.exec(options)?.[1];
   if (strip === undefined) call.only('extra_opts');

@@ -40,10 +40,6 @@ const CONVERTED: readonly (readonly [string, string])[] = [
     'unarchive: {src: /a.tgz, dest: /b, remote_src: yes, extra_opts: [--strip-components=1]}',
     'archive: {unarchive: {from: /a.tgz, path: /b, strip_components: 1}}',
   ],
-  [
-    '{name: once, unarchive: src=/c.tgz dest=/c remote_src=yes creates=/c/a}',
-    'archive: {once: {from: /c.tgz, path: /c, preserve: ["*"]}}',
-  ],
   ['{git: repo=/a dest=/b version=HEAD, become_user: c}', 'git: {/b: {repository: /a, owner: c}}'],
   [
     'apt_repository: repo="deb [arch=all] https://example.org/a b c"',
@@ -75,6 +71,7 @@ const UNSETTLED: readonly (readonly [string, string])[] = [
   ['copy: dest=/a content=b force=no', '"force: false"'],
   ['copy: dest=/a src=missing', 'not found'],
   ['file: path=/a mode=g+X', 'depends on the mode'],
+  ['unarchive: src=/c.tgz dest=/c remote_src=yes creates=/c/a', '"creates" decides'],
   ['get_url: url=https://example.org/a dest=/b/', 'the server chooses'],
   ['get_url: url=https://example.org/a dest=/b http_agent=c', '"http_agent"'],
   ['{apt: name=a, ignore_errors: yes}', 'whether it has failed'],
