@@ -62,6 +62,33 @@ record_arrivals() {
   [ -z "$1" ] || list_new | MAKERS=$(printf '%s ' ${2:-$1}) awk '{ print $0 "\t" ENVIRON["MAKERS"] }' >>"$RECORDS/made"
 }
 
+# A path that came with several packages is of those that ship it, or the file that it links to. Call it while they are
+# still there, with a command that lists the files of a package.
+credit_made() {
+  [ -f "$RECORDS/made" ] || return 0
+  {
+    for maker in $(awk -F '\t' '$2 ~ / ./ { print $2 }' "$RECORDS/made" | tr ' ' '\n' | sort -u); do
+      "$@" "$maker" 2>/dev/null | sed -n "s|^/|ships$TAB$maker$TAB/|p"
+    done
+    while IFS=$TAB read -r what makers; do
+      target=$what
+      [ ! -L "${what#file:}" ] || target=$(readlink -m "${what#file:}") || target=$what
+      printf 'made\t%s\t%s\t%s\n' "$what" "$makers" "$target"
+    done <"$RECORDS/made"
+  } | awk -F '\t' '
+    # A package may list as /lib what lies in /usr/lib.
+    function place(path) { sub(/^(file:)?(\/usr)?/, "", path); return path }
+    $1 == "ships" { ships[$2, place($3)] }
+    $1 == "made" {
+      own = ""
+      count = split($3, makers, " ")
+      for (i = 1; i <= count; i++)
+        if ((makers[i], place($2)) in ships || (makers[i], place($4)) in ships) own = own makers[i] " "
+      print $2 "\t" (own == "" ? $3 : own)
+    }' >"$RECORDS/made.new"
+  mv "$RECORDS/made.new" "$RECORDS/made"
+}
+
 # Lists as kept what came with the removed packages $1 and is still there, but for the paths $2.
 list_made() {
   [ -f "$RECORDS/made" ] || return 0

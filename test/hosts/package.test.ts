@@ -174,6 +174,14 @@ describeLab('package', {}, (lab) => {
     expect(unlisted(changes(), outcome).filter((change) => !change.includes('libjq'))).toEqual([]);
   });
 
+  it('credits a link to the package of its batch that it leads to, and lists it only when that one goes', () => {
+    const link = 'file:/etc/systemd/system/multi-user.target.wants/lab-daemon.service';
+    site.converge(present('lab-daemon', 'lab-slow'));
+    site.converge(present('lab-daemon'), { name: 'other' });
+    expect(site.revoke().kept.map(({ what }) => what)).not.toContain(link);
+    expect(site.revoke('other').kept).toContainEqual({ what: link, why: 'it came with lab-daemon' });
+  });
+
   it('says what purging deletes, and then deletes it', () => {
     site.converge(present('lab-daemon'));
     const preview = lab.ordain(['revoke', 'trial', '-l', 'h1', '--purge', '--check']).text;

@@ -50,6 +50,7 @@ describeLab('PostgreSQL on a bare host', {}, (lab) => {
       'package:postgresql': expect.stringContaining('not purged'),
       'postgres_database:shop': expect.stringContaining('loses data'),
       'postgres_role:shop': expect.stringContaining('owns the database shop'),
+      'package:postgresql-15': expect.stringContaining('apt keeps it'),
     });
     site.converge(state);
     expect(asShop('TABLE orders')).toBe('42');

@@ -159,6 +159,8 @@ remove_packages() {
   begin
   trap restore_policy EXIT
   forbid_starts
+  credit_made dpkg-query --listfiles --
+  needed=$(brought_for $going)
   apt_get remove -- $going
   [ -z "$purged" ] || drop_apt_cache
   [ -z "$purged" ] || unattended dpkg --purge --force-hold -- $purged 2>&1
@@ -166,6 +168,22 @@ remove_packages() {
   update_record brought '' "$going"
   update_record held '' "$going"
   list_remains $going
+  list_protected $needed
+}
+
+# Those that Ordain brought among the packages "$@" and all that they depend on.
+brought_for() {
+  [ -s "$RECORDS/brought" ] || return 0
+  apt-cache depends --recurse --installed --no-suggests --no-conflicts --no-breaks --no-replaces --no-enhances -- "$@" |
+    grep -xFf "$RECORDS/brought" || true
+}
+
+# Lists as kept those of the packages "$@" that stay, although no package that was asked for needs them.
+list_protected() {
+  staying=$(printf '%s\n' "$@" | grep -sxFf "$RECORDS/brought") || return 0
+  for name in $(echo "$staying" | grep -vxF "$(brought_for $(apt-mark showmanual))" | sort); do
+    printf 'ordain-kept: package:%s\tit came as a dependency, and apt keeps it or a package that needs it\n' "$name"
+  done
 }
 
 list_remains() {

@@ -114,6 +114,7 @@ remove_packages() {
   is_removal=yes save_copies $going
   save_surroundings
   begin
+  credit_made query --list --
   run_dnf --disablerepo='*' $(unlocking $going) --noautoremove remove $going
   release $(grep -sxFf "$SAVED/touched" "$RECORDS/held")
   update_record brought '' "$going"
