@@ -17,8 +17,14 @@ const UNPACKAGED = /^(\/(usr\/local|opt|srv|home|root|tmp)\/|~)/;
 const PACKAGES =
   /(['"][\w.+-]+['"]|[\w.]+)\s+(not\s+)?in\s+ansible_facts(?:\.packages|\[['"]packages['"]\])(?![.[\w])/g;
 /** Facts and magic variables that Ordain does not have. */
-const LACKING =
-  /^(ansible_(packages|services|local|devices|lvm|cmdline|apparmor|loop|processor|system_vendor|run_tags|skip_tags|uptime_seconds|(python|product|bios|getent|ssh_host_key|play|virtualization_tech)(_\w+)?)|play_hosts)$/;
+const LACKING_NAMES = `packages services local devices device_links lvm cmdline proc_cmdline apparmor loop processor
+  processor_threads_per_core system_vendor form_factor run_tags skip_tags uptime_seconds loadavg is_chroot systemd user_gecos
+  hostnqn iscsi_iqn fibre_channel_wwn locally_reachable_ips selinux_python_present distribution_minor_version`;
+const LACKING_FAMILIES = `python product bios board chassis getent ssh_host_key play virtualization_tech userspace real
+  effective distribution_file system_capabilities`;
+const LACKING = new RegExp(
+  `^(ansible_(${LACKING_NAMES}|(${LACKING_FAMILIES})(_\\w+)?)|play_hosts)$`.replace(/\s+/g, '|'),
+);
 const VERSION =
   /ansible_facts(?:\.packages|\[['"]packages['"]\])\[([^[\]]+)\](?:\[0\]|\.0)(?:\.version|\[['"]version['"]\])/g;
 const OUTCOME = /\b(\w+)\s+is\s+(not\s+)?(failed|failure|succe\w+|skipped)\b/g;
