@@ -5,7 +5,7 @@ import type { System, Systems } from '../../core/system.ts';
 import type { Aim } from '../intent.ts';
 import type { HostState } from '../observe/state.ts';
 import { reliedOnBy } from '../stages.ts';
-import { historyPath, takesSalvage, type Write } from '../transaction/records.ts';
+import { type Found, historyPath, takesSalvage, type Write } from '../transaction/records.ts';
 import type { WatchRecords } from '../watches.ts';
 import { blankEntry } from './claims.ts';
 import { type Claim, type Entry, wasCreated } from './model.ts';
@@ -48,6 +48,27 @@ export function withWrites(
     if (write.after.exists) rely(address, made, write.after);
     if (result.get(address)?.claims.length !== 0) continue;
     for (const goal of [write.step.subject, ...write.step.serves]) rely(formatAddress(goal), [address]);
+  }
+  return result;
+}
+
+/** What came with another step already switched on, as a service that its package started, is Ordain's to switch off. */
+export function withArrivals(
+  entries: ReadonlyMap<string, Entry>,
+  found: readonly Found[],
+  state: HostState,
+): Map<string, Entry> {
+  const result = new Map(entries);
+  for (const address of found.filter(({ resource }) => resource.exists === false).map(formatAddress)) {
+    const entry = entries.get(address);
+    if (!entry || wasCreated(entry)) continue;
+    const isOn = (name: string): boolean =>
+      state.resource(entry)?.[name] === true && entry.claims.some(({ fields }) => fields[name] === true);
+    const units = [...(state.systems.get(entry.system)?.fields.values() ?? [])]
+      .filter(({ name, restore }) => restore && isOn(name) && !entry.written.includes(name))
+      .map(({ name }) => name);
+    const prior = { ...entry.prior, ...Object.fromEntries(units.map((unit) => [unit, false])) };
+    if (units.length > 0) result.set(address, { ...entry, prior, written: [...entry.written, ...units] });
   }
   return result;
 }

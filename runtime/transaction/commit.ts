@@ -8,11 +8,11 @@ import type { Aim, Host } from '../intent.ts';
 import { carriedFor } from '../ledger/carried.ts';
 import { writeLedger } from '../ledger/file.ts';
 import { type Ledger, type RoleRecord, roleKey } from '../ledger/model.ts';
-import { concluded, contentsNeeded, historyNeeded, sameEntry, withWrites } from '../ledger/record.ts';
+import { concluded, contentsNeeded, historyNeeded, sameEntry, withArrivals, withWrites } from '../ledger/record.ts';
 import { packSealed } from '../sealed.ts';
 import type { Stamp } from '../stamp.ts';
 import type { WatchRecords } from '../watches.ts';
-import type { TransactionRecord, Write } from './records.ts';
+import type { Found, TransactionRecord, Write } from './records.ts';
 import { journalPath, Staging } from './staging.ts';
 
 /** How a transaction changes the ledger. */
@@ -27,13 +27,14 @@ export class LedgerChange {
     private readonly aim: Aim,
     private readonly writes: readonly Write[],
     watches: WatchRecords,
+    found: readonly Found[] = [],
   ) {
     const { state, ledger } = host;
     for (const write of writes)
       for (const [digest, path] of this.savedBy(write)) if (!this.saved.has(digest)) this.saved.set(digest, path);
     const written =
       aim.finalEntries ?? withWrites(aim.ledger.entries, writes, state.systems, (digest) => this.hasContent(digest));
-    this.entries = concluded(written, aim, state, watches);
+    this.entries = concluded(aim.finalEntries ?? withArrivals(written, found, state), aim, state, watches);
     this.changedEntries = [...new Set([...ledger.entries.keys(), ...this.entries.keys()])]
       .map((address) => ({ address, before: ledger.entries.get(address), after: this.entries.get(address) }))
       .filter(({ before, after }) => !sameEntry(before, after));

@@ -51,7 +51,7 @@ export class Runner {
     private readonly host: Connection,
     private readonly context: WaveContext,
     private readonly remarks: Remarks,
-    private readonly found: readonly Found[],
+    readonly found: readonly Found[],
   ) {
     this.memory = new Memory(host.ledger, host.state);
   }

@@ -267,7 +267,7 @@ export class Transaction {
   }
 
   private async stageLedger(aim: Aim): ReturnType<LedgerChange['stage']> {
-    const change = new LedgerChange(this.host, aim, this.runner.writes, this.planned.stages.records);
+    const change = new LedgerChange(this.host, aim, this.runner.writes, this.planned.stages.records, this.runner.found);
     return change.stage(this.host, this.record, this.name, this.rescued);
   }
 

@@ -59,6 +59,11 @@ describeLab('package', {}, (lab) => {
     expect(site.sh('cat /run/seen; systemctl is-active lab-daemon || true')).toBe('active\ninactive');
   });
 
+  it('stops a declared service that its package started, before revoking the package', () => {
+    site.converge({ package: { 'lab-daemon': { start: true } }, service: { 'lab-daemon': { running: true } } });
+    expect(lab.ordain(['revoke', 'trial', '-l', 'h1', '--check']).text).toMatch(/service:lab-daemon +stop/);
+  });
+
   it('lists what the scripts of a rolled-back package left behind', () => {
     const outcome = site.rollBack({ ...present('lab-daemon'), service: { 'lab-daemon': { running: true } } });
     expect(unlisted(outcome.left, outcome)).toEqual([]);
