@@ -48,16 +48,20 @@ export class Secrets {
     this.openness.clear();
   }
 
+  get isEmpty(): boolean {
+    return this.values.size === 0;
+  }
+
   /** Whether `value` is a secret, or holds one. */
   has(value: Json | undefined): boolean {
-    if (this.values.size === 0) return false;
+    if (this.isEmpty) return false;
     if (isList(value) || isObject(value)) return Object.values(value).some((item) => this.has(item));
     if (typeof value === 'number') return this.isWhole(String(value));
     return typeof value === 'string' && (this.isWhole(value) || !this.placesIn(value).next().done);
   }
 
   mask(text: string): string {
-    if (this.values.size === 0) return text;
+    if (this.isEmpty) return text;
     if (this.isWhole(text)) return MASK;
     let [masked, done] = ['', 0];
     for (const { start, end } of this.placesIn(text)) {
@@ -68,7 +72,7 @@ export class Secrets {
   }
 
   maskJson(value: Json): Json {
-    if (this.values.size === 0) return value;
+    if (this.isEmpty) return value;
     if (isList(value)) return value.map((item) => this.maskJson(item));
     if (isObject(value)) {
       const masked = Object.entries(mapValues(value, (item) => this.maskJson(item)));

@@ -64,6 +64,7 @@ function schemaOfPart(
 
 /** A line may also hold text that turned out to be secret elsewhere. */
 export function withoutSecretLines(goal: Goal, secrets: Secrets): Goal {
+  if (secrets.isEmpty) return goal;
   const { source, fieldSources = {} } = goal;
   if (
     !secrets.has([

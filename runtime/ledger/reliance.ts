@@ -39,6 +39,10 @@ function claimsName({ claims }: Entry, address: string): boolean {
 }
 
 function names(value: Json, address: string): boolean {
-  if (typeof value === 'object' && value !== null) return Object.values(value).some((part) => names(part, address));
-  return String(value) === address.slice(address.indexOf(':') + 1);
+  return holds(value, address.slice(address.indexOf(':') + 1));
+}
+
+function holds(value: Json, text: string): boolean {
+  if (typeof value === 'object' && value !== null) return Object.values(value).some((part) => holds(part, text));
+  return String(value) === text;
 }
