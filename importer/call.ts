@@ -258,10 +258,10 @@ export class Call {
     this.goals.push(...this.goals.splice(-1).map((goal) => ({ ...goal, isAside: true })));
   }
 
-  /** An expression for what a script that only looks prints on the host. Its variables are given as expressions. */
+  /** An expression for what a script that only looks prints on the host. It and its variables are expressions. */
   printedBy(run: string, env: Readonly<Record<string, string>> = {}): string {
     const values = Object.entries(env).map(([name, expression]) => `${name}=${expression}`);
-    const script = `dict(run='${run}'${values.length > 0 ? `, env=dict(${values.join(', ')})` : ''})`;
+    const script = `dict(run=${run}${values.length > 0 ? `, env=dict(${values.join(', ')})` : ''})`;
     return `query('.output[$key].stdout', key=${script} | to_json)`;
   }
 

@@ -177,9 +177,10 @@ export function markLimits(call: Call): void {
   outcome.limits.push(...reasons);
   const test = unbraced([...new Set(limits.map((limit) => limit.test))].join(' or '));
   const names = [...new Usage().addExpression(test).names].filter(
-    (name) => !/^(ansible_|given_|(item|lookup|query|omit|facts|dict)$)/.test(name),
+    (name) => !/^(ansible_|given_|(item|lookup|omit|facts|dict)$)/.test(name),
   );
-  const advice = names.length > 0 ? `Change ${names.join(' or ')}, or write` : 'Write';
+  const cause = /\bquery\(/.test(test) ? 'that on the host' : names.join(' or ');
+  const advice = cause ? `Change ${cause}, or write` : 'Write';
   const message = `Ordain cannot follow it where ${reasons.join(', or ')}.\n${advice} a goal for this case and delete this entry.`;
   refusal(call, 'LIMIT', message, { ...guards, when: [...guards.when, { text: test }] });
 }

@@ -6,6 +6,7 @@ import { disagree, identityOf, inRunningOrder, isRefusal } from './order.ts';
 import { yamlText } from './output/yaml.ts';
 import { settleOwnPackages } from './own-packages.ts';
 import type { Play } from './play.ts';
+import { reachDeclared } from './recursion.ts';
 import { overrules } from './scoping.ts';
 import { strayTurnFact } from './turns.ts';
 import { deepened, usageOf } from './usage.ts';
@@ -16,6 +17,7 @@ export function review(play: Play, earlier: readonly Play[]): void {
   const facts = factsOf(earlier);
   for (const own of factsOf([play])) facts.delete(own);
   for (const call of play.calls) settleOwnPackages(call);
+  for (const call of play.calls) reachDeclared(call);
   for (const call of play.calls.filter(({ outcome }) => outcome.status === 'converted')) {
     const names = namesReadBy(call);
     const remarks = [

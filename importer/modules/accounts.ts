@@ -1,6 +1,7 @@
 import type { Value } from '../../project/values.ts';
 import { type Call, type Converter, Unconvertible } from '../call.ts';
 import { braced, isTemplated, literalFlag, literalText, operand, transformed } from '../jinja.ts';
+import { LOOSE_KEYS } from '../supplied.ts';
 import { labelOf } from './edits.ts';
 
 function user(call: Call): void {
@@ -98,6 +99,22 @@ function authorizedKey(call: Call): void {
     present: () => call.either('exclusive', false, exclusive, eachKey(own)),
     absent: eachKey({ exists: false }),
   });
+  limitLooseKeys(call);
+}
+
+/** Whenever Ansible writes the keys, it closes their file and its folder to others. Ordain does so only to new ones. */
+function limitLooseKeys(call: Call): void {
+  const given = (name: string, fallback: string): string =>
+    call.get(name) === undefined ? fallback : operand(call.expression(name).replace(/\bomit\b/g, fallback));
+  const variables = {
+    account: call.expression('user'),
+    keys: given('path', "''"),
+    manage_dir: `${given('manage_dir', 'true')} | bool | string`,
+  };
+  call.limit(
+    `${call.printedBy(LOOSE_KEYS, variables)} | length > 0`,
+    "the file of keys is not the user's with mode 0600, or its folder with 0700, as Ansible would make them",
+  );
 }
 
 export const ACCOUNTS: Readonly<Record<string, Converter>> = { user, group, authorized_key: authorizedKey };

@@ -61,6 +61,7 @@ function unarchive(call: Call): void {
     include: call.list('include'),
     exclude: call.list('exclude'),
     preserve,
+    as_packed: true,
     ...attributes,
   };
   const turns = call.guards.loops.length > 0 ? ` ${src}` : '';

@@ -7,6 +7,7 @@ import { failWhere } from '../failures.ts';
 import { braced, isTemplated, literalFlag, literalText, loneExpression, operand } from '../jinja.ts';
 import type { Fields } from '../model.ts';
 import { assignReading, takeExistence } from '../results.ts';
+import { BEYOND_TREE } from '../supplied.ts';
 import {
   attributesAt,
   attributesOf,
@@ -45,27 +46,23 @@ function file(call: Call): void {
         );
       call.goal('file', path, { type: 'file', ...followed(call, path) });
     },
-    directory: () =>
+    directory: () => {
+      const alone = (): void => directory(call, path);
       call.either(
         'recurse',
         false,
-        () => {
-          const attributes = attributesOf(call, true, true);
-          call.goal('directory_tree', path, { ...attributes, directory_mode: attributes.mode });
-          declareParents(call, path, { ...attributes, mode: forNewFolder(attributes.mode) });
-        },
-        () => {
-          const attributes = followed(call, path, true);
-          call.goal('file', path, {
-            type: 'directory',
-            never_replace: unlessRemoved(call, path, 'file'),
-            ...attributes,
-          });
-          declareParents(call, path, { ...attributes, mode: forNewFolder(modeOf(call, 'mode', true, true)) });
-        },
-      ),
+        call.get('owner|group|mode') === undefined ? alone : () => recursive(call, path),
+        alone,
+      );
+    },
     ...(call.get('src') !== undefined && { link: () => link(call, path) }),
   });
+}
+
+function directory(call: Call, path: string): void {
+  const attributes = followed(call, path, true);
+  call.goal('file', path, { type: 'directory', never_replace: unlessRemoved(call, path, 'file'), ...attributes });
+  declareParents(call, path, { ...attributes, mode: forNewFolder(modeOf(call, 'mode', true, true)) });
 }
 
 /** Attributes go to what a link leads to. */
@@ -176,15 +173,32 @@ function copyTree(call: Call, source: string, top: string): void {
   declareParents(call, top, attributes);
   if (!isGiven(attributes)) return;
   // Ansible gives them to the folder only if it makes it. A query of `file` would be judged after the change.
+  const differs = `'find -H "$top" -prune ! "(" -type d \${owner:+-user "$owner"} \${group:+-group "$group"} \${mode:+-perm "$mode"} ")"'`;
+  call.limit(
+    `${call.printedBy(differs, variablesFor(call, top, attributes))} | length > 0`,
+    'the folder is there with another owner or mode, which Ansible would leave',
+  );
+}
+
+/** `top`, `owner`, `group` and `mode`, for a script that compares a folder with them. */
+function variablesFor(call: Call, top: string, attributes: Fields): Record<string, string> {
   const given = Object.entries(attributes).flatMap(([name, value]) =>
     value === undefined ? [] : [[name, value] as const],
   );
   call.bind('top_attributes', new Map(given));
   const env = Object.fromEntries(given.map(([name]) => [name, `top_attributes.${name} | default('')`]));
-  const differs = `find -H "$top" -prune ! "(" -type d \${owner:+-user "$owner"} \${group:+-group "$group"} \${mode:+-perm "$mode"} ")"`;
+  return { top: call.expression('folder', top), owner: "''", group: "''", mode: "''", ...env };
+}
+
+function recursive(call: Call, path: string): void {
+  const attributes = attributesOf(call, true, true);
+  call.goal('directory_tree', path, { ...attributes, directory_mode: attributes.mode });
+  declareParents(call, path, { ...attributes, mode: forNewFolder(attributes.mode) });
+  const follows = operand(call.expression('follow', call.get('follow') ?? true).replace(/\bomit\b/g, 'true'));
+  const variables = { ...variablesFor(call, path, attributes), follow: `${follows} | bool | string` };
   call.limit(
-    `${call.printedBy(differs, { top: call.expression('folder', top), owner: "''", group: "''", mode: "''", ...env })} | length > 0`,
-    'the folder is there with another owner or mode, which Ansible would leave',
+    `${call.printedBy(BEYOND_TREE, variables)} | length > 0`,
+    'a link or a mount leads out of the folder, to files that Ansible would change too',
   );
 }
 

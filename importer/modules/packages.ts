@@ -61,7 +61,7 @@ function packages(call: Call): void {
     eachPackage(call, { exists: true, start, lock_timeout: call.integer('lock_timeout') });
     const recommends = 'install_recommends|install-recommends';
     if (literalFlag(call.get(recommends) ?? false) === false) return;
-    const setting = call.printedBy('apt-config shell on APT::Install-Recommends/b');
+    const setting = call.printedBy("'apt-config shell on APT::Install-Recommends/b'");
     call.limit(`'false' in ${setting}`, 'apt is set to leave recommended packages out');
   };
   call.choose('state', 'present', {

@@ -1,6 +1,6 @@
 import type { Value } from '../../project/values.ts';
 import type { Call } from '../call.ts';
-import { braced, expressionOf, isTemplated, operand } from '../jinja.ts';
+import { braced, expressionOf, isTemplated, operand, Usage } from '../jinja.ts';
 import type { Fields, Goal } from '../model.ts';
 import { yamlText } from '../output/yaml.ts';
 import { NEW_PARENT } from '../supplied.ts';
@@ -53,12 +53,26 @@ function isFolder({ system, fields }: Goal): boolean {
 function pathsOf({ key, guards: { when, loops, locals } }: Goal, { guards }: Call): Value | undefined {
   if ([...locals].some(([name, value]) => guards.locals.get(name) !== value)) return undefined;
   const [loop, ...inner] = loops.filter((each) => !guards.loops.includes(each));
-  if (loop && (inner.length > 0 || expressionOf(key) !== loop[0])) return undefined;
-  const list = loop && (typeof loop[1] === 'string' && !isTemplated(loop[1]) ? braced(loop[1]) : loop[1]);
+  const list = loop && inner.length === 0 ? keysOver(key, ...loop) : undefined;
+  if (loop && list === undefined) return undefined;
   const tests = when.filter((test) => !guards.when.includes(test)).map(({ text }) => text);
   if (tests.length === 0) return list ?? key;
   const expression = expressionOf(list ?? key);
   if (expression === undefined || tests.some((test) => isTemplated(test) || (loop && test.includes(loop[0]))))
     return undefined;
   return braced(`${operand(expression)} if ${tests.map(operand).join(' and ')} else []`);
+}
+
+/** The keys of all turns of a loop, where the key names the element, or a part of it, once. */
+function keysOver(key: string, name: string, elements: Value): Value | undefined {
+  const list = typeof elements === 'string' && !isTemplated(elements) ? braced(elements) : elements;
+  if (expressionOf(key) === name) return list;
+  const [before = '', part, after = '', ...more] = key.split(
+    new RegExp(`\\{\\{\\s*${name}(?:\\.([\\w.]+))?\\s*\\}\\}`),
+  );
+  const [start, all, end] = [before, list, after].map(expressionOf);
+  if (!start || !all || !end || more.length > 0 || new Usage().addValue([before, after]).names.has(name))
+    return undefined;
+  const parts = part ? `${operand(all)} | map(attribute='${part}', default='')` : all;
+  return braced(`[${start}] | product(${parts}, [${end}]) | map('join') | list`);
 }

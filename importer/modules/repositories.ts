@@ -16,7 +16,7 @@ function aptRepository(call: Call): void {
   const path = `/etc/apt/sources.list.d/${name}.list`;
   const env = { line: call.expression('repo'), own: call.expression('path', path) };
   const others = 'grep -rlsxF --include=*.list -- "$line" /etc/apt | grep -vxF -- "$own"';
-  call.limit(`${call.printedBy(others, env)} | length > 0`, 'another file of apt has the same source');
+  call.limit(`${call.printedBy(`'${others}'`, env)} | length > 0`, 'another file of apt has the same source');
   call.choose('state', 'present', {
     present: () => call.goal('line', labelOf(call), { path, line, create: true }),
     absent: () => call.goal('line', labelOf(call), { path, line, exists: false }),

@@ -51,9 +51,20 @@ extract_tar() {
   }' <"$work/names" | first_fault)"
   # Some tars list a name without the part that they would take off.
   ! grep -qi 'removing leading' "$work/said" || refuse_archive 'an entry or a hard link in it leads out of the folder'
+  [ "${as_packed-}" != true ] || packed_folders <"$work/names" >"$work/folders"
   # As for tar, a "./" before every name is a component.
   grep -qv '^\./' "$work/names" || [ "$strip" = 0 ] || strip=$((strip - 1))
-  (cd "$stage" && tar -xpof -) <"$1" || refuse_archive 'tar failed'
+  if [ "${as_packed-}" = true ]; then flags=-xf; else flags=-xpof; fi
+  (cd "$stage" && tar "$flags" -) <"$1" || refuse_archive 'tar failed'
+}
+
+# The folders that have an entry of their own among the names that it reads, as they are once stripped.
+packed_folders() {
+  awk -F /+ -v strip="$strip" '/\/$/ && NF > strip + 1 {
+    folder = "."
+    for (i = strip + 1; i < NF; i++) if ($i != ".") folder = folder "/" $i
+    print folder
+  }'
 }
 
 extract_zip() {
@@ -129,21 +140,29 @@ escaping_link() {
     }'
 }
 
-# Nothing is setuid, or writable by all, unless a declared mode says so.
+# find, on what the archive holds: its top too, where `as_packed` finds an entry for that.
+find_unpacked() {
+  if grep -qsxF . "$work/folders"; then find . "$@"; else find . ! -name . "$@"; fi
+}
+
+# Nothing is setuid, or writable by all, unless `as_packed` or a declared mode says so.
 give_attributes() {
-  find . -type f \( -perm -4000 -o -perm -2000 -o -perm -020 -o -perm -002 \) -exec chmod ug-s,go-w {} +
-  find . -type d \( -perm -020 -o -perm -002 \) -exec chmod go-w {} +
-  [ -z "${owner-}${group-}" ] || find . ! -name . -exec chown -h -- "${owner-}${group:+:$group}" {} +
+  if [ "${as_packed-}" != true ]; then
+    find . -type f \( -perm -4000 -o -perm -2000 -o -perm -020 -o -perm -002 \) -exec chmod ug-s,go-w {} +
+    find . -type d \( -perm -020 -o -perm -002 \) -exec chmod go-w {} +
+  fi
+  [ -z "${owner-}${group-}" ] || find_unpacked -exec chown -h -- "${owner-}${group:+:$group}" {} +
   [ -z "${mode-}" ] || find . -type f -exec chmod -- "$mode" {} +
-  [ -z "${directory_mode-}" ] || find . -type d ! -name . -exec chmod -- "$directory_mode" {} +
+  [ -z "${directory_mode-}" ] || find_unpacked -type d -exec chmod -- "$directory_mode" {} +
 }
 
 # Fills the stage from the archive $1, and lists it in $work/unpacked.
 fill_stage() {
   extract "$1"
   cd "$stage" || exit 1
-  chmod 700 .
-  find . -type d ! -perm -700 -exec chmod u+rwx {} \;
+  [ "${as_packed-}" = true ] || chmod 700 .
+  # Only root can move what a closed folder holds.
+  [ "${as_packed-}" = true ] && [ "$(id -u)" = 0 ] || find . -type d ! -perm -700 -exec chmod u+rwx {} \;
   odd=$(odd_name)
   [ -z "$odd" ] || refuse_archive "the name ${odd#./} holds a control character"
   [ -z "$(find . -type l -exec sh -c 'for link; do readlink -n "$link"; done' sh {} + | tr -dc '[:cntrl:]' | od -An)" ] ||
@@ -155,8 +174,8 @@ fill_stage() {
   cd "$stage" || exit 1
   drop_unwanted
   give_attributes
-  find . ! -name . | as_listing - | survey >"$work/unpacked"
-  [ -s "$work/unpacked" ] || refuse_archive 'it holds nothing, or strip_components, include and exclude leave nothing'
+  find_unpacked | as_listing - | survey >"$work/unpacked"
+  grep -q "$tab\./" "$work/unpacked" || refuse_archive 'it holds nothing, or strip_components, include and exclude leave nothing'
   refuse_archive "$(tag N <"$work/unpacked" | listings '$2 == "o" && !said++ { print "its entry " substr($6, 3) " is a device, a pipe or a socket" }')"
   [ "${outside_links-}" = true ] || refuse_archive "$(escaping_link <"$work/unpacked")"
 }

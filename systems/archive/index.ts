@@ -32,6 +32,7 @@ const INPUTS = {
   exclude: patterns('Globs for what is not unpacked.'),
   preserve: patterns('Globs for files that others may change: those are not drift, and are not replaced once changed.'),
   outside_links: input(FLAG, 'Allow symbolic links that point out of the folder. Nothing is written through them.'),
+  as_packed: input(FLAG, "Keep the archive's own owners and modes as tar does, where the goal gives no others."),
   ...attributes('what is unpacked'),
   ...HIDDEN,
 };

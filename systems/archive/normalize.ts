@@ -6,7 +6,7 @@ import { canonicalRequest, isPinned, REQUEST, shown } from '../download/request.
 import { canonicalAttributes, folderPath, inWords } from '../tree/contracts.ts';
 import { checkPatterns } from '../tree/patterns.ts';
 
-const OPTIONS = ['strip_components', 'include', 'exclude', 'preserve', 'outside_links'];
+const OPTIONS = ['strip_components', 'include', 'exclude', 'preserve', 'outside_links', 'as_packed'];
 
 /** Its key is its folder, and then its name where `path` gives the folder: several may share one. */
 export function normalize({ key: name, fields }: Declared): Declared {

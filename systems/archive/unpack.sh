@@ -1,21 +1,30 @@
 # shellcheck shell=sh disable=SC2154,SC2016,SC2034
 
 # Prints what is to be placed ("want") and what the record is to say ("left"). A folder that was there is not the
-# archive's, and keeps its owner and mode.
+# archive's, and keeps its owner and mode; but with `as_packed` it takes those of its entry, or else the declared ones.
 choose() {
   enter .
   {
     tag_file O "$record/original"
     tag_file M "$record/manifest"
     survey <"$work/unpacked" | tag N
+    tag_file E "$work/folders"
     tag_file W "$work/unpacked"
-  } | listings '
+  } | packed=${as_packed-} declared=${owner:+u}${group:+g}${directory_mode:+d} listings '
+    function given(letter, new, old) { return ($6 in entry) || index(ENVIRON["declared"], letter) ? new : old }
+    $1 == "E" { entry[$2] }
     $1 == "O" { first[$6] = $2 }
     $1 == "M" { left[$6] = line() }
     $1 == "N" { now[$6] = line() }
     $1 != "W" { next }
     { kind = part(now[$6], 1) }
-    $2 == "d" && kind == "d" && (!($6 in first) || first[$6] == "d") { next }
+    $2 == "d" && kind == "d" && (!($6 in first) || first[$6] == "d") {
+      if (ENVIRON["packed"] != "true") next
+      split($4 ":" part(now[$6], 3), ids, ":")
+      $3 = given("d", $3, part(now[$6], 2))
+      $4 = given("u", ids[1], ids[3]) ":" given("g", ids[2], ids[4])
+      if (!($6 in left) && same(now[$6], line())) next
+    }
     $2 == "d" && kind == "l" && !alike(now[$6], left[$6]) { print "linked", $6; next }
     $2 != "d" && kind != "-" && matches($6, "preserved") && !alike(now[$6], left[$6]) {
       if ($6 in left) print "left", left[$6]

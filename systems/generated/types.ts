@@ -845,6 +845,8 @@ export type ArchiveGoal = {
   readonly preserve?: readonly string[];
   /** Allow symbolic links that point out of the folder. Nothing is written through them. */
   readonly outside_links?: boolean;
+  /** Keep the archive's own owners and modes as tar does, where the goal gives no others. */
+  readonly as_packed?: boolean;
   /** The owner of what is unpacked: a name, or a number. */
   readonly owner?: string | number;
   /** The group of what is unpacked: a name, or a number. */
@@ -1566,6 +1568,7 @@ export type ArchiveUnpackArgs = {
   readonly exclude?: readonly Json[];
   readonly preserve?: readonly Json[];
   readonly outside_links?: boolean;
+  readonly as_packed?: boolean;
   readonly owner?: string | number;
   readonly group?: string | number;
   readonly mode?: string;
@@ -1596,6 +1599,7 @@ export type ArchiveSendArgs = {
   readonly exclude?: readonly Json[];
   readonly preserve?: readonly Json[];
   readonly outside_links?: boolean;
+  readonly as_packed?: boolean;
   readonly owner?: string | number;
   readonly group?: string | number;
   readonly mode?: string;

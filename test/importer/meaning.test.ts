@@ -1,4 +1,5 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { describe, expect, it } from 'vitest';
 import { type Files, type Run, type Scratch, scratch } from '../support/cli.ts';
 
@@ -90,6 +91,34 @@ describe('an imported role', () => {
     const plan = (place: string): string => ordain('plan', '-e', `place=${folder.path('host')}/${place}`).text;
     expect(plan('missing/')).toContain('missing/ names a directory');
     expect(plan('missing')).toContain('the folder is there with another owner or mode');
+  });
+
+  it('reaches with recurse what other tasks declare, and is refused where a link leads further', () => {
+    const { folder, ordain } = imported(`
+- {file: "path={{ top }}/{{ item.name }} state=directory", loop: [{name: parent}]}
+- copy: src=a.txt dest={{ top }}/parent/app/early mode=0664
+- file: path={{ top }}/parent/app recurse=yes mode=o-rwx
+- copy: src=a.txt dest={{ top }}/parent/app/late mode=0644
+- file: path={{ top }}/parent/app/inner src=early state=link
+`);
+    const applied = ordain('apply', '--yes');
+    expect(applied.code, applied.text).toBe(0);
+    const modeOf = (name: string): number => lstatSync(folder.path(`host/parent/${name}`)).mode & 0o777;
+    expect(['.', 'app', 'app/early', 'app/late'].map(modeOf)).toEqual([0o755, 0o750, 0o660, 0o644]);
+    expect(ordain('check').code).toBe(0);
+    symlinkSync('../../kept', folder.path('host/parent/app/outer'));
+    expect(ordain('plan').text).toMatch(/a link or a mount leads out of the folder.*Change that on the host/s);
+  });
+
+  it('is refused where Ansible would close a folder of keys to others', () => {
+    const key = `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${'A'.repeat(43)}`;
+    const task = { authorized_key: { user: userInfo().username, key, path: '{{ top }}/ssh/keys' } };
+    const { folder, ordain } = imported(JSON.stringify([task]));
+    mkdirSync(folder.path('host/ssh'));
+    chmodSync(folder.path('host/ssh'), 0o755);
+    expect(ordain('plan').text).toContain('or its folder with 0700');
+    chmodSync(folder.path('host/ssh'), 0o700);
+    expect([ordain('apply', '--yes').code, ordain('check').code]).toEqual([0, 0]);
   });
 
   it('stops where a command that only looks fails after other tasks', () => {

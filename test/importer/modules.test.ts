@@ -38,7 +38,7 @@ const CONVERTED: readonly (readonly [string, string])[] = [
   ['get_url: url=https://example.org/a dest=/b/a', 'download: {/b/a: {url: "https://example.org/a", checksum: none}}'],
   [
     'unarchive: {src: /a.tgz, dest: /b, remote_src: yes, extra_opts: [--strip-components=1]}',
-    'archive: {unarchive: {from: /a.tgz, path: /b, strip_components: 1}}',
+    'archive: {unarchive: {from: /a.tgz, path: /b, strip_components: 1, as_packed: true}}',
   ],
   ['{git: repo=/a dest=/b version=HEAD, become_user: c}', 'git: {/b: {repository: /a, owner: c}}'],
   [

@@ -42,6 +42,23 @@ describe('archive', PATIENT, () => {
     expect(bench.tree()).toBe(first);
   });
 
+  it('keeps the modes and owners of the archive if told to, also for folders that were there', () => {
+    const { bench, release } = prepared();
+    bench.sh(`mkdir -p app/etc app/other; chmod 700 app/etc app/other; cd ../releases/app-1
+      chmod 750 .; chmod 775 etc; chmod 666 shape; tar --owner=1234 --group=2345 -cf ../packed.tar .`);
+    const before = bench.tree();
+    const state = release('packed.tar', { strip_components: 0, as_packed: true });
+    bench.rollBack(state);
+    bench.converge(state);
+    // As for tar, only root gets more than its umask allows.
+    const [modes, ids] =
+      process.getuid?.() === 0 ? ['775 666 4755', '1234:2345'] : ['755 644 755', '$(id -u):$(id -g)'];
+    expect(bench.sh('cd app; echo $(stat -c %a . other etc shape bin/app)')).toBe(`750 700 ${modes}\n`);
+    expect(bench.sh('cd app; stat -c %u:%g . etc bin/app run | uniq')).toBe(bench.sh(`echo ${ids}`));
+    bench.revoke();
+    expect(bench.tree()).toBe(before);
+  });
+
   it('mends drift, preserves what it is told to, and keeps what it did not write', () => {
     const { bench, release } = prepared();
     const state = release('app-1.zip', { preserve: ['*.conf'], exclude: ['old'], mode: 'u=rwX,g=rX,o=' });
