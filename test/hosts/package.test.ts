@@ -133,6 +133,9 @@ describeLab('package', {}, (lab) => {
   it('meets a virtual name by its provider, and a real name only by itself', () => {
     site.converge(present('lab-virtual'));
     expect(installed()).toBe('ii lab-provider=1.0');
+    site.sh('ln -s /bin/false /usr/local/bin/apt-cache');
+    expect(site.plan(present('lab-lib')).status).toBe('undecided');
+    site.sh('rm /usr/local/bin/apt-cache');
     expect(site.converge(present('lab-virtual', 'lab-lib')).did).toEqual(['package.install lab-lib']);
     site.revoke();
     expect(installed()).toBe('');

@@ -15,7 +15,7 @@ export LC_ALL=C LANGUAGE=
     while ((getline line <"/var/lib/apt/extended_states") > 0) print line
     print "== real"
     fflush()
-    apt = "xargs apt-cache -o Dir::Cache::pkgcache= -o APT::Cmd::Pattern-Only=true madison --"
-    for (name in asked) if (name in provided && !(name in present)) { print name | apt; doubts++ }
-    if (doubts && close(apt)) exit 100
+    # Not through a pipe: some awks do not give the status of one.
+    for (name in asked) if (name in provided && !(name in present) && name !~ /[^-+.:_A-Za-z0-9]/) doubts = doubts " " name
+    if (doubts != "" && system("apt-cache -o Dir::Cache::pkgcache= -o APT::Cmd::Pattern-Only=true madison --" doubts)) exit 100
   }' "$@"
