@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { makePrivateFolder } from '../../core/private-folder.ts';
 import { quote } from '../../core/script.ts';
 import type { OwnChannel, Target } from '../../core/target.ts';
-import { personAtHand } from './asking.ts';
 import { inChroot, markedAsImage } from './images.ts';
 import { connectTimeoutArgs } from './login-clock.ts';
 import { concealed } from './ssh-config.ts';
@@ -76,7 +75,6 @@ function overSsh(target: Target, command: readonly string[], { fresh, unattended
     ...['--', destination, command.map(quote).join(' ')],
   ];
   const program = target.password === undefined ? ssh : ['sshpass', '-d3', ...ssh];
-  if (personAtHand() === 'none') return { argv: program, detached: true, password: target.password, folder };
   // ssh keeps the terminal, to ask about host keys and passphrases, but must outlive Ctrl-C to report the rollback.
   const argv = ['sh', '-c', `trap '' INT; ${unattended ? UNATTENDED : 'exec "$@"'}`, 'sh', ...program];
   return { argv, detached: false, password: target.password, folder };
