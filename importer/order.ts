@@ -109,6 +109,24 @@ export function orderAdditions(goals: readonly Goal[]): void {
   }
 }
 
+/** A new account takes what these files hold at that moment. */
+const FOR_NEW_ACCOUNTS = /^\/etc\/(skel(\/|$)|login\.defs$|default\/useradd$)/;
+
+/** Accounts keep their written order with the files that shape them. */
+export function orderAccounts(goals: readonly Goal[]): void {
+  const seen = new Set<string>();
+  const [accounts, files]: [Goal[], Goal[]] = [[], []];
+  for (const goal of goals.filter((each) => !isRefusal(each) && !each.isAside && !each.isHandler)) {
+    const isAccount = goal.system === 'user' && goal.fields.exists !== false;
+    if (!isAccount && !FOR_NEW_ACCOUNTS.test(String(goal.fields.path ?? goal.key))) continue;
+    // Goals on one resource become one, which stands where the first does.
+    if (seen.has(identityOf(goal))) continue;
+    seen.add(identityOf(goal));
+    goal.requires.push(...(isAccount ? files : accounts).filter((other) => !goal.requires.includes(other)));
+    (isAccount ? accounts : files).push(goal);
+  }
+}
+
 /** A restart comes after the commands of the handlers before it, unless a command waits for a service already. */
 function followHandlers(restart: Goal, ordered: readonly Goal[]): void {
   const commands = ordered.filter(({ system }) => system === 'command');

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { entry } from '../../core/collections.ts';
 import type { Dict, Value } from '../../project/values.ts';
 import type { Unit } from '../model.ts';
-import { letLastWin, nameCommands, orderAdditions, orderAroundCommands } from '../order.ts';
+import { letLastWin, nameCommands, orderAccounts, orderAdditions, orderAroundCommands } from '../order.ts';
 import type { Play } from '../play.ts';
 import { Scoping } from '../scoping.ts';
 import { Addresses, roleText } from './role.ts';
@@ -27,6 +27,7 @@ export class Roles {
     letLastWin(play.goals);
     orderAroundCommands(play.goals, play.flushes);
     orderAdditions(play.goals);
+    orderAccounts(play.goals);
     const [scoping, addresses] = [new Scoping(play), new Addresses(play.goals)];
     const uses = new Map<Unit, [string, Dict][]>();
     const use = (unit: Unit): [string, Dict][] =>

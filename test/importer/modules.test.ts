@@ -126,6 +126,15 @@ describe('a task', () => {
     expect(run.code, run.text).toBe(0);
   });
 
+  it('keeps its order between an account and the files that shape a new one', () => {
+    const { state } = convert('- user: name=a\n- file: path=/etc/skel/b state=touch\n- user: name=c\n- user: name=a');
+    expect(state).toMatchObject({
+      file: { '/etc/skel/b': { requires: ['user:a'] } },
+      user: { c: { requires: ['file:/etc/skel/b'] } },
+    });
+    expect(JSON.stringify(state).match(/requires/g)).toHaveLength(2);
+  });
+
   it('keeps its order only around a command, and is watched by its handler', () => {
     const { state } = convert(
       `- file: path=/a state=touch
