@@ -5,6 +5,7 @@ import { Written } from '../project/written.ts';
 import { Unconvertible } from './call.ts';
 import { convertTask } from './convert.ts';
 import { convertHandlers } from './handlers.ts';
+import { inside } from './inherit.ts';
 import { shortName, slug } from './jinja.ts';
 import { UNGUARDED, type Unit } from './model.ts';
 import { definitionsOf, loadFiles } from './modules/variables.ts';
@@ -12,7 +13,7 @@ import { type Frame, Play } from './play.ts';
 import { review } from './review.ts';
 import { isFile, listIn, mainFiles, readList, variablesIn } from './source/files.ts';
 import type { Task } from './source/task.ts';
-import { addHandlers, inside, walkRole, walkRoleEntry, walkTasks } from './walk.ts';
+import { addHandlers, walkRole, walkRoleEntry, walkTasks } from './walk.ts';
 
 const SECTIONS = ['pre_tasks', 'roles', 'tasks', 'post_tasks'];
 /** What a play's keyword becomes on the command line. */

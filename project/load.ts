@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Bridge } from '../core/bridge.ts';
 import { entry } from '../core/collections.ts';
 import type { SystemDefinition } from '../core/definition.ts';
@@ -13,20 +13,19 @@ import { DEFAULT_HISTORY, PROJECT_FILE } from './config.ts';
 import { Findings, identityOf, reportOf } from './findings.ts';
 import { Fleet } from './fleet.ts';
 import type { Host, Inventory } from './inventory/model.ts';
-import { moduleLoader, TYPESCRIPT_FILE } from './modules.ts';
 import { findPackages, type Package } from './packages.ts';
-import { namesIn, ROLE_FILE_NAMES, roleFileIn, statOf } from './paths.ts';
+import { statOf } from './paths.ts';
 import { queryFor } from './query.ts';
 import { readInvariants } from './quorums.ts';
 import { hasAssignments, NOTHING_ASSIGNED } from './roles/assignments.ts';
-import { ContentStore } from './roles/contents.ts';
 import { HostRoles, type Setting } from './roles/declare.ts';
 import { Library } from './roles/library.ts';
 import type { Context } from './roles/model.ts';
 import { writtenFrom } from './roles/module.ts';
 import { parseRole } from './roles/parse.ts';
 import { createScope } from './scope/index.ts';
-import { loadSystems, straySystemFiles, systemFiles, withSiblings } from './systems.ts';
+import { settingOf } from './setting.ts';
+import { loadSystems } from './systems.ts';
 import { type ConnectionFlags, targetOf } from './target.ts';
 import { toJson } from './values.ts';
 import { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace.ts';
@@ -163,49 +162,6 @@ export function fleetOf(
     () => readInvariants(project?.always, inventory, setting.context.systems),
     new Set(hosts),
   );
-}
-
-export async function settingOf(
-  workspace: Workspace<Inventory>,
-  systemsIn: (paths: readonly string[]) => Promise<Systems>,
-  packages: readonly Package[],
-  { user, withoutRoles = false, cwd = '.', systemFiles: named = [] }: ProjectOptions,
-): Promise<Setting> {
-  const { project, roleFile, root, inventory, vault, secrets } = workspace;
-  const collection = roleFile && collectionOf(roleFile);
-  // The folders that may hold `roles/` and `systems/`, the nearest to the role file first.
-  const nearby = [roleFile && dirname(roleFile), collection && dirname(collection), project?.root];
-  const homes = [...new Set(nearby)].filter((home) => home !== undefined);
-  const folders = homes.map((home) => join(home, 'roles'));
-  const rolesIn = (folder: string): string[] =>
-    namesIn(folder)
-      .map((name) => join(folder, name))
-      .filter(roleFileIn);
-  const shared = packages.map((each) => join(each.root, 'roles'));
-  const roles = [...folders, ...shared].flatMap(rolesIn);
-  // The last implementation that suits a host wins, so the project's own come last.
-  const packaged = packages.flatMap((each) => [each.root, ...rolesIn(join(each.root, 'roles'))]);
-  const found = homes.length > 0 ? systemFiles([...packaged, ...homes, ...roles]) : straySystemFiles(root);
-  const extra = named.flatMap((path) => withSiblings(resolve(cwd, path)));
-  const systems = await systemsIn([...new Set([...found, ...extra])]);
-  for (const name of [...systems.keys(), ...roles.map((folder) => basename(folder))]) secrets.publish(name);
-  const context = { systems, secrets, root, store: new ContentStore(secrets, vault) };
-  const hasCode = [roleFile, ...roles.map(roleFileIn)].some((path) => TYPESCRIPT_FILE.test(path ?? ''));
-  const library = new Library(folders, context, vault, shared, hasCode ? await moduleLoader() : undefined);
-  return {
-    context,
-    inventory,
-    library,
-    withoutRoles,
-    fileRole: roleFile ? library.add(roleFile, collection && basename(dirname(roleFile))) : undefined,
-    scopeOf: (host, outlook) => createScope({ host, inventory, outlook, secrets, root, vault, user }),
-  };
-}
-
-/** The `roles` folder, for a file that is `roles/NAME/role.yaml`. */
-function collectionOf(roleFile: string): string | undefined {
-  const folder = dirname(dirname(roleFile));
-  return ROLE_FILE_NAMES.includes(basename(roleFile)) && basename(folder) === 'roles' ? folder : undefined;
 }
 
 export function renderTarget(

@@ -5,9 +5,10 @@ import { Secrets } from '../../core/secrets.ts';
 import type { Systems } from '../../core/system.ts';
 import { Findings, identityOf, reportOf } from '../findings.ts';
 import { emptyInventory, type InventoryOptions, type LoadedInventory, loadInventory } from '../inventory/index.ts';
-import { nothingToApply, settingOf } from '../load.ts';
+import { nothingToApply } from '../load.ts';
 import { findPackages } from '../packages.ts';
 import { shownPath } from '../paths.ts';
+import { settingOf } from '../setting.ts';
 import { loadSystems, systemsNamedIn } from '../systems.ts';
 import { NO_PASSWORD } from '../vault/index.ts';
 import { openWorkspace, type WorkspaceOptions } from '../workspace.ts';
@@ -28,7 +29,7 @@ export interface Validation {
   readonly checked: { readonly [What in 'roles' | 'systems' | 'hosts']: readonly string[] };
 }
 
-export interface Known {
+interface Known {
   readonly builtIn: readonly SystemDefinition[];
   readonly bridges: readonly Bridge[];
   readonly conflicts: Conflicts;
