@@ -11,7 +11,7 @@ import type {
 } from '../pull/index.ts';
 import { withSecrets } from './masking.ts';
 
-export type { BundleOptions, BundleSummary, Enrolment, KeyOptions, KeyOutcome, PullOptions, PullReport, SigningKey };
+export type { BundleOptions, BundleSummary, PullOptions, PullReport };
 
 const load = (): Promise<typeof import('../pull/index.ts')> => import('../pull/index.ts');
 

@@ -4,7 +4,7 @@ import type { Amount } from './rollout.ts';
 import type { Values } from './typing/values.ts';
 
 /** What any goal may carry beside its system's fields. */
-export type GoalKeys = {
+type GoalKeys = {
   readonly when?: boolean | string | readonly (boolean | string)[];
   readonly for_each?: string | readonly Json[] | { readonly [name: string]: string | readonly Json[] };
   readonly in_order?: boolean;

@@ -10,7 +10,7 @@ export interface Package {
   readonly root: string;
 }
 
-export interface Packages {
+interface Packages {
   /** Each after those that it lists itself. */
   readonly found: readonly Package[];
   readonly problems: readonly Problem[];

@@ -3,7 +3,7 @@ import type { Json } from '../core/json.ts';
 import type { Secrets } from '../core/secrets.ts';
 
 /** A JSON document with each secret replaced by a salted hash, and the secrets by those hashes. */
-export interface Sealed {
+interface Sealed {
   readonly text: string;
   readonly secrets: { readonly [hash: string]: string };
 }

@@ -135,7 +135,7 @@ function isAlike(a = '', b = ''): boolean {
   return shorter.length === longer.length ? a === b : longer.includes(shorter[0] ?? '');
 }
 
-export interface Watching {
+interface Watching {
   /** One for each watch, to plan beside the rest. */
   readonly goals: readonly Goal[];
   readonly view: View;

@@ -18,7 +18,7 @@ interface Activity {
   readonly output?: string;
 }
 
-export interface Room {
+interface Room {
   readonly rows: number;
   readonly columns: number;
 }

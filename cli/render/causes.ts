@@ -28,7 +28,7 @@ const PARTICULARS: readonly (readonly [RegExp, string])[] = [
   [/(?<=^Step )\d+/g, '‹n›'],
 ];
 
-export interface Cause {
+interface Cause {
   readonly status: HostStatus;
   readonly problem?: Problem;
 }

@@ -6,7 +6,7 @@ import { actionIn, type Catalogue, checkJq, lookUp } from './catalogue.ts';
 import { checkContract, checkReferences, type Names } from './check-contract.ts';
 import type { Place } from './place.ts';
 
-export interface ActionContext {
+interface ActionContext {
   readonly catalogue: Catalogue;
   /** The system whose action it is; for an implementation, the abstract one. */
   readonly system: string;

@@ -11,7 +11,7 @@ import type { Place } from './place.ts';
 /** What `$name` may stand for, each with its schema. Undefined where faults leave that in doubt. */
 export type Names = ReadonlyMap<string, Schema> | undefined;
 
-export interface ContractContext {
+interface ContractContext {
   readonly catalogue: Catalogue;
   readonly names: Names;
   /** It says what an action brings about, so it cannot leave a value open. */

@@ -2,7 +2,7 @@ import { compileQuery } from '../jq/index.ts';
 import { type Query, QueryError } from '../query.ts';
 import { suggest } from '../schema/index.ts';
 
-export interface QueryFault {
+interface QueryFault {
   readonly kind: string;
   readonly message: string;
   readonly hint?: string;

@@ -19,7 +19,7 @@ import {
 } from './values.ts';
 
 /** A built-in function with one output and at most one argument. */
-export type Native = (input: Value, argument: Json, meter: Meter) => Json;
+type Native = (input: Value, argument: Json, meter: Meter) => Json;
 
 type Typed<Input, Argument = Json> = (input: Input, argument: Argument, meter: Meter) => Json;
 type List = readonly Json[];

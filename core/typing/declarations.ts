@@ -4,13 +4,13 @@ import { isList, isObject, type Json, type JsonObject } from '../json.ts';
 import type { Action, Field, System } from '../system.ts';
 
 /** One key of a map. */
-export interface Member {
+interface Member {
   readonly name: string;
   readonly schema: Schema;
   readonly optional: boolean;
 }
 
-export interface Declarable {
+interface Declarable {
   readonly systems: readonly System[];
   readonly actions: readonly Action[];
   readonly roles: readonly { readonly name: string; readonly params: readonly Member[] }[];

@@ -42,7 +42,7 @@ export class Addresses {
   }
 }
 
-export interface RoleParts {
+interface RoleParts {
   readonly play: Play;
   readonly scoped: Scoped;
   readonly addresses: Addresses;

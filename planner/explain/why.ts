@@ -7,7 +7,7 @@ import { isSetField } from '../../core/system.ts';
 import { mergeGoals } from '../goals/merge.ts';
 import { postOrder } from '../goals/targets.ts';
 
-export interface GoalAnswer {
+interface GoalAnswer {
   readonly address: string;
   readonly sources: readonly Source[];
   /** Where there is no plan, `reachable` means only that no problem is about this goal. */

@@ -8,7 +8,7 @@ import { clashProblem } from '../explain/declarations.ts';
 import { compareText } from '../model/values.ts';
 import { type Claim, settle } from './settle.ts';
 
-export interface Merged {
+interface Merged {
   /** One for each resource, by address. */
   readonly goals: Goal[];
   readonly problems: Problem[];

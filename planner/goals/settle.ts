@@ -11,7 +11,7 @@ export interface Claim {
   readonly condition: Condition;
 }
 
-export interface Settled {
+interface Settled {
   readonly condition: Condition;
   /** Claims of one priority that cannot all hold. */
   readonly clash?: readonly Claim[];

@@ -49,7 +49,7 @@ function goalTarget(world: World, goal: Goal): GoalTarget {
   return { kind: 'goal', goal, thing, facts, requires: [], whole: whole && world.thing(whole) };
 }
 
-export interface Targets {
+interface Targets {
   /** Each after those that it requires and, where that allows, after its whole. */
   readonly targets: readonly GoalTarget[];
   /** Those in a cycle, or at odds with their whole. */

@@ -13,7 +13,7 @@ export type Silence =
   | { readonly cause: 'unknown'; readonly system: string; readonly key?: string; readonly unknown: Unknown }
   | { readonly cause: 'error'; readonly message: string };
 
-export type Answer = readonly Json[] | Silence;
+type Answer = readonly Json[] | Silence;
 
 export function isSilence(answer: Answer): answer is Silence {
   return 'cause' in answer;

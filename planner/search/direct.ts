@@ -6,7 +6,7 @@ import { State, type Write, withEffects, writesOf } from '../model/state.ts';
 import { meets, Open } from '../model/values.ts';
 import { type Fact, holds, type Slot, type Thing } from '../model/world.ts';
 
-export interface DirectResult {
+interface DirectResult {
   /** Those that it was given, then its own. */
   readonly moves: readonly Move[];
   /** The targets that take more than a plain chain of steps. */

@@ -11,7 +11,7 @@ import { compareText } from '../model/values.ts';
 import { OBSERVED, World } from '../model/world.ts';
 
 /** A task in the planner's own terms. */
-export interface Scene {
+interface Scene {
   /** It wants every goal that is not refused for a problem of the declaration itself. */
   readonly agenda: Agenda;
   readonly unrendered: readonly Goal[];

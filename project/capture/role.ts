@@ -14,7 +14,7 @@ const WIDEST_GOAL = 110;
 const LIKE_A_PASSWORD =
   /^[ \t]{0,80}(?![ \t#;]|\/\/).{0,80}(?:password|secret|token|api_?key)(?:_?key)?(?:['"]?[ \t]{0,40}(?:=>?|:)|['"],)[ \t]{0,40}['"]?[^\s'"$%{<]{6}/im;
 
-export interface RoleFile {
+interface RoleFile {
   readonly data: string | Buffer;
   /** It holds a secret in the clear. */
   readonly isPrivate: boolean;

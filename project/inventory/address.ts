@@ -7,7 +7,7 @@ const MAX_NAME_LENGTH = 255;
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 const LABEL = /^[\p{L}\p{N}_][\p{L}\p{N}_-]*(?<![_-])$/u;
 
-export interface Address {
+interface Address {
   readonly host: string;
   readonly port?: number;
 }

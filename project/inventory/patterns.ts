@@ -6,7 +6,7 @@ import { type Graph, type HostNode, hostsOf } from './graph.ts';
 
 const SUBSCRIPT = /^([^~].*)\[(?:(-?\d+)|(\d+)[:-](\d*))\]$/s;
 
-export interface Universe {
+interface Universe {
   readonly graph: Graph;
   /** This machine, if `name` is one of its names. */
   localhost(name: string): HostNode | undefined;

@@ -14,7 +14,7 @@ export const PLACE_VARIABLES: readonly string[] = Object.keys(schema.properties)
 /** Stands for a template or a secret, whose value is not known yet. */
 const UNKNOWN = '{{ }}';
 
-export interface PlaceDefinition {
+interface PlaceDefinition {
   readonly group: GroupNode;
   readonly definition: Definition;
 }

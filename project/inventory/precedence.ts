@@ -10,7 +10,7 @@ export interface Level {
 }
 
 /** What the hosts with the same groups have in common. */
-export interface Membership {
+interface Membership {
   /** By depth, then `ansible_group_priority`, then name; without `all`. */
   readonly groups: readonly GroupNode[];
   levels(): readonly Level[];

@@ -25,7 +25,7 @@ const WORK_BETWEEN_CHECKS = 50_000;
 const SCAN_BYTES_PER_CHARACTER = 128;
 
 /** The time and the chance that a render sees, fixed so that it can be repeated. */
-export interface Occasion {
+interface Occasion {
   readonly now: number;
   seed(): string;
 }

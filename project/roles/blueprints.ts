@@ -17,7 +17,7 @@ import { sealed } from './rendering.ts';
 
 // An implementation that gives goals is read as a role whose params are the resource's key and fields.
 
-export interface Blueprint {
+interface Blueprint {
   readonly role: Role;
   /** For templates. A field that the goal leaves out is undefined, and hides any variable of its name. */
   readonly variables: ReadonlyMap<string, Value | undefined>;

@@ -16,7 +16,7 @@ import type { ActiveRole, Context } from './model.ts';
 const DEEPEST = 16;
 
 /** What the composer needs of the host that is being declared. */
-export interface Workshop {
+interface Workshop {
   readonly context: Context;
   readonly view: View;
   readonly roles: readonly ActiveRole[];

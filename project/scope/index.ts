@@ -13,7 +13,7 @@ import { type Layers, Resolver, type RoleScope } from './resolver.ts';
 import type { Supply } from './role-vars.ts';
 import { RenderError, type Rendered, type ScopeOptions, Session } from './session.ts';
 
-export { RenderError, type Rendered, type RoleScope, type ScopeOptions };
+export { RenderError, type Rendered, type ScopeOptions };
 
 /** `line` counts within the text at `path`. */
 type Locate = (path: readonly (string | number)[], line?: number) => Source;

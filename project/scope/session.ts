@@ -64,7 +64,7 @@ export class RenderError extends InputError {
 }
 
 /** A host is rendered several times in a run, and must come out the same each time. */
-export interface RunMemory {
+interface RunMemory {
   readonly nonce: string;
   readonly started: number;
   readonly files: Map<string, TemplateFile | undefined>;

@@ -3,7 +3,7 @@ import { createCipheriv, createHmac, pbkdf2Sync, randomBytes, timingSafeEqual } 
 const MARK = '$ANSIBLE_VAULT';
 
 /** Ansible's vault format: AES-256-CTR and HMAC-SHA256, with keys from PBKDF2. */
-export interface Envelope {
+interface Envelope {
   /** The vault id of format 1.2. */
   readonly label: string | undefined;
   readonly salt: Buffer;

@@ -36,7 +36,7 @@ export interface Fault {
   readonly hint?: string | undefined;
 }
 
-export interface BuildOptions {
+interface BuildOptions {
   readonly syntax: 'core' | 'ansible' | 'json';
   secret(ciphertext: string, event: NodeEvent): Value;
 }

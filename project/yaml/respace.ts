@@ -6,7 +6,7 @@ const LONGEST_HEAD = 1200;
 /** Padding may at most double a file, with this much to spare. */
 const SPARE_PADDING = 2 ** 20;
 
-export interface Respaced {
+interface Respaced {
   readonly text: string;
   originalOffset(offset: number): number;
 }

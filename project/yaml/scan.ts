@@ -7,7 +7,7 @@ import { respace } from './respace.ts';
 /** The parser holds an object for every value, so their number is bounded before it starts. */
 const MAX_ITEMS = 3_000_000;
 
-export interface Scan {
+interface Scan {
   /** What the events' offsets point into. */
   readonly text: string;
   readonly events: readonly Event[];

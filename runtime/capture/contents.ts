@@ -10,7 +10,7 @@ const LARGEST = 32 * MIB;
 const MOST_IN_ALL = 512 * MIB;
 const AT_ONCE = 50;
 
-export interface Wanted {
+interface Wanted {
   readonly system: System;
   readonly key: string;
   readonly digest: string;

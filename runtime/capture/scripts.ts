@@ -5,7 +5,7 @@ import { replyIn } from '../observe/observer.ts';
 import { OBSERVING_LIMIT } from '../observe/state.ts';
 import { ShellWriter } from '../shell/scripts.ts';
 
-export type Printed = { readonly output: Buffer } | { readonly failure: string };
+type Printed = { readonly output: Buffer } | { readonly failure: string };
 
 /** Runs scripts that only read, in one round trip. No trace shows what they print. */
 export async function runForEach({ session }: Connection, scripts: readonly Script[]): Promise<Printed[]> {

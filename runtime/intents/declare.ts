@@ -12,7 +12,7 @@ import { forImage } from './image.ts';
 
 const FACT_LOGINS = 20;
 
-export type FactSource = (host: string) => Promise<Resource | Unknown>;
+type FactSource = (host: string) => Promise<Resource | Unknown>;
 
 /** Gives the project what it asks to see, while it declares a host. Other hosts' facts are gathered once, on demand. */
 export class Declarer {

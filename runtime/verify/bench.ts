@@ -16,7 +16,7 @@ import { type Difference, differenceText, type Picture } from './picture.ts';
 import type { Tally } from './tally.ts';
 import { attempt, Examiner } from './trial.ts';
 
-export interface Rules {
+interface Rules {
   readonly system: System;
   /** Those that are under test. */
   readonly actions: readonly Action[];

@@ -3,7 +3,7 @@ import { indexesOf, type Line } from '../shared/edits/document.ts';
 import { compilePattern } from '../shared/edits/pattern.ts';
 
 /** Which lines a key stands for. It has both parts only where the declared text does not fit the pattern. */
-export interface Selector {
+interface Selector {
   readonly path: string;
   readonly match?: string;
   readonly text?: string;

@@ -8,7 +8,7 @@ import { spanning } from '../shared/edits/spans.ts';
 export type Volume = { readonly source: string; readonly type: string; readonly options: string };
 
 /** A line of fstab, or of the kernel's table. */
-export type Entry = Volume & { readonly point: string; readonly dump: number; readonly pass: number };
+type Entry = Volume & { readonly point: string; readonly dump: number; readonly pass: number };
 
 const SWAP = 'swap ';
 const COLUMNS = ['source', 'point', 'type', 'options', 'dump', 'pass'] as const;

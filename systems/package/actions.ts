@@ -9,7 +9,7 @@ import recordsText from './records.sh';
 export const LOCK_TIMEOUT = 120;
 
 /** What differs between package managers. */
-export interface Manager {
+interface Manager {
   /** The system that says what a change would do. */
   readonly trials: string;
   /** Shell with install_packages, remove_packages, mark_packages and refresh_index. */

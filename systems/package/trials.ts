@@ -17,7 +17,7 @@ export interface Removal {
   readonly error?: string;
 }
 
-export interface Trials {
+interface Trials {
   readonly manager: string;
   /** It gets the keys. Its sections include `held`, and `deleted by KEY` for a purge. */
   readonly text: string;

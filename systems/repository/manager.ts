@@ -20,7 +20,7 @@ import { dearmor, fingerprintsOf } from './openpgp.ts';
 import { type Paths, pathOf } from './paths.ts';
 
 /** What differs between package managers. */
-export interface Manager {
+interface Manager {
   readonly paths: Paths;
   /** The system that says what can be installed. */
   readonly trials: string;

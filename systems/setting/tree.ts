@@ -39,7 +39,7 @@ export interface Tree {
 }
 
 /** As much of a path as a tree has: `holder` is where it ends. */
-export interface Trail {
+interface Trail {
   readonly members: readonly Member[];
   readonly holder: Node | undefined;
   /** The member at the end of the path, and what holds that, if all of it is there. */

@@ -4,7 +4,7 @@ import { newBoundary, readRecords } from '../file/records.ts';
 import observeText from './observe.sh';
 import { recordId, surveying } from './scripts.ts';
 
-export interface TreeView {
+interface TreeView {
   readonly system: string;
   /** Shell that defines `differences`, which prints a path for each. It gets `settings` as its arguments. */
   readonly text: string;

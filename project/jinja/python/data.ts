@@ -7,7 +7,7 @@ import type { Py } from './types.ts';
 export type Path = readonly Scalar[];
 
 /** What becomes of the templates and the secrets within a value. */
-export interface Expander {
+interface Expander {
   expand(template: string, path: Path): Py;
   revealed(value: Value): void;
 }

@@ -1,7 +1,7 @@
 import type { Scalar } from '../../values.ts';
 import type { Py } from './types.ts';
 
-export interface LazySource {
+interface LazySource {
   keys(): Iterable<Scalar>;
   /** Undefined if there is no such key. */
   get(key: Scalar): Py | undefined;

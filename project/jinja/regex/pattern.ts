@@ -7,7 +7,7 @@ import { CONTROLS } from '../python/text.ts';
 import { type Translation, translate } from './translate.ts';
 
 /** Python's groups, from 0; null where one took no part. */
-export type Groups = readonly (string | null)[];
+type Groups = readonly (string | null)[];
 
 const LONGEST_PATTERN = 100_000;
 const MOST_CACHED = 1000;

@@ -8,7 +8,7 @@ import { IN_FILE } from './goals.ts';
 import type { Kind } from './kind.ts';
 import { observerOf } from './observe.ts';
 
-export type Properties = { readonly [name: string]: Schema };
+type Properties = { readonly [name: string]: Schema };
 
 export const MEMORY = { memory: hint({ type: 'object' }, 'How and where it stood in its file.') };
 

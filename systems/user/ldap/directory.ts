@@ -26,7 +26,7 @@ export function matching(kind: Kind, attribute: string, values?: readonly Json[]
   return `(&(objectClass=${objectClass})(|${test}))`;
 }
 
-export interface Search {
+interface Search {
   readonly filters: readonly string[];
   /** Beside the names and the numbers. */
   readonly attributes?: string;
