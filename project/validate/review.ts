@@ -100,6 +100,7 @@ export class Review {
     const { workspace, setting } = this;
     const { secrets, root, vault } = workspace;
     const inventory = emptyInventory({ vault, config: workspace.inventory.config });
+    for (const [name, variable] of workspace.inventory.extraVariables) inventory.extraVariables.set(name, variable);
     const scopeOf: Setting['scopeOf'] = (host, outlook) =>
       createScope({ host, inventory, outlook, secrets, root, vault });
     const [host] = inventory.select();

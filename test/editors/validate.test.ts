@@ -15,6 +15,11 @@ function brief(problems: readonly Problem[]): string[] {
   return problems.map(({ kind, sources: [source] }) => `${kind} ${source?.file}:${source?.line}`).sort();
 }
 
+it('renders a role that no host has with the variables of -e', () => {
+  const files = { 'roles/spare/role.yaml': 'state: {file: {/a: {mode: "{{ bits }}"}}}\n' };
+  expect(validate(files, '-e', 'bits=999').problems).toMatchObject([{ message: '"999" is not a mode.' }]);
+});
+
 it('reports the faults of every part at once', () => {
   const { code, problems, unchecked, warnings } = validate({
     'group_vars/web.yml': 'ordain_roles:\n  shop: {port: x, prot: 1}\n  gone: {}\nansible_port: no\nidle: "{{ a"\n',
