@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs';
-import { basename } from 'node:path';
+import { lstatSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { isDict, isValueList, type Value } from '../../project/values.ts';
 import { applyMode } from '../../systems/tree/modes.ts';
 import { type Call, type Converter, Unconvertible } from '../call.ts';
@@ -158,15 +158,32 @@ function copy(call: Call): void {
     );
   }
   const dest = pathOf(call, 'dest').replace(/(?<=.)\/$/, '');
-  copyTree(call, name, src.endsWith('/') ? dest : `${dest}/${basename(src)}`);
+  copyTree(call, name, path, src.endsWith('/') ? dest : `${dest}/${basename(src)}`);
 }
 
 function holdsLink(folder: string): boolean {
   return readdirSync(folder, { recursive: true, withFileTypes: true }).some((each) => each.isSymbolicLink());
 }
 
-function copyTree(call: Call, source: string, top: string): void {
-  const { mode = '0644', ...owners } = attributesOf(call, false, true);
+function holdsProgram(folder: string): boolean {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' }).some((name) => {
+    const stats = lstatSync(join(folder, name));
+    return stats.isFile() && (stats.mode & 0o100) !== 0;
+  });
+}
+
+/** Without a mode, Ansible makes no file a program, and leaves its mode to a file that is there. A tree does only one of these. */
+function unstatedMode(call: Call, folder: string | undefined, top: string): string | undefined {
+  if (folder !== undefined && !holdsProgram(folder)) return undefined;
+  const others = call.printedBy(`'find -H "$top" -type f ! -perm 644 | head -n 1'`, {
+    top: call.expression('folder', top),
+  });
+  call.limit(`${others} | length > 0`, 'it gives no mode, and the folder has a file whose mode is not 0644');
+  return '0644';
+}
+
+function copyTree(call: Call, source: string, folder: string | undefined, top: string): void {
+  const { mode = unstatedMode(call, folder, top), ...owners } = attributesOf(call, false, true);
   const folderMode = modeOf(call, 'directory_mode', true, true);
   call.goal('directory_tree', top, { source, ...owners, mode, directory_mode: folderMode });
   const attributes = { ...owners, mode: forNewFolder(folderMode) };

@@ -1,5 +1,6 @@
 import { type Converter, Unconvertible } from '../call.ts';
 import { ACCOUNTS } from './accounts.ts';
+import { APACHE } from './apache.ts';
 import { COMMANDS } from './commands.ts';
 import { CONTROL } from './control.ts';
 import { EDITS } from './edits.ts';
@@ -14,6 +15,7 @@ import { VARIABLES } from './variables.ts';
 
 const FAMILIES = [
   ACCOUNTS,
+  APACHE,
   COMMANDS,
   CONTROL,
   EDITS,

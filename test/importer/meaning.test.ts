@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { describe, expect, it } from 'vitest';
 import { type Files, type Run, type Scratch, scratch } from '../support/cli.ts';
@@ -91,6 +91,17 @@ describe('an imported role', () => {
     const plan = (place: string): string => ordain('plan', '-e', `place=${folder.path('host')}/${place}`).text;
     expect(plan('missing/')).toContain('missing/ names a directory');
     expect(plan('missing')).toContain('the folder is there with another owner or mode');
+  });
+
+  it('leaves its mode to a file that a copied folder replaces, or is refused', () => {
+    const { folder, ordain } = imported('- copy: src=tree/ dest={{ top }}', { 'role/files/tree/kept': 'new' });
+    chmodSync(folder.path('host/kept'), 0o600);
+    expect(ordain('apply', '--yes').code).toBe(0);
+    expect([folder.read('host/kept'), lstatSync(folder.path('host/kept')).mode & 0o777]).toEqual(['new', 0o600]);
+    chmodSync(folder.path('role/files/tree/kept'), 0o755);
+    rmSync(folder.path('new'), { recursive: true });
+    folder.run(['import', 'role', '--out', 'new']);
+    expect(ordain('plan').text).toContain('a file whose mode is not 0644');
   });
 
   it('reaches with recurse what other tasks declare, and is refused where a link leads further', () => {

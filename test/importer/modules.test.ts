@@ -126,6 +126,17 @@ describe('a task', () => {
     expect(run.code, run.text).toBe(0);
   });
 
+  it('turns a module of Apache on or off with a command that can be undone', () => {
+    const { state } = convert('- apache2_module: name=a\n- apache2_module: name=b state=absent force=yes');
+    const [on, off] = ['a2enmod -q "$module"', 'a2dismod -q -f "$module"'];
+    expect(state).toMatchObject({
+      command: {
+        'Apache module a': { run: on, undo: off, env: { module: 'a' } },
+        'Apache module b': { run: off, undo: on, check: expect.stringMatching(/^! test/) },
+      },
+    });
+  });
+
   it('keeps its order between an account and the files that shape a new one', () => {
     const { state } = convert('- user: name=a\n- file: path=/etc/skel/b state=touch\n- user: name=c\n- user: name=a');
     expect(state).toMatchObject({
