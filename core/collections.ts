@@ -22,14 +22,24 @@ export function mapValues<A, B>(
   record: Readonly<Record<string, A>>,
   f: (value: A, key: string) => B,
 ): Record<string, B> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, f(value, key)]));
+  const result: Record<string, B> = {};
+  for (const key of Object.keys(record)) put(result, key, f(record[key] as A, key));
+  return result;
 }
 
 export function filterEntries<A>(
   record: Readonly<Record<string, A>>,
   keep: (key: string, value: A) => boolean,
 ): Record<string, A> {
-  return Object.fromEntries(Object.entries(record).filter(([key, value]) => keep(key, value)));
+  const result: Record<string, A> = {};
+  for (const key of Object.keys(record)) if (keep(key, record[key] as A)) put(result, key, record[key] as A);
+  return result;
+}
+
+/** Several times quicker than `Object.fromEntries`, and as safe for any key that a user writes. */
+function put<A>(record: Record<string, A>, key: string, value: A): void {
+  if (key !== '__proto__') record[key] = value;
+  else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
 const SURROGATE = /[\ud800-\udfff]/;

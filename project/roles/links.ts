@@ -166,7 +166,7 @@ export class Links {
       const exact = index.get(pattern);
       if (!isGlob(pattern)) return exact ?? index.get(this.canonical(pattern)) ?? [];
       const matches = addressMatcher(pattern);
-      return exact ?? [...new Set([...index].flatMap(([text, addresses]) => (matches(text) ? addresses : [])))];
+      return exact ?? [...new Set([...index.keys()].filter(matches).flatMap((text) => index.get(text) ?? []))];
     });
   }
 
@@ -211,8 +211,12 @@ export class Links {
     for (const [text, drafts] of groupBy(this.drafts, ({ goal }) => formatAddress(goal))) {
       const address = parseAddress(text);
       if (!address) continue;
-      const labels = drafts.flatMap(({ goal, within = [] }) => [`${goal.system}:${goal.label ?? goal.key}`, ...within]);
-      for (const name of new Set([text, ...labels])) entry(index, name, () => []).push(address);
+      const names = new Set([text]);
+      for (const { goal, within } of drafts) {
+        if (goal.label !== undefined) names.add(`${goal.system}:${goal.label}`);
+        for (const name of within ?? []) names.add(name);
+      }
+      for (const name of names) entry(index, name, () => []).push(address);
     }
     this.index = index;
     return index;

@@ -24,6 +24,8 @@ function byElement(system: System | undefined, field: string): boolean {
 
 /** The units that a goal's fields name. An exact set names its field as well, for all that it shuts out. */
 export function unitsOf(fields: Fields, system: System | undefined): string[] {
+  const names = Object.keys(fields);
+  if (!names.some((field) => byElement(system, field))) return names;
   return Object.entries(fields).flatMap(([field, condition]) => {
     const operators = byElement(system, field) ? operatorsOf(condition, true) : undefined;
     if (!operators) return [field];
