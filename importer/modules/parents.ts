@@ -1,6 +1,7 @@
 import type { Value } from '../../project/values.ts';
+import { applyMode } from '../../systems/tree/modes.ts';
 import type { Call } from '../call.ts';
-import { braced, expressionOf, isTemplated, operand, Usage } from '../jinja.ts';
+import { braced, expressionOf, isTemplated, literalText, operand, Usage } from '../jinja.ts';
 import type { Fields, Goal } from '../model.ts';
 import { yamlText } from '../output/yaml.ts';
 import { NEW_PARENT } from '../supplied.ts';
@@ -75,4 +76,10 @@ function keysOver(key: string, name: string, elements: Value): Value | undefined
     return undefined;
   const parts = part ? `${operand(all)} | map(attribute='${part}', default='')` : all;
   return braced(`[${start}] | product(${parts}, [${end}]) | map('join') | list`);
+}
+
+/** The mode that a folder gets which is made on the way. */
+export function forNewFolder(mode: Value | undefined): Value | undefined {
+  const clauses = literalText(mode);
+  return clauses === undefined ? mode : (applyMode(clauses, 0o755, true) || 0o755).toString(8).padStart(4, '0');
 }
