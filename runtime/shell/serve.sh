@@ -167,6 +167,7 @@ ordain_serve() {
         ;;
       bye)
         [ -z "$ordain_scratch" ] || ordain_unlock
+        ordain_say bye
         exit 0
         ;;
       *) ordain_leave ;;

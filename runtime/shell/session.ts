@@ -86,6 +86,8 @@ export class Session {
   private prompts = 0;
   private unanswered = 0;
   private current: Job | undefined;
+  /** Hears the host say that it has let go. */
+  private onFarewell: (() => void) | undefined;
   private lost: LinkLost | undefined;
   private followed: { call: string; offset: number; onOutput: (chunk: Buffer) => void } | undefined;
 
@@ -168,10 +170,14 @@ export class Session {
   async close(): Promise<void> {
     const idle = this.open && this.ready && !this.current;
     if (idle) {
+      const farewell = new Promise<void>((resolve) => {
+        this.onFarewell = resolve;
+      });
       this.child.stdin.end('bye\n');
-      await this.exited;
+      // ssh takes another round trip to hang up. Any other program may have to clear up, as for a chroot.
+      await (this.target.channel === 'ssh' ? Promise.race([farewell, this.exited]) : this.exited);
     }
-    this.lose({ kind: 'closed', message: 'The connection was closed.' });
+    this.lose({ kind: 'closed', message: 'The connection was closed.' }, idle);
   }
 
   private frame(verb: 'set' | 'job', text: string): void {
@@ -253,6 +259,7 @@ export class Session {
 
   private onSection(section: Section): void {
     const job = this.current;
+    if (section.tag === 'bye') this.onFarewell?.();
     if (!job) return;
     job.sections.push(section);
     job.onSection?.(section);
@@ -303,7 +310,7 @@ export class Session {
   }
 
   /** Closing its input is what tells the host to settle by itself. */
-  private lose(problem: Omit<Problem, 'sources'>): void {
+  private lose(problem: Omit<Problem, 'sources'>, isLeaving = false): void {
     if (this.lost) return;
     this.lost = new LinkLost(problem);
     this.dropPrivateFolder();
@@ -311,7 +318,7 @@ export class Session {
     clearInterval(this.heartbeat);
     for (const stream of this.child.stdio) stream?.destroy();
     if (problem.kind === 'timeout' && !this.ready && this.detached) killGroup(this.child.pid);
-    else if (this.target.channel !== 'local') this.child.kill();
+    else if (this.target.channel !== 'local' && !isLeaving) this.child.kill();
     this.child.unref();
     this.current?.reject(this.lost);
     this.current = undefined;
