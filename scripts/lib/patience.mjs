@@ -17,9 +17,17 @@ export function patiently(load, bytesLoaded, require) {
       return load(name);
     } finally {
       if (--depth === 0 && bytesLoaded() > AFTER_BYTES) {
+        if (!v8) setImmediate(() => collectYoung(v8, require)).unref();
         v8 ??= require('node:v8');
         v8.setFlagsFromString(PATIENT);
       }
     }
   };
+}
+
+/** Once the project is read, the command waits for a login. A collection then spares it one when the host has answered. */
+function collectYoung(v8, require) {
+  v8.setFlagsFromString('--expose-gc');
+  require('node:vm').runInNewContext('gc')({ type: 'minor' });
+  v8.setFlagsFromString('--no-expose-gc');
 }
