@@ -86,8 +86,11 @@ export class Session {
   private prompts = 0;
   private unanswered = 0;
   private current: Job | undefined;
-  /** Hears the host say that it has let go. */
   private onFarewell: (() => void) | undefined;
+  /** Settles when the host says that it has let go. */
+  private readonly farewell = new Promise<void>((resolve) => {
+    this.onFarewell = resolve;
+  });
   private lost: LinkLost | undefined;
   private followed: { call: string; offset: number; onOutput: (chunk: Buffer) => void } | undefined;
 
@@ -170,12 +173,9 @@ export class Session {
   async close(): Promise<void> {
     const idle = this.open && this.ready && !this.current;
     if (idle) {
-      const farewell = new Promise<void>((resolve) => {
-        this.onFarewell = resolve;
-      });
       this.child.stdin.end('bye\n');
       // ssh takes another round trip to hang up. Any other program may have to clear up, as for a chroot.
-      await (this.target.channel === 'ssh' ? Promise.race([farewell, this.exited]) : this.exited);
+      await (this.target.channel === 'ssh' ? Promise.race([this.farewell, this.exited]) : this.exited);
     }
     this.lose({ kind: 'closed', message: 'The connection was closed.' }, idle);
   }
