@@ -20,7 +20,7 @@ const KEYWORDS: Readonly<Record<string, string>> = {
   S: 'ControlPath',
 };
 
-export interface Concealed {
+interface Concealed {
   readonly config: string;
   /** What a file cannot say. */
   readonly args: readonly string[];

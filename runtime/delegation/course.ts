@@ -14,7 +14,7 @@ import type { HostRuns } from './runs.ts';
 import type { Mission, Tie } from './ties.ts';
 
 /** The declaring host itself. */
-export interface OwnRun {
+interface OwnRun {
   /** Undefined where it has nothing to commit. */
   readonly execute: (() => Promise<HostReport>) | undefined;
   locked<T>(work: (host: Connection) => Promise<T>): Promise<T>;

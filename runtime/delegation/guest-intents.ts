@@ -53,7 +53,7 @@ export function claiming(
   return { ...applying(declare, options, isOutdated), why };
 }
 
-export interface Dropping {
+interface Dropping {
   readonly why: string;
   /** Their ids on the delegate; all without it. */
   readonly roles?: readonly string[];

@@ -10,7 +10,7 @@ import type { Entry, RoleRecord } from '../ledger/model.ts';
 import { historyPath, idOf } from '../transaction/records.ts';
 
 /** How far back: to before one transaction, or to where each role, by its id on the delegate, had that edition or none. */
-export type Earlier = { readonly before: string } | { readonly editions: ReadonlyMap<string, string | undefined> };
+type Earlier = { readonly before: string } | { readonly editions: ReadonlyMap<string, string | undefined> };
 
 interface Recalled {
   readonly declaration: Declaration;

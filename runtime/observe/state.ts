@@ -40,7 +40,7 @@ export interface Interest extends Address {
 }
 
 /** Observers to run at the end of a job, and what to do with that job's reply. */
-export interface Observation {
+interface Observation {
   readonly text: string;
   conceal(section: Section): boolean;
   /** Reads each observer's reply while the later ones still run. */

@@ -10,7 +10,7 @@ import { Refusal } from './refusal.ts';
 
 const MOST_REDIRECTS = 5;
 
-export interface Limits {
+interface Limits {
   readonly bytes: number;
   readonly seconds: number;
   readonly signal?: AbortSignal | undefined;

@@ -21,7 +21,7 @@ import { isLeftDrained, outOfService, summaryOfPlan } from './summary.ts';
 type Seen = Pick<HostSummary, 'roles' | 'standings' | 'image'>;
 
 /** Hosts that are read from somewhere else than by logging in. */
-export interface Absent {
+interface Absent {
   readonly declarer: Declarer;
   host(name: string): Promise<Host>;
 }

@@ -9,7 +9,7 @@ import { afterUndo, isRestored, leftChanged } from './undone.ts';
 /** What is left to do once the hosts are planned. */
 export type Changes = Pick<HostOperations, 'run' | 'undo' | 'recount'>;
 
-export interface Control {
+interface Control {
   /** Asked once with the plans and the order, if any host would change. */
   approve(plans: Report): Promise<boolean>;
   interrupted(): boolean;

@@ -2,7 +2,7 @@ import { entry } from '../../core/collections.ts';
 import type { HostSummary, RolePart, Task } from './model.ts';
 
 /** What a tag stands for: the hosts that get a role, those that use a role which is leaving, a delegate or its guests. */
-export interface Tier {
+interface Tier {
   readonly kind: 'role' | 'users' | 'delegate' | 'guests';
   readonly name: string;
 }

@@ -36,7 +36,7 @@ export function silenceLimit(): number {
   return Number.isInteger(given) && given >= 3 ? given : 60;
 }
 
-export interface JobOptions {
+interface JobOptions {
   readonly onSection?: (section: Section) => void;
   /** Seconds after which the connection is given up. */
   readonly limit?: number;

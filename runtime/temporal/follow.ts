@@ -6,7 +6,7 @@ type Page = Awaited<ReturnType<Client['workflowService']['getWorkflowExecutionHi
 type HistoryEvent = NonNullable<NonNullable<Page['history']>['events']>[number];
 
 /** What the history of a rollout says, as far as its starter cares. */
-export type News =
+type News =
   | { readonly kind: 'sent'; readonly activity: string; readonly hosts: readonly string[] }
   | { readonly kind: 'answered'; readonly tidings: Sealed }
   | { readonly kind: 'planned' }

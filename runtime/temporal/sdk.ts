@@ -8,7 +8,7 @@ import { compress } from './key.ts';
 import type { ServerOptions } from './options.ts';
 
 type Codec = NonNullable<DataConverter['payloadCodecs']>[number];
-export type Payload = Parameters<Codec['decode']>[0][number];
+type Payload = Parameters<Codec['decode']>[0][number];
 
 const PACKED = 'binary/brotli';
 /** Smaller payloads stay readable in Temporal's own tools. */
@@ -65,7 +65,7 @@ function encodingOf({ metadata }: Payload): string {
   return Buffer.from(metadata?.encoding ?? []).toString();
 }
 
-export interface Server {
+interface Server {
   readonly address: string;
   readonly namespace: string;
   readonly apiKey: string | undefined;

@@ -38,7 +38,7 @@ const MOST_FORKS = 1000;
 const LARGEST_ORDERS = 262_144;
 
 /** A rollout to start or to join. `request` is what a worker needs to open the same project. */
-export interface Undertaking<Request> {
+interface Undertaking<Request> {
   readonly site: Site;
   readonly home: string;
   readonly intent: Intent;

@@ -19,7 +19,7 @@ import { setsOnlyWatches, type WaveContext, WaveScript } from './wave-script.ts'
 import { type Unit, wavesOf } from './waves.ts';
 
 /** The steps of one stage, with what running them needs to know. */
-export interface Work {
+interface Work {
   readonly steps: readonly Step[];
   readonly reportOf: (step: Step) => StepReport;
   readonly sourcesOf: (step: Step) => Problem['sources'];

@@ -10,7 +10,7 @@ import { journalPath, Staging } from './staging.ts';
 import { undoWithErrands, wavesIn } from './undoing.ts';
 import { type Verification, verifyRollback } from './verify.ts';
 
-export interface Settlement extends Omit<Verification, 'undone'> {
+interface Settlement extends Omit<Verification, 'undone'> {
   readonly outcome: 'committed' | 'rolled_back' | 'damaged';
   readonly name: string;
   readonly record?: TransactionRecord;
@@ -18,7 +18,7 @@ export interface Settlement extends Omit<Verification, 'undone'> {
   readonly remarks: Remarks;
 }
 
-export interface Settling {
+interface Settling {
   /** What the run that made the journal knows. Another run reads it from the host. */
   readonly known?: { readonly waves: readonly WaveRecord[]; readonly record: TransactionRecord };
   /** The steps of a run that lost its link. The journal's record has only those of the first stage. */

@@ -9,7 +9,7 @@ import type { Remarks } from './output.ts';
 import type { CallRecord, Found, WaveRecord } from './records.ts';
 
 /** What the host says of a rollback that has run. */
-export interface Account {
+interface Account {
   readonly waves: readonly WaveRecord[];
   readonly marks: ReadonlySet<string>;
   /** What each undo printed. */
