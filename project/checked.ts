@@ -18,7 +18,8 @@ export function checked(written: Written, schema: object, name: string): Json {
   if (issues.length > 0) throw new InputError(issues.map((issue) => problemOf(issue, written)));
   if (holdsUnsendable(json)) {
     const message = `"${name}" holds a NUL character or half of a surrogate pair, which cannot be sent to a host.`;
-    throw written.error('invalid_text', message);
+    const place = written.leaves().find(({ value }) => holdsUnsendable(toJson(value))) ?? written;
+    throw place.error('invalid_text', message, 'Take it out.');
   }
   if (typeof json !== 'string' && typeof json !== 'boolean') {
     const inexact = written

@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
 import { messageOf } from '../core/diagnostics.ts';
 import type { Script } from '../core/script.ts';
 import type { System } from '../core/system.ts';
 import type { Reply } from './observe/observer.ts';
+import { killGroup, startProgram } from './shell/program.ts';
 import { ShellWriter } from './shell/scripts.ts';
 
 export function runsOnController(system: System | undefined): boolean {
@@ -42,18 +42,12 @@ async function call(work: NonNullable<Script['perform']>, signal: AbortSignal): 
 
 /** The text and its values go in on stdin, so no argument list shows them. Ctrl-C waits for the step, as on a host. */
 function inShell(script: Script, signal: AbortSignal): Promise<Reply> {
-  const child = spawn('sh', ['-eu'], { detached: true });
+  const child = startProgram(['sh', '-eu'], { detached: true });
   const [output, errors]: [Buffer[], Buffer[]] = [[], []];
   child.stdout.on('data', (chunk: Buffer) => output.push(chunk));
   child.stderr.on('data', (chunk: Buffer) => errors.push(chunk));
   child.stdin.on('error', () => {}).end(`${new ShellWriter().script(script, 'ordain_script </dev/null')}`);
-  signal.addEventListener('abort', () => {
-    try {
-      if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // It has ended by itself.
-    }
-  });
+  signal.addEventListener('abort', () => killGroup(child, 'SIGKILL'));
   return new Promise((resolve, reject) => {
     child.on('error', reject).on('close', (code) => {
       resolve({ output: Buffer.concat(output), errors: `${Buffer.concat(errors)}`, status: `${code ?? 137}` });

@@ -1,4 +1,3 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import type { Writable } from 'node:stream';
@@ -10,6 +9,7 @@ import { LoginClock, loginSeconds, noAnswer } from '../channels/login-clock.ts';
 import { LinkLost, lastLines } from '../failure.ts';
 import guardian from './guardian.sh';
 import journal from './journal.sh';
+import { adviceOnStart, killGroup, type Program, startProgram } from './program.ts';
 import { describeSections, type Section, SectionReader } from './sections.ts';
 import serve from './serve.sh';
 import store from './store.sh';
@@ -67,7 +67,7 @@ export class Session {
   /** Hears every job and its reply. */
   onTrace: ((direction: 'sent' | 'received', text: string) => void) | undefined;
   private readonly mark: string;
-  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly child: Program;
   private readonly errors: SectionReader;
   private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
   private readonly privateFolder: string | undefined;
@@ -101,7 +101,7 @@ export class Session {
     const { argv, detached, password, env, folder } = launchOf(target, BOOTSTRAP, options);
     this.privateFolder = folder;
     const stdio = Array<'pipe'>(password === undefined ? 3 : 4).fill('pipe');
-    this.child = spawn(argv[0] ?? '', argv.slice(1), { stdio, detached, env: env && { ...process.env, ...env } });
+    this.child = startProgram(argv, { stdio, detached, env: env && { ...process.env, ...env } });
     if (password !== undefined) (this.child.stdio[3] as Writable).on('error', () => {}).end(`${password}\n`);
     // Only now, so that the login does not wait for Node's crypto to load.
     this.mark = `ordain-${randomBytes(12).toString('hex')}`;
@@ -305,7 +305,9 @@ export class Session {
       const hint = /password is required/.test(said) ? 'Pass -K, or set ansible_become_password.' : undefined;
       return { kind: 'become_failed', message: `sudo could not become ${this.target.become?.user}.`, details, hint };
     }
-    const hint = hintForMissingProgram(said, failure);
+    const hint = /sshpass.*not found/.test(said)
+      ? 'Logging in with a password needs sshpass: install it.'
+      : adviceOnStart(failure);
     return { kind: 'unreachable', message: `Could not log in to ${this.target.address}.`, details, hint };
   }
 
@@ -317,25 +319,11 @@ export class Session {
     Session.live.delete(this);
     clearInterval(this.heartbeat);
     for (const stream of this.child.stdio) stream?.destroy();
-    if (problem.kind === 'timeout' && !this.ready && this.detached) killGroup(this.child.pid);
+    // Whatever hangs in a login may be a child of the program that was started.
+    if (problem.kind === 'timeout' && !this.ready && this.detached) killGroup(this.child);
     else if (this.target.channel !== 'local' && !isLeaving) this.child.kill();
     this.child.unref();
     this.current?.reject(this.lost);
     this.current = undefined;
-  }
-}
-
-function hintForMissingProgram(said: string, failure: string): string | undefined {
-  if (/sshpass.*not found/.test(said)) return 'Logging in with a password needs sshpass: install it.';
-  const [, program] = /^spawn (.+) ENOENT$/.exec(failure) ?? [];
-  return program && `${program} is not installed on this machine, or not on its PATH.`;
-}
-
-/** Whatever hangs in a login may be a child of the program that was started. */
-function killGroup(leader: number | undefined): void {
-  try {
-    if (leader) process.kill(-leader);
-  } catch {
-    // It has ended by itself.
   }
 }

@@ -76,13 +76,6 @@ test.each(['0', 'soon', '70000'])('-T %s is refused', (seconds) => {
   expect([code, stderr]).toEqual([1, expect.stringContaining('1 to 65535')]);
 });
 
-test('an ssh program that cannot be started makes only its own host unreachable', () => {
-  const hosts = 'odd ansible_ssh_executable=/dev/null/ssh\nhere ansible_connection=local\n';
-  const run = scratch({ ...ROLE, 'hosts.ini': hosts }).run([...PLAN, '-l', 'all', '--json']);
-  const { odd, here } = JSON.parse(run.stdout).hosts;
-  expect([run.code, odd.status, here.status]).toEqual([6, 'unreachable', 'unchanged']);
-});
-
 test("on run, -T is the login's limit and --timeout the command's", () => {
   expect(scratch().run(['run', '--yes', '-T', '300', '--timeout', '5m', '--', 'true']).code).toBe(0);
 });

@@ -4,6 +4,11 @@ import { declare, load, loadRole, problemsOf, refusals } from './support.ts';
 const goal = (system: string, text: string): string => `\nstate:\n  ${system}:\n    ${text}`;
 
 describe('a broken role', () => {
+  it('is told the very line of text that no host can be sent', async () => {
+    const [only] = await refusals(loadRole(goal('job', 'a:\n      watch:\n        - doc:/a\n        - "doc:/b\\0"')));
+    expect(only).toMatch(/^role.yaml:7 .*NUL/);
+  });
+
   it('reports every fault at once, before any host is contacted', async () => {
     const site = loadRole(
       `
