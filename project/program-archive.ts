@@ -1,9 +1,10 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { digestOf } from '../core/contents.ts';
+import { writeWhole } from '../core/write-whole.ts';
 import { fail } from './jinja/errors.ts';
 import { statOf } from './paths.ts';
 import { packageRoot } from './shipped.ts';
@@ -87,8 +88,7 @@ function cached(tar: Buffer): string {
   const { gzipSync }: typeof import('node:zlib') = createRequire(import.meta.url)('node:zlib');
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(`${path}.${process.pid}`, gzipSync(tar));
-    renameSync(`${path}.${process.pid}`, path);
+    writeWhole(path, gzipSync(tar), { mode: 0o644 });
   } catch (error) {
     fail(`Cannot write ${path}: ${reasonOf(error)}.`, 'Name another folder in XDG_CACHE_HOME.');
   }

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { InputError } from '../../core/diagnostics.ts';
 import { makePrivateFolder } from '../../core/private-folder.ts';
+import { writeWhole } from '../../core/write-whole.ts';
 import { splitWords } from '../inventory/words.ts';
 import { decodeText, MAX_FILE_BYTES, readBytes, reasonOf } from '../text.ts';
 import { ansibleConfigFor } from '../workspace.ts';
@@ -56,21 +56,14 @@ export class VaultFiles {
 
   /** Replaces a file, or a link's target, in one step. Plain text (bytes) and new files are for their owner only. */
   write(file: string, content: string | Buffer): void {
-    let draft: string | undefined;
     try {
       const before = fs.statSync(file, { throwIfNoEntry: false });
-      if (before && !before.isFile()) {
-        fs.writeFileSync(file, content);
-        return;
-      }
-      const path = before ? fs.realpathSync(file) : file;
-      draft = join(dirname(path), `.ordain-${randomBytes(6).toString('hex')}`);
-      fs.writeFileSync(draft, content, { mode: 0o600, flag: 'wx', flush: true });
-      if (before && process.getuid?.() === 0) fs.chownSync(draft, before.uid, before.gid);
-      if (before && typeof content === 'string') fs.chmodSync(draft, before.mode & 0o777);
-      fs.renameSync(draft, path);
+      // Its link is followed whoever owns it, as it was for reading.
+      writeWhole(before?.isFile() ? fs.realpathSync(file) : file, content, {
+        mode: before && typeof content === 'string' ? before.mode & 0o777 : 0o600,
+        owner: process.getuid?.() === 0 ? before : undefined,
+      });
     } catch (error) {
-      if (draft && fs.existsSync(draft)) fs.rmSync(draft);
       throw refusal(`Cannot write ${file}: ${reasonOf(error)}.`);
     }
   }

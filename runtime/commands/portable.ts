@@ -1,10 +1,11 @@
 import { pbkdf2Sync, randomBytes } from 'node:crypto';
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { entry } from '../../core/collections.ts';
 import { digestOf } from '../../core/contents.ts';
-import { InputError, messageOf } from '../../core/diagnostics.ts';
+import { InputError, messageOf, reasonOf } from '../../core/diagnostics.ts';
 import { isObject } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
+import { writeWhole } from '../../core/write-whole.ts';
 import { mapTexts, SEAL } from '../sealed.ts';
 
 // Snapshots and saved plans leave the host, so they hold no secret at all: each is replaced by a slow,
@@ -68,20 +69,11 @@ export function isCovered(document: unknown): boolean {
 }
 
 export function writePortable(path: string, document: Portable): void {
-  const temporary = `${path}.${process.pid}.tmp`;
+  const text = `${JSON.stringify({ ...document, digest: digestOf(JSON.stringify(document)) }, null, 1)}\n`;
   try {
-    writeFileSync(
-      temporary,
-      `${JSON.stringify({ ...document, digest: digestOf(JSON.stringify(document)) }, null, 1)}\n`,
-      { mode: 0o600 },
-    );
-    renameSync(temporary, path);
+    writeWhole(path, text, { mode: 0o600 });
   } catch (error) {
-    throw new InputError({
-      kind: 'unwritable_file',
-      message: `${path} cannot be written: ${messageOf(error).replace(temporary, path)}.`,
-      sources: [],
-    });
+    throw new InputError({ kind: 'unwritable', message: `Cannot write ${path}: ${reasonOf(error)}.`, sources: [] });
   }
 }
 

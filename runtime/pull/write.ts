@@ -1,23 +1,14 @@
-import { randomBytes } from 'node:crypto';
-import { closeSync, fchmodSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { InputError, reasonOf } from '../../core/diagnostics.ts';
+import { writeWhole } from '../../core/write-whole.ts';
 
-/** A reader sees the old file or the new one. Until then it has a name that no collector or server looks for. */
+/** Writes a file in one step, and the folders above it. */
 export function writeAtomically(path: string, data: string | Uint8Array, mode: number): void {
-  const temporary = join(dirname(path), `.${basename(path)}.${randomBytes(6).toString('hex')}`);
-  let descriptor: number | undefined;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    descriptor = openSync(temporary, 'wx', 0o600);
-    writeFileSync(descriptor, data);
-    fchmodSync(descriptor, mode);
-    fsyncSync(descriptor);
-    renameSync(temporary, path);
+    writeWhole(path, data, { mode });
   } catch (error) {
-    if (descriptor !== undefined) rmSync(temporary, { force: true });
     throw new InputError({ kind: 'unwritable', message: `Cannot write ${path}: ${reasonOf(error)}.`, sources: [] });
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
