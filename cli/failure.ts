@@ -1,14 +1,7 @@
 import { InputError, type Problem, problemsOf } from '../index.ts';
-import { FORMAT, printError, printJson, printLines } from './output.ts';
+import { FORMAT, failureStatus, printError, printJson, printLines } from './output.ts';
 import { problemLines, warningLines } from './render/problems.ts';
 import { styleFor } from './render/style.ts';
-
-let changesBegan = false;
-
-/** From now on a failure cannot exit 1, which promises that no host was changed. */
-export function noteChangesBegan(): void {
-  changesBegan = true;
-}
 
 /** Tells of an error that ended a command: on stderr, and with `--json` as the document too. Gives the exit status. */
 export function reportFailure(error: unknown, json: boolean): number {
@@ -18,11 +11,11 @@ export function reportFailure(error: unknown, json: boolean): number {
   if (problems.length > 1) lines.push('', `${problems.length} errors.`);
   printLines(lines, printError);
   if (json) printJson({ format: FORMAT, hosts: {}, problems });
-  return changesBegan ? 6 : 1;
+  return failureStatus();
 }
 
 export function problemsIn(error: unknown): Problem[] {
-  const hint = `This is a bug; ORDAIN_DEBUG=1 shows where.${changesBegan ? ' Run "ordain recover" to verify the hosts.' : ''}`;
+  const hint = `This is a bug; ORDAIN_DEBUG=1 shows where.${failureStatus() === 6 ? ' Run "ordain recover" to verify the hosts.' : ''}`;
   const problems = problemsOf(error, { stack: Boolean(process.env.ORDAIN_DEBUG) });
   return error instanceof InputError ? problems : problems.map((problem) => ({ ...problem, hint }));
 }

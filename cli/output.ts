@@ -4,13 +4,15 @@ import type { Report } from '../index.ts';
 export const FORMAT: Report['format'] = 1;
 
 let exitStatus = 0;
+let changesBegan = false;
+let outputFailed = false;
 
 for (const stream of [process.stdout, process.stderr]) {
   // A reader that has left, as `head` does, must not stop a run halfway.
   stream.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code === 'EPIPE' || error.code === 'EIO' || stream === process.stderr) return;
     printError(`error: Cannot write the output: ${error.message}\n`);
-    exitStatus ||= 1;
+    outputFailed = true;
   });
 }
 
@@ -41,10 +43,19 @@ export function setExitStatus(status: number): void {
   exitStatus ||= status;
 }
 
+export function noteChangesBegan(): void {
+  changesBegan = true;
+}
+
+/** For a failure of the command itself. 1 promises that no host was changed. */
+export function failureStatus(): 1 | 6 {
+  return changesBegan ? 6 : 1;
+}
+
 /** Exits once a slow reader has taken all of the output. */
 export async function exit(status?: number): Promise<never> {
   for (const stream of [process.stdout, process.stderr]) {
     if (stream.writable) await new Promise((resolve) => stream.write('', resolve));
   }
-  process.exit(status ?? exitStatus);
+  process.exit(status ?? (exitStatus || (outputFailed ? failureStatus() : 0)));
 }

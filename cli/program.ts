@@ -60,6 +60,7 @@ export async function main(args: readonly string[], version: string): Promise<vo
   const fail = (error: unknown): Promise<never> => exit(reportFailure(error, args.includes('--json')));
   process.on('uncaughtException', fail);
   try {
+    requireFolder();
     const program = await programFor(args[0] ?? '', version);
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
@@ -86,6 +87,17 @@ export async function programFor(name: string, version: string): Promise<Command
   }
   program.commandsGroup('Help:').helpCommand('help [command]', "show a command's flags and examples");
   return addExamples(program, 'init', 'plan', 'apply -l web -b', 'revoke shop -l web -b', 'help apply');
+}
+
+function requireFolder(): void {
+  try {
+    process.cwd();
+  } catch {
+    throw new InputError(
+      'The current folder no longer exists.',
+      'Change to another, or to the one that took its place.',
+    );
+  }
 }
 
 function loaderOf(name: string): CommandLoader | undefined {

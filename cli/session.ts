@@ -1,6 +1,7 @@
 import { openProject, type Project, type ProjectOptions, type RunOptions } from '../index.ts';
-import { noteChangesBegan, printWarnings } from './failure.ts';
+import { printWarnings } from './failure.ts';
 import { vaultOptions } from './flags.ts';
+import { noteChangesBegan } from './output.ts';
 import { Display } from './progress/display.ts';
 import { askPassword } from './prompt.ts';
 import type { ChangeFlags } from './run-flags.ts';

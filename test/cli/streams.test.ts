@@ -57,6 +57,20 @@ test.runIf(existsSync('/dev/full'))('output that cannot be written is an error',
   expect(stderr.match(/Cannot write/g)).toHaveLength(1);
 });
 
+test.runIf(existsSync('/dev/full')).each([
+  ['has changed', 'touch finished', 6],
+  ['was rolled back', 'exit 1', 4],
+])('lost output does not exit 1 once a host %s', (_, script, status) => {
+  const { code, stderr } = motdThen(script).run(APPLY, { prefix: ['sh', '-c', '"$@" >/dev/full', 'sh'] });
+  expect([code, stderr]).toEqual([status, expect.stringContaining('Cannot write the output')]);
+});
+
+test('a current folder that is gone is named as the cause', () => {
+  const prefix = ['sh', '-c', 'mkdir gone; cd gone; rmdir ../gone; exec "$@"', 'sh'];
+  const { code, stderr } = scratch().run(['plan'], { prefix });
+  expect([code, stderr]).toEqual([1, expect.stringContaining('The current folder no longer exists.')]);
+});
+
 test('control characters in names, contents and output never arrive raw', () => {
   const folder = motdThen(String.raw`printf 'out\033[2J\r\302\233x\n'; exit 1`);
   const role = JSON.parse(folder.read('role.yaml'));
