@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { digestOf } from '../core/contents.ts';
-import { writeWhole } from '../core/write-whole.ts';
+import { writeWhole } from '../core/whole-file.ts';
 import { fail } from './jinja/errors.ts';
 import { statOf } from './paths.ts';
 import { packageRoot } from './shipped.ts';

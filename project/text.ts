@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { InputError, reasonOf, type Source } from '../core/diagnostics.ts';
+import { readWhole } from '../core/whole-file.ts';
 
 export const MAX_FILE_BYTES = 32 * 2 ** 20;
 const LONGEST_EXCERPT = 400;
@@ -12,25 +12,14 @@ export function readText(path: string): string {
   return decodeText(readBytes(path), path);
 }
 
-/** Reads in pieces, because a pipe or a device does not tell its size. 0 is standard input. */
+/** 0 is standard input. */
 export function readBytes(file: string | 0): Buffer {
   const path = file === 0 ? 'standard input' : file;
-  let descriptor: number | undefined;
   try {
-    descriptor = file === 0 ? 0 : openSync(file, 'r');
-    const { size } = fstatSync(descriptor);
-    const pieces: Buffer[] = [];
-    for (let total = 0; Math.max(size, total) <= MAX_FILE_BYTES; ) {
-      const piece = Buffer.allocUnsafe(size > 0 ? Math.max(size - total, 1024) : 65_536);
-      const count = readSync(descriptor, piece);
-      if (count === 0) return Buffer.concat(pieces);
-      pieces.push(size > 0 ? piece.subarray(0, count) : Buffer.from(piece.subarray(0, count)));
-      total += count;
-    }
+    const bytes = readWhole(file, MAX_FILE_BYTES);
+    if (bytes) return bytes;
   } catch (error) {
     throw new InputError({ kind: 'unreadable', message: `Cannot read ${path}: ${reasonOf(error)}.`, sources: [] });
-  } finally {
-    if (descriptor) closeSync(descriptor);
   }
   throw new InputError({
     kind: 'limit',

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { InputError } from '../../index.ts';
 import { change } from '../change.ts';
@@ -7,6 +8,8 @@ import { preview } from '../preview.ts';
 import { commandLines, resultLines } from '../render/run.ts';
 import { addChangeFlags, addRolloutFlags, type ChangeFlags, PREVIEW } from '../run-flags.ts';
 import { WITHOUT_ROLES } from '../session.ts';
+
+const MAX_ARGUMENT_MIB = 32;
 
 interface Flags extends ChangeFlags {
   readonly check?: boolean;
@@ -60,28 +63,31 @@ async function runAction([action = '', ...pairs]: readonly string[], flags: Flag
     const hint = `An action is named SYSTEM.ACTION. To run a command, put it after --: ordain run -- ${action}`;
     throw usage(`There is no action "${action}".`, hint);
   }
-  const args = argumentsIn(pairs);
+  const args = await argumentsIn(pairs);
   const { check } = flags;
   await (check ? preview : change)(flags, WITHOUT_ROLES, (project, options) =>
     project.call(action, args, { ...options, check, fromText: true }),
   );
 }
 
-function argumentsIn(pairs: readonly string[]): Record<string, string> {
+async function argumentsIn(pairs: readonly string[]): Promise<Record<string, string>> {
   const args = new Map<string, string>();
   for (const [index, pair] of pairs.entries()) {
     const [, name, isFile, text = ''] = /^(\w+)(@?)=(.*)$/s.exec(pair) ?? [];
     // It is not quoted, as it may be a secret.
     if (name === undefined) throw usage(`Argument ${index + 1} of the action is not of the form name=value.`);
     if (args.has(name)) throw usage(`"${name}" is given twice.`);
-    args.set(name, isFile ? textOf(text) : text);
+    args.set(name, isFile ? await textOf(text) : text);
   }
   return Object.fromEntries(args);
 }
 
-function textOf(file: string): string {
+async function textOf(file: string): Promise<string> {
+  const limit = MAX_ARGUMENT_MIB * 2 ** 20;
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+    const bytes = await buffer(createReadStream(file, { end: limit }));
+    if (bytes.length > limit) throw new Error(`it is larger than the limit of ${MAX_ARGUMENT_MIB} MiB`);
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch (error) {
     const reason = error instanceof Error ? error.message : '';
     throw new InputError({ kind: 'unreadable', message: `Cannot read ${file} as text: ${reason}.`, sources: [] });

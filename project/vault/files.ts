@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/diagnostics.ts';
 import { makePrivateFolder } from '../../core/private-folder.ts';
-import { writeWhole } from '../../core/write-whole.ts';
+import { writeWhole } from '../../core/whole-file.ts';
 import { splitWords } from '../inventory/words.ts';
 import { decodeText, MAX_FILE_BYTES, readBytes, reasonOf } from '../text.ts';
 import { ansibleConfigFor } from '../workspace.ts';

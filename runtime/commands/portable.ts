@@ -1,11 +1,10 @@
 import { pbkdf2Sync, randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { entry } from '../../core/collections.ts';
 import { digestOf } from '../../core/contents.ts';
 import { InputError, messageOf, reasonOf } from '../../core/diagnostics.ts';
 import { isObject } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
-import { writeWhole } from '../../core/write-whole.ts';
+import { readWhole, writeWhole } from '../../core/whole-file.ts';
 import { mapTexts, SEAL } from '../sealed.ts';
 
 // Snapshots and saved plans leave the host, so they hold no secret at all: each is replaced by a slow,
@@ -68,6 +67,9 @@ export function isCovered(document: unknown): boolean {
   return JSON.stringify(document).includes(`"${SEAL}`);
 }
 
+/** Node holds no longer text. */
+const MAX_MIB = 512;
+
 export function writePortable(path: string, document: Portable): void {
   const text = `${JSON.stringify({ ...document, digest: digestOf(JSON.stringify(document)) }, null, 1)}\n`;
   try {
@@ -89,7 +91,8 @@ export function readPortable<T extends Portable>(path: string, kind: T['ordain']
   const anew = `Make a new one with ${kind === 'plan' ? 'ordain plan --out FILE' : 'ordain snapshot'}.`;
   let parsed: unknown;
   try {
-    const bytes = readFileSync(path);
+    const bytes = readWhole(path, MAX_MIB * 2 ** 20);
+    if (!bytes) throw new Error(`it is larger than the limit of ${MAX_MIB} MiB`);
     parsed = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
   } catch (error) {
     refuse(error instanceof SyntaxError ? 'it is not JSON, or is cut off' : messageOf(error), anew);

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import type { Problem } from '../../core/diagnostics.ts';
 import { isObject, parsed } from '../../core/json.ts';
 import type { HostReport, HostStatus } from '../report.ts';
@@ -37,7 +37,8 @@ export function isSuccess(status: PullStatus): boolean {
 
 export function lastSuccessIn(path: string): string | undefined {
   try {
-    const earlier = parsed(readFileSync(path, 'utf8'));
+    // Reading a pipe or a terminal would wait for ever.
+    const earlier = statSync(path).isFile() ? parsed(readFileSync(path, 'utf8')) : undefined;
     return isObject(earlier) && typeof earlier.lastSuccess === 'string' ? earlier.lastSuccess : undefined;
   } catch {
     // There is none; or writing the new one will say what is wrong with the place.

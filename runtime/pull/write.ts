@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { InputError, reasonOf } from '../../core/diagnostics.ts';
-import { writeWhole } from '../../core/write-whole.ts';
+import { writeWhole } from '../../core/whole-file.ts';
 
 /** Writes a file in one step, and the folders above it. */
 export function writeAtomically(path: string, data: string | Uint8Array, mode: number): void {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { closeSync, lchownSync, lstatSync, mkdirSync, openSync, readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { writeWhole } from '../../core/write-whole.ts';
+import { writeWhole } from '../../core/whole-file.ts';
 import { motdFolder } from '../cli/roles.ts';
 import { scratch } from '../support/cli.ts';
 
@@ -53,4 +53,14 @@ test.runIf(isRoot)('a device stays one', () => {
   execFileSync('mknod', [folder.path('null'), 'c', '1', '3']);
   folder.run(['plan', 'role.yaml', '--out', 'null']);
   expect(lstatSync(folder.path('null')).isCharacterDevice()).toBe(true);
+});
+
+test.each([
+  [['apply', '--plan', '/dev/zero', '--yes'], '512 MiB'],
+  [['run', 'file.write', 'content@=/dev/zero', '--check'], '32 MiB'],
+  [['plan', '/dev/zero'], '32 MiB'],
+])('%j stops reading at its limit', (args, limit) => {
+  // Without the limit, only this would keep it from taking all memory.
+  const { code, stderr } = scratch().run(args, { prefix: ['sh', '-c', 'ulimit -d 3000000; exec "$@"', 'sh'] });
+  expect([code, stderr]).toEqual([1, expect.stringContaining(`larger than the limit of ${limit}`)]);
 });

@@ -10,6 +10,25 @@ interface Attributes {
   readonly owner?: { readonly uid: number; readonly gid: number } | undefined;
 }
 
+/** Undefined past `limit` bytes. It reads in pieces, because a pipe or a device does not tell its size. 0 is standard input. */
+export function readWhole(file: string | 0, limit: number): Buffer | undefined {
+  const descriptor = file === 0 ? 0 : fs.openSync(file, 'r');
+  try {
+    const { size } = fs.fstatSync(descriptor);
+    const pieces: Buffer[] = [];
+    for (let total = 0; Math.max(size, total) <= limit; ) {
+      const piece = Buffer.allocUnsafe(size > 0 ? Math.max(size - total, 1024) : 65_536);
+      const count = fs.readSync(descriptor, piece);
+      if (count === 0) return Buffer.concat(pieces);
+      pieces.push(size > 0 ? piece.subarray(0, count) : Buffer.from(piece.subarray(0, count)));
+      total += count;
+    }
+    return undefined;
+  } finally {
+    if (file !== 0) fs.closeSync(descriptor);
+  }
+}
+
 /**
  * Writes a file on this machine so that a reader sees the old one or the new one. A device or a pipe is written to
  * and a link is followed, since root would otherwise replace `/dev/null` or `/dev/stdout`.
