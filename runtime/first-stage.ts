@@ -27,6 +27,7 @@ export async function planHost(
   const { released, undeclared } = aim;
   const reread = description.deferred.length === 0 ? rereadAfter(stage) : [];
   const { reboot, warnings: reminders } = stages.reboots.foresee(planOf(stage));
+  const kept = stages.kept(aim);
   const outcome: Outcome = {
     status:
       verdict.status !== 'planned' ? verdict.status : steps.length + released.length > 0 ? 'planned' : 'unchanged',
@@ -46,8 +47,11 @@ export async function planHost(
         ([{ goal }, [first]]) =>
           `${formatAddress(goal)} watches ${first}, which must wait for it, so it takes that up afterwards.`,
       ),
+      ...(steps.length > 0 && kept.length > aim.kept.length
+        ? ['What is kept is looked at again after these steps, and is taken back then if they have freed it.']
+        : []),
     ],
-    kept: stages.kept(aim),
+    kept,
     released,
     undeclared,
   };

@@ -57,6 +57,8 @@ state:
         fi
         "$node" /opt/ordain/dist/ordain.js keys host
       undo: |
+        # A pull that is fetching would write its report afterwards. One that prunes this role must live to commit.
+        [ "${RUNTIME_DIRECTORY:-}" = /run/ordain-pull ] || systemctl stop ordain-pull.service 2>/dev/null || true
         rm -f /etc/ordain/pull/host.key /etc/ordain/pull/host.pub "$metrics" /var/lib/ordain-pull/report.json
         rmdir /var/lib/ordain-pull 2>/dev/null || true
         systemctl reset-failed ordain-pull.service 2>/dev/null || true

@@ -41,7 +41,9 @@ describeLab('the role ordain_pull', { hosts: 1 }, (lab) => {
     execFileSync(process.execPath, ['next/dist/ordain.js', 'bundle', ...vault], options);
   };
 
-  it('enrols a host, whose timer then pulls; upgrades Ordain; and is revoked', { timeout: 600_000 }, async () => {
+  it('enrols a host, whose timer then pulls; upgrades Ordain; and is revoked, by a push and by its own pull', {
+    timeout: 600_000,
+  }, async () => {
     lab.write({
       'ordain.yaml': 'name: shop\ninventory: hosts.ini\n',
       '.vault': VAULT_PASSWORD,
@@ -84,8 +86,25 @@ describeLab('the role ordain_pull', { hosts: 1 }, (lab) => {
     expect(lab.sh('h1', `cat ${metrics}`)).toContain('status="changed"} 1');
     expect(lab.sh('h1', 'ls /run')).not.toContain('ordain-program');
 
+    // A stopped server keeps the pull waiting.
+    lab.sh('h1', 'systemctl kill -s STOP bundles; systemctl start --no-block ordain-pull');
+    await lab.until('h1', 'pgrep -f "[o]rdain.js pull"');
     assign({});
-    succeed('apply', '--prune', '--yes');
+    expect(succeed('apply', '--prune', '--yes')).toContain('What is kept is looked at again');
+    expect(lab.sh('h1', 'systemctl show -P ActiveState ordain-pull; systemctl kill -s CONT bundles')).toBe('inactive');
     expect(lab.changesSince('h1', before)).toEqual([]);
+
+    assign(timer);
+    succeed('apply', '--yes');
+    succeed('keys', 'collect', '--replace');
+    assign({});
+    lab.write({ 'ordain.yaml': 'name: shop\ninventory: hosts.ini\nprune: true\n' });
+    succeed('bundle');
+    publish();
+    lab.sh('h1', 'systemctl start --no-block ordain-pull');
+    await lab.until('h1', 'test -s /var/lib/ordain-pull/report.json');
+    expect(JSON.parse(lab.sh('h1', 'cat /var/lib/ordain-pull/report.json; test ! -e /opt/ordain')).status).toBe(
+      'changed',
+    );
   });
 });
