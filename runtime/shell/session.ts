@@ -308,7 +308,8 @@ export class Session {
     const hint = /sshpass.*not found/.test(said)
       ? 'Logging in with a password needs sshpass: install it.'
       : adviceOnStart(failure);
-    return { kind: 'unreachable', message: `Could not log in to ${this.target.address}.`, details, hint };
+    const kind = this.child.pid === undefined ? 'not_started' : 'unreachable';
+    return { kind, message: `Could not log in to ${this.target.address}.`, details, hint };
   }
 
   /** Closing its input is what tells the host to settle by itself. */

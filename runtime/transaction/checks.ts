@@ -55,9 +55,15 @@ export async function proveLogin(host: Connection, login: Declaration['login']):
     } catch (error) {
       if (!(error instanceof LinkLost)) throw error;
       const [cause] = error.problems;
+      const isOurs = cause?.kind === 'not_started';
       // A refused key or password is final, and trying again could get the account or the address banned.
-      const passing = /Connection (refused|reset|closed)/.test(`${cause?.details}`);
+      const passing = isOurs || /Connection (refused|reset|closed)/.test(`${cause?.details}`);
       if (passing && attempt < LOGIN_ATTEMPTS) await sleep(RETRY_MS * attempt);
+      else if (isOurs)
+        throw new RunFailure({
+          ...cause,
+          message: 'This machine could not start the login that proves the changes safe.',
+        });
       else {
         throw new RunFailure({
           kind: 'locked_out',

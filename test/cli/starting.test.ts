@@ -1,5 +1,7 @@
+import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scratch } from '../support/cli.ts';
+import { motdThen } from './roles.ts';
 
 const PLAN = ['plan', 'role.yaml', '-i', 'hosts.ini', '-l', 'all', '--json'];
 const ROLE = { 'role.yaml': { name: 'nothing', state: {} } };
@@ -33,4 +35,18 @@ test('the hosts for which the controller has no descriptors left are unreachable
   const { h01, h40 } = JSON.parse(run.stdout).hosts;
   expect([run.code, h01.status, h40.status]).toEqual([6, 'unchanged', 'unreachable']);
   expect(h40.problems[0].hint).toContain('ulimit -n');
+});
+
+test('a last login that this machine cannot start is not blamed on the role', () => {
+  const folder = motdThen('mv channel finished');
+  folder.write({
+    channel: '#!/bin/sh\nexec "$@"\n',
+    'ordain.yaml': { name: 'p', channels: { own: { command: [folder.path('channel')] } } },
+    'hosts.ini': `h ansible_connection=own ordain_state_dir=${folder.stateDir}\n`,
+  });
+  chmodSync(folder.path('channel'), 0o755);
+  const run = folder.run(['apply', ...PLAN.slice(1), '--yes']);
+  const [{ kind, hint }] = JSON.parse(run.stdout).hosts.h.problems;
+  expect([run.code, folder.read('motd'), kind]).toEqual([4, 'old\n', 'not_started']);
+  expect(hint).toContain('is not installed');
 });
