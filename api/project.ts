@@ -16,6 +16,7 @@ import type { Catalogue } from '../runtime/commands/catalogue.ts';
 import { historyOf, type Transaction } from '../runtime/commands/history.ts';
 import { type ObservedState, observing, querying } from '../runtime/commands/observe.ts';
 import { type Extension, planLive, planOffline } from '../runtime/commands/planning.ts';
+import { requireReplaceable } from '../runtime/commands/portable.ts';
 import { recover } from '../runtime/commands/recover.ts';
 import { declareUnseen, type RenderedGoal, renderedGoals } from '../runtime/commands/render.ts';
 import { applyingSaved, PlanSaver, readSavedPlan } from '../runtime/commands/saved-plan.ts';
@@ -90,6 +91,7 @@ export class Project {
         'A plan that is made from a snapshot cannot be saved.',
         'Plan against the hosts themselves.',
       );
+    requireReplaceable(out, 'plan');
     const saver = new PlanSaver(this.site);
     const report = await planLive(
       this.site,

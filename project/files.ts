@@ -1,29 +1,36 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { InputError } from '../core/diagnostics.ts';
-import { isFolder, shownPath } from './paths.ts';
-import { reasonOf } from './text.ts';
+import { redraftOf, writing } from '../core/whole-file.ts';
+import { shownPath } from './paths.ts';
 
 /** Writes a file of a project, and the folders above it. False if something is there already. */
 export function createFile(path: string, text: string | Uint8Array, mode?: number): boolean {
-  return write(path, text, 'wx', mode);
+  return writing(shownPath(path), () => {
+    mkdirSync(dirname(path), { recursive: true });
+    const descriptor = openNew(path, mode);
+    if (descriptor === undefined) return false;
+    try {
+      writeFileSync(descriptor, text);
+      return true;
+    } catch (error) {
+      // The next attempt would keep half a file as the user's own.
+      rmSync(path, { force: true });
+      throw error;
+    } finally {
+      closeSync(descriptor);
+    }
+  });
 }
 
 export function replaceFile(path: string, text: string | Uint8Array): void {
-  write(path, text, 'w');
+  if (!createFile(path, text)) writing(shownPath(path), () => redraftOf(path, text).publish());
 }
 
-function write(path: string, text: string | Uint8Array, flag: 'w' | 'wx', mode?: number): boolean {
+function openNew(path: string, mode: number | undefined): number | undefined {
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text, { flag, mode });
-    return true;
+    return openSync(path, 'wx', mode);
   } catch (error) {
-    if (error instanceof Error && 'code' in error && error.code === 'EEXIST' && isFolder(dirname(path))) return false;
-    throw new InputError({
-      kind: 'unwritable',
-      message: `Cannot write ${shownPath(path)}: ${reasonOf(error)}.`,
-      sources: [],
-    });
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return undefined;
+    throw error;
   }
 }

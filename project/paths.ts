@@ -6,7 +6,7 @@ import { reasonOf } from './text.ts';
 /** A path as messages show it: relative where it is below the current folder. It opens the same file. */
 export function shownPath(path: string): string {
   const near = relative(process.cwd(), path);
-  return near.startsWith('..') ? path : near || '.';
+  return near.startsWith('..') || path === `/${near}` ? path : near || '.';
 }
 
 /** Undefined for whatever cannot be looked at; reading it later tells why. */

@@ -88,7 +88,7 @@ function cached(tar: Buffer): string {
   const { gzipSync }: typeof import('node:zlib') = createRequire(import.meta.url)('node:zlib');
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeWhole(path, gzipSync(tar), { mode: 0o644 });
+    writeWhole(path, gzipSync(tar), 0o644);
   } catch (error) {
     fail(`Cannot write ${path}: ${reasonOf(error)}.`, 'Name another folder in XDG_CACHE_HOME.');
   }

@@ -1,8 +1,9 @@
-import { renameSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../core/collections.ts';
 import { InputError, type Problem } from '../core/diagnostics.ts';
 import { maskProblem, Secrets } from '../core/secrets.ts';
+import { type Draft, draftOf, writing } from '../core/whole-file.ts';
 import { type Packed, Packer } from '../project/bundle/pack.ts';
 import { Findings, reportOf } from '../project/findings.ts';
 import type { Host } from '../project/inventory/model.ts';
@@ -14,7 +15,6 @@ import { openWorkspace, type Workspace } from '../project/workspace.ts';
 import { seal } from '../runtime/pull/envelope.ts';
 import { timeOf } from '../runtime/pull/freshness.ts';
 import { fileNameFor } from '../runtime/pull/place.ts';
-import { writeAtomically } from '../runtime/pull/write.ts';
 import { Checkout } from '../runtime/stamp.ts';
 import { bridges, builtInSystems } from '../systems/index.ts';
 import { deserialise, serialise } from './payload.ts';
@@ -66,7 +66,7 @@ export async function writeBundles(options: BundleOptions): Promise<BundleSummar
   const merged = (found: typeof faults): Problem[] => problemsOf(project.hosts, (host) => found.get(host) ?? []);
   const rehearsed = new Set<string>();
   const summaries = new Map<string, HostSummary>();
-  const staged = new Map<string, string>();
+  const drafts = new Map<string, Draft>();
   try {
     for (const [host, recipient] of recipients) {
       const findings = new Findings();
@@ -82,9 +82,11 @@ export async function writeBundles(options: BundleOptions): Promise<BundleSummar
       if (rehearsed.size < rehearsed.add(packed.files.join('\0')).size) note(await rehearse(data));
       const sealed = await seal({ project: packed.manifest.project, host, serial }, data, recipient, signingKey);
       const path = join(out, fileNameFor(host, '.bundle'));
-      const waiting = join(out, `.${fileNameFor(host, '.bundle')}.${process.pid}`);
-      writeAtomically(waiting, sealed, 0o644);
-      staged.set(waiting, path);
+      writing(`into ${shownPath(out)}`, () => mkdirSync(out, { recursive: true }));
+      drafts.set(
+        path,
+        writing(shownPath(path), () => draftOf(path, sealed, { mode: 0o644 })),
+      );
       const { roles, files, ofOthers } = packed;
       summaries.set(host, {
         path: shownPath(path),
@@ -95,9 +97,9 @@ export async function writeBundles(options: BundleOptions): Promise<BundleSummar
       });
     }
     if (faults.size > 0) throw reportOf(merged(faults), project.secrets);
-    for (const [waiting, path] of staged) renameSync(waiting, path);
+    for (const [path, draft] of drafts) writing(shownPath(path), draft.publish);
   } finally {
-    for (const waiting of staged.keys()) rmSync(waiting, { force: true });
+    for (const draft of drafts.values()) draft.discard();
   }
   const remarks = [...project.warnings, ...merged(forgone).map(({ hint: _, ...warning }) => warning)];
   const warnings = remarks.map((remark) => maskProblem(remark, project.secrets));

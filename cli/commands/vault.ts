@@ -63,16 +63,14 @@ async function convert(given: readonly string[], flags: Flags, direction: 'encry
   if (flags.output !== undefined && files.length > 1) throw new InputError('--output takes one file at a time.');
   const encrypting = direction === 'encrypt';
   const vault = await open(flags, encrypting);
-  const results = files.map((file) => ({
-    destination: flags.output ?? file,
-    content: encrypting ? vault.encrypt(file, flags.encryptVaultId) : vault.decrypt(file),
-  }));
-  for (const { destination, content } of results) {
+  const results = files.map(
+    (file) =>
+      [flags.output ?? file, encrypting ? vault.encrypt(file, flags.encryptVaultId) : vault.decrypt(file)] as const,
+  );
+  vault.write(new Map(results.filter(([destination]) => destination !== '-')));
+  for (const [destination, content] of results) {
     if (destination === '-') print(content);
-    else {
-      vault.write(destination, content);
-      printError(`${encrypting ? 'Encrypted' : 'Decrypted'} ${printable(destination)}.\n`);
-    }
+    else printError(`${encrypting ? 'Encrypted' : 'Decrypted'} ${printable(destination)}.\n`);
   }
 }
 

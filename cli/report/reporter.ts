@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { InputError, type Problem, type Report } from '../../index.ts';
 import { printWarnings, problemsIn } from '../failure.ts';
 import { FORMAT, print, setExitStatus } from '../output.ts';
@@ -65,11 +65,24 @@ export class Reporter {
 function writeTo(file: string, text: string): string | undefined {
   try {
     // A pipe with no reader would hold the run for ever.
-    if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) return 'it is not a regular file';
-    writeFileSync(file, text, { mode: 0o600 });
+    const found = statSync(file, { throwIfNoEntry: false });
+    if (found?.isFile() === false) return 'it is not a regular file';
+    overwrite(file, text, found && readFileSync(file));
     return undefined;
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
     return REASONS[code] ?? message;
+  }
+}
+
+/** Half a page could pass for the whole plan. */
+function overwrite(file: string, text: string, before: Buffer | undefined): void {
+  try {
+    writeFileSync(file, text, { mode: 0o600 });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).syscall !== 'write') throw error;
+    if (before) writeFileSync(file, before);
+    else rmSync(file, { force: true });
+    throw error;
   }
 }

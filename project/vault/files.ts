@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
-import { InputError } from '../../core/diagnostics.ts';
+import { InputError, messageOf } from '../../core/diagnostics.ts';
 import { makePrivateFolder } from '../../core/private-folder.ts';
-import { writeWhole } from '../../core/whole-file.ts';
+import { type Draft, redraftOf, writeWhole, writing } from '../../core/whole-file.ts';
 import { splitWords } from '../inventory/words.ts';
-import { decodeText, MAX_FILE_BYTES, readBytes, reasonOf } from '../text.ts';
+import { statOf } from '../paths.ts';
+import { decodeText, MAX_FILE_BYTES, readBytes } from '../text.ts';
 import { ansibleConfigFor } from '../workspace.ts';
 import { isVault } from './envelope.ts';
 import { type Opened, Vault, type VaultOptions } from './index.ts';
@@ -43,29 +44,42 @@ export class VaultFiles {
 
   /** A file that does not exist is made. False if nothing changed. */
   edit(file: string, label?: string): boolean {
-    // A new file's password is tried first, so that a bad one does not cost the user's typing.
+    // A new file's password and the room for the file are tried first, so that neither costs the user's typing.
     const { plaintext, reseal } = fs.existsSync(file)
       ? this.open(file)
       : this.vault.open(this.vault.encrypt(Buffer.alloc(0), label), { file, line: 1 });
+    const seal = (bytes: Buffer): string => (label === undefined ? reseal(bytes) : this.vault.encrypt(bytes, label));
+    this.draft(file, seal(plaintext)).discard();
     const edited = inEditor(plaintext, file);
     if (edited.equals(plaintext)) return false;
-    const bytes = fitting(edited, file);
-    this.write(file, label === undefined ? reseal(bytes) : this.vault.encrypt(bytes, label));
+    const ciphertext = seal(fitting(edited, file));
+    try {
+      this.write(new Map([[file, ciphertext]]));
+    } catch (error) {
+      const rescue = join(makePrivateFolder(), basename(file));
+      writeWhole(rescue, ciphertext, 0o600);
+      throw refusal(`${messageOf(error)} What you wrote is in ${rescue}, encrypted.`);
+    }
     return true;
   }
 
-  /** Replaces a file, or a link's target, in one step. Plain text (bytes) and new files are for their owner only. */
-  write(file: string, content: string | Buffer): void {
+  /** Replaces files, or links' targets: all or none. Plain text (bytes) and new files are for their owner only. */
+  write(contents: ReadonlyMap<string, string | Buffer>): void {
+    const drafts = new Map<string, Draft>();
     try {
-      const before = fs.statSync(file, { throwIfNoEntry: false });
-      // Its link is followed whoever owns it, as it was for reading.
-      writeWhole(before?.isFile() ? fs.realpathSync(file) : file, content, {
-        mode: before && typeof content === 'string' ? before.mode & 0o777 : 0o600,
-        owner: process.getuid?.() === 0 ? before : undefined,
-      });
-    } catch (error) {
-      throw refusal(`Cannot write ${file}: ${reasonOf(error)}.`);
+      for (const [file, content] of contents) drafts.set(file, this.draft(file, content));
+      for (const [file, draft] of drafts) writing(file, draft.publish);
+    } finally {
+      for (const draft of drafts.values()) draft.discard();
     }
+  }
+
+  private draft(file: string, content: string | Buffer): Draft {
+    const found = statOf(file);
+    const isSame = (other: fs.Stats | undefined): boolean => other?.ino === found?.ino && other?.dev === found?.dev;
+    if (found?.isFile() && this.vault.passwordFiles.map(statOf).some(isSame))
+      throw refusal(`${file} gives the vault password, which would be lost.`);
+    return writing(file, () => redraftOf(file, content, typeof content === 'string' ? undefined : 0o600));
   }
 
   private open(file: string): Opened {

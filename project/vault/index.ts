@@ -48,6 +48,10 @@ export class Vault {
     this.secrets = secrets;
   }
 
+  get passwordFiles(): string[] {
+    return this.identities.flatMap(({ file }) => file ?? []);
+  }
+
   /** An inline `!vault` value. */
   decrypt(ciphertext: string, source: Source): string {
     const plaintext = entry(this.plaintexts, ciphertext, () => {

@@ -7,6 +7,7 @@ import { decodeText, readBytes } from '../text.ts';
 /** A password and its vault id. It is fetched when first needed, so that a run with no secret calls no script. */
 export interface Identity {
   readonly label: string;
+  readonly file?: string;
   /** A file may be read in two ways; the first is Ansible's, and is the one that encrypts. */
   passwords(): readonly Buffer[];
 }
@@ -17,7 +18,8 @@ export function typedIdentity(password: string, label = 'default'): Identity {
 
 export function fileIdentity(path: string, label = 'default'): Identity {
   let passwords: readonly Buffer[] | undefined;
-  return { label, passwords: () => (passwords ??= read(expandPath(path), label)) };
+  const file = expandPath(path);
+  return { label, file, passwords: () => (passwords ??= read(file, label)) };
 }
 
 /** `LABEL@FILE`, or a file alone. */

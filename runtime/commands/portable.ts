@@ -1,10 +1,11 @@
 import { pbkdf2Sync, randomBytes } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { entry } from '../../core/collections.ts';
 import { digestOf } from '../../core/contents.ts';
-import { InputError, messageOf, reasonOf } from '../../core/diagnostics.ts';
+import { InputError, messageOf } from '../../core/diagnostics.ts';
 import { isObject } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
-import { readWhole, writeWhole } from '../../core/whole-file.ts';
+import { readWhole, writeWhole, writing } from '../../core/whole-file.ts';
 import { mapTexts, SEAL } from '../sealed.ts';
 
 // Snapshots and saved plans leave the host, so they hold no secret at all: each is replaced by a slow,
@@ -72,11 +73,16 @@ const MAX_MIB = 512;
 
 export function writePortable(path: string, document: Portable): void {
   const text = `${JSON.stringify({ ...document, digest: digestOf(JSON.stringify(document)) }, null, 1)}\n`;
-  try {
-    writeWhole(path, text, { mode: 0o600 });
-  } catch (error) {
-    throw new InputError({ kind: 'unwritable', message: `Cannot write ${path}: ${reasonOf(error)}.`, sources: [] });
-  }
+  writing(path, () => writeWhole(path, text, 0o600));
+}
+
+/** A slip of the hand must not put a plan in the place of a role or an inventory. */
+export function requireReplaceable(path: string, kind: Portable['ordain']): void {
+  const found = writing(path, () => statSync(path, { throwIfNoEntry: false }));
+  if (!found?.isFile() || found.size === 0) return;
+  const head = writing(path, () => readWhole(path, MAX_MIB * 2 ** 20))?.toString('utf8', 0, 100);
+  if (!head?.replace(/\s/g, '').startsWith(`{"ordain":"${kind}"`))
+    throw new InputError(`${path} exists, and is not a saved ${kind}.`, 'Name another file, or remove it first.');
 }
 
 export function readPortable<T extends Portable>(path: string, kind: T['ordain'], format: number): T {

@@ -25,6 +25,8 @@ export function locate(source: string, host: string): URL | string {
     throw new InputError(message);
   }
   const url = new URL(source);
+  if (/%(?![\da-f]{2})/i.test(`${url.username}:${url.password}`))
+    throw new InputError('The user or the password in the address has a stray %.', 'Write it as %25.');
   if (url.pathname.endsWith('/')) url.pathname += encodeURIComponent(name);
   return url;
 }

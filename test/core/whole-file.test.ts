@@ -5,7 +5,7 @@ import { writeWhole } from '../../core/whole-file.ts';
 import { motdFolder } from '../cli/roles.ts';
 import { scratch } from '../support/cli.ts';
 
-const PRIVATE = { mode: 0o600 };
+const PRIVATE = 0o600;
 const isRoot = process.getuid?.() === 0;
 
 test('a file is replaced with the mode that is asked for, and no draft stays', () => {
@@ -13,7 +13,7 @@ test('a file is replaced with the mode that is asked for, and no draft stays', (
   writeWhole(folder.path('out'), 'new', PRIVATE);
   expect([folder.read('out'), lstatSync(folder.path('out')).mode & 0o777]).toEqual(['new', 0o600]);
   mkdirSync(folder.path('sub'));
-  expect(() => writeWhole(folder.path('sub'), 'new', PRIVATE)).toThrow('EISDIR');
+  expect(() => writeWhole(folder.path('sub'), 'new', PRIVATE)).toThrow('it is a folder');
   expect(readdirSync(folder.dir).sort()).toEqual(['out', 'sub']);
 });
 

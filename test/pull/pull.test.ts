@@ -200,6 +200,7 @@ test('fetching has limits, and follows a redirection only on the same server', a
   await expect(interrupted).rejects.toThrow('was aborted');
   expect(locate('file:///no%20where/x', 'web1')).toBe('/no where/x');
   expect(() => locate('file://server/x', 'web1')).toThrow('neither');
+  expect(() => locate('http://me:100%@127.0.0.1/', 'web1')).toThrow('stray %');
   for (const slip of ['me:word@server/x', 'https:/me:word@server/x'])
     await expect(fetchBundle(locate(slip, 'web1'), { bytes: 1, seconds: 120 })).rejects.toThrow('Cannot get server/x');
   expect(fileNameFor('../a b', '.bundle')).toBe('+2e.+2fa+20b.bundle');
