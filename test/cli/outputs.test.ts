@@ -87,3 +87,14 @@ test('vault edit keeps what was typed, encrypted, if the save fails after all', 
   expect([code, readFileSync(rescue, 'utf8')]).toEqual([1, expect.stringMatching(/^\$ANSIBLE_VAULT/)]);
   expect(folder.run(['vault', 'view', rescue, ...PASSWORD]).stdout).toBe('typed\n');
 });
+
+test.runIf(existsSync('/dev/full'))('a pull that has changed the host does not exit 1 for lost output', async () => {
+  const fleet = await pullFleet({
+    'group_vars/web.yml': 'ordain_roles: {app: {}}\n',
+    'roles/app/role.yaml': 'state: {file: {"{{ out }}": {content: new}}}\n',
+  });
+  fleet.bundle();
+  const prefix = ['sh', '-c', '"$@" >/dev/full', 'sh'];
+  const { code } = fleet.folder.run(fleet.pullArgs('web1', 'bundles'), { env: fleet.env, prefix });
+  expect([code, fleet.read('out-web1')]).toEqual([6, 'new']);
+});
