@@ -1,7 +1,6 @@
 import { openProject, type Project, type ProjectOptions, type RunOptions } from '../index.ts';
 import { printWarnings } from './failure.ts';
 import { vaultOptions } from './flags.ts';
-import { noteChangesBegan } from './output.ts';
 import { Display } from './progress/display.ts';
 import { askPassword } from './prompt.ts';
 import type { ChangeFlags } from './run-flags.ts';
@@ -57,10 +56,7 @@ async function showingProgress<T>(project: Project, flags: ChangeFlags, work: Wo
     tiers: flags.tiers,
     diffs: flags.diff,
     trace: verbosity > 1,
-    onProgress: (event) => {
-      if (event.type === 'phase' && (event.phase === 'running' || event.phase === 'recovering')) noteChangesBegan();
-      display.show(event);
-    },
+    onProgress: (event) => display.show(event),
   };
   try {
     return await work(project, options, display);

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { type PullReport, pull, type Report } from '../../index.ts';
 import { addExamples } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
-import { FORMAT, noteChangesBegan, printError, printJson, printLines, setExitStatus } from '../output.ts';
+import { FORMAT, printError, printJson, printLines, setExitStatus } from '../output.ts';
 import { Display } from '../progress/display.ts';
 import { lookFor } from '../render/look.ts';
 import { outcomeLines } from '../render/outcome.ts';
@@ -53,7 +53,6 @@ async function run(source: string | undefined, flags: Flags): Promise<void> {
     pull({ ...options, signal, maxBytes: maxSize && maxSize * 2 ** 20, onProgress: (event) => display.show(event) }),
   );
   display.pause();
-  if (report.status === 'changed') noteChangesBegan();
   if (flags.json) printJson(report);
   else printLines(linesOf(report, shown));
   const unsaid = report.problems.filter(({ kind }) => !report.run || kind === 'unwritable');

@@ -1,5 +1,5 @@
 import type { Progress } from '../../index.ts';
-import { printError, printLines } from '../output.ts';
+import { noteChangesBegan, printError, printLines } from '../output.ts';
 import { isScreen, styleFor } from '../render/style.ts';
 import { fitted } from '../render/text.ts';
 import { Board } from './board.ts';
@@ -10,6 +10,8 @@ import { Tally } from './tally.ts';
 const FRAME_MILLISECONDS = 100;
 const QUIET_MILLISECONDS = 30_000;
 const BOARD_ROWS = 16;
+/** A run that changes only claims commits without having run a step. */
+const CHANGING: ReadonlySet<string> = new Set(['running', 'recovering', 'committing']);
 /** Up to this many hosts, the log has a line for each step. */
 const FEW_HOSTS = 10;
 
@@ -41,6 +43,7 @@ export class Display {
 
   show(event: Progress): void {
     const { board, fleetLog, tally, style, verbose } = this;
+    if (event.type === 'phase' && CHANGING.has(event.phase)) noteChangesBegan();
     tally.update(event);
     board?.update(event);
     const isLogged = !board || verbose || (event.type === 'waiting' && tally.total <= FEW_HOSTS);

@@ -65,6 +65,12 @@ test.runIf(existsSync('/dev/full')).each([
   expect([code, stderr]).toEqual([status, expect.stringContaining('Cannot write the output')]);
 });
 
+test.runIf(existsSync('/dev/full'))('nor once only its claims have changed', () => {
+  const folder = motdFolder().write({ motd: 'new\n' });
+  expect(folder.run(APPLY, { prefix: ['sh', '-c', '"$@" >/dev/full', 'sh'] }).code).toBe(6);
+  expect(folder.run(['status']).stdout).toContain('motd');
+});
+
 test('a current folder that is gone is named as the cause', () => {
   const prefix = ['sh', '-c', 'mkdir gone; cd gone; rmdir ../gone; exec "$@"', 'sh'];
   const { code, stderr } = scratch().run(['plan'], { prefix });
