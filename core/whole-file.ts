@@ -37,6 +37,17 @@ export function readWhole(file: string | 0, limit: number): Buffer | undefined {
   }
 }
 
+/** Enough of a file to tell its kind. */
+export function readStart(path: string, length: number): Buffer {
+  const start = Buffer.alloc(length);
+  const descriptor = fs.openSync(path, 'r');
+  try {
+    return start.subarray(0, fs.readSync(descriptor, start));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** Writes a file on this machine so that a reader sees the old one or the new one. */
 export function writeWhole(path: string, data: string | Uint8Array, mode: number): void {
   draftOf(path, data, { mode }).publish();

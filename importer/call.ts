@@ -150,6 +150,11 @@ export class Call {
     return direct ?? name;
   }
 
+  /** An operand for an argument, in which the expression `fallback` stands for `omit`. */
+  unlessOmitted(names: string, fallback: string, value?: Value): string {
+    return operand(this.expression(names, value).replace(/\bomit\b/g, fallback));
+  }
+
   bind(name: string, value: Value): void {
     this.guards = { ...this.guards, locals: new Map(this.guards.locals).set(name, value) };
   }
@@ -165,7 +170,7 @@ export class Call {
       chosen.convert();
       return;
     }
-    const given = operand(this.expression(names).replace(/\bomit\b/g, `'${fallback}'`));
+    const given = this.unlessOmitted(names, `'${fallback}'`);
     const among = (words: readonly string[]): string => `[${words.map((word) => `'${word}'`).join(', ')}]`;
     for (const { words, convert } of options) {
       this.under(words.length === 1 ? `${given} == '${words[0]}'` : `${given} in ${among(words)}`, convert);
@@ -181,7 +186,7 @@ export class Call {
       ((literalFlag(value) ?? fallback) ? yes : no)();
       return;
     }
-    const given = `${operand(this.expression(names).replace(/\bomit\b/g, String(fallback)))} | bool`;
+    const given = `${this.unlessOmitted(names, String(fallback))} | bool`;
     this.under(given, yes);
     this.under(`not ${given}`, no);
   }
@@ -202,7 +207,7 @@ export class Call {
     const spellings = harmless.flatMap((each) =>
       each === true ? ['true', 'yes'] : each === false ? ['false', 'no'] : each,
     );
-    const given = operand(this.expression(names).replace(/\bomit\b/g, "''"));
+    const given = this.unlessOmitted(names, "''");
     const allowed = ['', 'none', '[]', ...spellings].map((word) => `'${word}'`).join(', ');
     const name = names.split('|')[0];
     this.limit(

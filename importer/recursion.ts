@@ -1,5 +1,6 @@
 // Ansible's `recurse` reaches all that is in a folder, and a tree leaves alone what other goals declare there.
 import { isDict, isValueList, type Value } from '../project/values.ts';
+import { modeText } from '../systems/file/normalize.ts';
 import { applyMode } from '../systems/tree/modes.ts';
 import type { Call } from './call.ts';
 import { mark } from './convert.ts';
@@ -120,5 +121,5 @@ function fitted({ mode, ...owners }: Fields, { system, fields }: Goal): Fields |
   const [made = 0, ...others] = before.map((bits) =>
     applyMode(clauses, bits, isFolder || (fields.mode !== undefined && (bits & 0o111) !== 0)),
   );
-  return others.every((other) => other === made) ? { ...owners, mode: made.toString(8).padStart(4, '0') } : undefined;
+  return others.every((other) => other === made) ? { ...owners, mode: modeText(made) } : undefined;
 }

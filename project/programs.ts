@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { accessSync, closeSync, constants, openSync, readSync, statSync } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InputError } from '../core/diagnostics.ts';
+import { readStart } from '../core/whole-file.ts';
 import { reasonOf } from './text.ts';
 
 const MAX_OUTPUT_BYTES = 128 * 2 ** 20;
@@ -14,11 +15,7 @@ export function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     if (!statSync(path).isFile()) return false;
-    const start = Buffer.alloc(4);
-    const descriptor = openSync(path, 'r');
-    readSync(descriptor, start);
-    closeSync(descriptor);
-    return /^(?:2321|7f454c46|cffaedfe|cafebabe)/.test(start.toString('hex'));
+    return /^(?:2321|7f454c46|cffaedfe|cafebabe)/.test(readStart(path, 4).toString('hex'));
   } catch {
     return false;
   }

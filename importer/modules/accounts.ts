@@ -1,6 +1,6 @@
 import type { Value } from '../../project/values.ts';
 import { type Call, type Converter, Unconvertible } from '../call.ts';
-import { braced, isTemplated, literalFlag, literalText, operand, transformed } from '../jinja.ts';
+import { braced, isTemplated, literalFlag, literalText, transformed } from '../jinja.ts';
 import { LOOSE_KEYS } from '../supplied.ts';
 import { labelOf } from './edits.ts';
 
@@ -37,11 +37,9 @@ function user(call: Call): void {
 function limitHomeless(call: Call): void {
   const creates = call.get('create_home|createhome') ?? true;
   if (literalFlag(creates) === false) return;
-  const given = (names: string, fallback: string): string =>
-    operand(call.expression(names).replace(/\bomit\b/g, fallback));
   const present = `query('.user[$name].home', name=${call.expression('name|user')})`;
-  const home = call.get('home') === undefined ? present : `${given('home', 'none')} or ${present}`;
-  const asked = isTemplated(creates) ? `${given('create_home|createhome', 'true')} | bool and ` : '';
+  const home = call.get('home') === undefined ? present : `${call.unlessOmitted('home', 'none')} or ${present}`;
+  const asked = isTemplated(creates) ? `${call.unlessOmitted('create_home|createhome', 'true')} | bool and ` : '';
   call.limit(
     `${asked}${present} and not query('.file[$path].exists', path=${home})`,
     'the account is there without its home, which Ansible would make',
@@ -55,7 +53,7 @@ function groupsOf(call: Call): Value | undefined {
   if (!isTemplated(groups) && !isTemplated(append)) return new Map([['$exact', groups]]);
   call.bind('wanted_groups', groups);
   const exact = "{'$exact': wanted_groups}";
-  const appends = `${operand(call.expression('append').replace(/\bomit\b/g, 'false'))} | bool`;
+  const appends = `${call.unlessOmitted('append', 'false')} | bool`;
   const chosen = isTemplated(append) ? `wanted_groups if ${appends} else ${exact}` : exact;
   return braced(/\bomit\b/.test(String(groups)) ? `omit if wanted_groups == omit else (${chosen})` : chosen);
 }
@@ -105,7 +103,7 @@ function authorizedKey(call: Call): void {
 /** Whenever Ansible writes the keys, it closes their file and its folder to others. Ordain does so only to new ones. */
 function limitLooseKeys(call: Call): void {
   const given = (name: string, fallback: string): string =>
-    call.get(name) === undefined ? fallback : operand(call.expression(name).replace(/\bomit\b/g, fallback));
+    call.get(name) === undefined ? fallback : call.unlessOmitted(name, fallback);
   const variables = {
     account: call.expression('user'),
     keys: given('path', "''"),

@@ -2,6 +2,7 @@ import { basename, join, relative } from 'node:path';
 import { isFolder } from '../../project/paths.ts';
 import { searchPath } from '../../project/scope/files.ts';
 import type { Value } from '../../project/values.ts';
+import { modeText } from '../../systems/file/normalize.ts';
 import { applyMode } from '../../systems/tree/modes.ts';
 import { type Call, Unconvertible } from '../call.ts';
 import { braced, isTemplated, literalText, loneExpression, operand } from '../jinja.ts';
@@ -30,19 +31,18 @@ export function modeOf(call: Call, names: string, isFolderMode = false, isTree =
     // YAML reads an unquoted 0644 as the number 420.
     return isText ? mode : call.derived(names, (given) => `'%04o' % ${given} if ${given} is integer else ${given}`);
   }
-  if (typeof mode === 'number') return mode.toString(8).padStart(4, '0');
+  if (typeof mode === 'number') return modeText(mode);
   const text = literalText(mode);
   if (text === undefined) return mode;
-  if (/^(0o)?[0-7]+$/.test(text)) return Number.parseInt(text.replace('o', ''), 8).toString(8).padStart(4, '0');
+  if (/^(0o)?[0-7]+$/.test(text)) return modeText(Number.parseInt(text.replace('o', ''), 8));
   const clauses = text.replace(/(^|,)(?=[-+=])/g, '$1a');
   if (isTree) return clauses;
   const [low, high] = [0, 0o777].map((bits) => applyMode(text, bits, isFolderMode));
-  if (low !== undefined && low === high && (isFolderMode || !text.includes('X')))
-    return low.toString(8).padStart(4, '0');
+  if (low !== undefined && low === high && (isFolderMode || !text.includes('X'))) return modeText(low);
   const fresh = applyMode(clauses, isFolderMode ? 0o755 : 0o644, isFolderMode) || 0o644;
   call.unsettled(
     `The mode "${text}" depends on the mode that a file has.`,
-    `Give its goal a whole mode, such as "${fresh.toString(8).padStart(4, '0')}".`,
+    `Give its goal a whole mode, such as "${modeText(fresh)}".`,
   );
   return undefined;
 }

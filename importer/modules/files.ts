@@ -105,7 +105,7 @@ function link(call: Call, path: string): void {
   const force = call.get('force');
   const kept =
     spared && isTemplated(force)
-      ? braced(`omit if ${operand(call.expression('force').replace(/\bomit\b/g, 'false'))} | bool else '${spared}'`)
+      ? braced(`omit if ${call.unlessOmitted('force', 'false')} | bool else '${spared}'`)
       : literalFlag(force)
         ? undefined
         : spared;

@@ -1,4 +1,5 @@
 import type { Value } from '../../project/values.ts';
+import { modeText } from '../../systems/file/normalize.ts';
 import { applyMode } from '../../systems/tree/modes.ts';
 import type { Call } from '../call.ts';
 import { braced, expressionOf, isTemplated, literalText, operand, Usage } from '../jinja.ts';
@@ -81,5 +82,5 @@ function keysOver(key: string, name: string, elements: Value): Value | undefined
 /** The mode that a folder gets which is made on the way. */
 export function forNewFolder(mode: Value | undefined): Value | undefined {
   const clauses = literalText(mode);
-  return clauses === undefined ? mode : (applyMode(clauses, 0o755, true) || 0o755).toString(8).padStart(4, '0');
+  return clauses === undefined ? mode : modeText(applyMode(clauses, 0o755, true) || 0o755);
 }

@@ -33,12 +33,7 @@ function flagsOf(call: Call): Fields {
       ]),
     );
   }
-  call.bind(
-    'flags',
-    braced(
-      `${operand(call.expression('role_attr_flags').replace(/\bomit\b/g, "''"))} | upper | regex_findall('[A-Z]+')`,
-    ),
-  );
+  call.bind('flags', braced(`${call.unlessOmitted('role_attr_flags', "''")} | upper | regex_findall('[A-Z]+')`));
   return Object.fromEntries(
     Object.entries(FLAGS).map(([word, field]) => [
       field,

@@ -2,7 +2,7 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Call } from '../call.ts';
-import { literalFlag, operand } from '../jinja.ts';
+import { literalFlag } from '../jinja.ts';
 import type { Fields } from '../model.ts';
 import { BEYOND_TREE } from '../supplied.ts';
 import { attributesOf, isGiven, modeOf, pathOf } from './attributes.ts';
@@ -71,7 +71,7 @@ export function recursive(call: Call, path: string): void {
   const attributes = attributesOf(call, true, true);
   call.goal('directory_tree', path, { ...attributes, directory_mode: attributes.mode });
   declareParents(call, path, { ...attributes, mode: forNewFolder(attributes.mode) });
-  const follows = operand(call.expression('follow', call.get('follow') ?? true).replace(/\bomit\b/g, 'true'));
+  const follows = call.unlessOmitted('follow', 'true', call.get('follow') ?? true);
   const variables = { ...variablesFor(call, path, attributes), follow: `${follows} | bool | string` };
   call.limit(
     `${call.printedBy(BEYOND_TREE, variables)} | length > 0`,

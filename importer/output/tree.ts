@@ -10,9 +10,9 @@ import {
 } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { InputError } from '../../core/diagnostics.ts';
+import { writing } from '../../core/whole-file.ts';
 import { createFile } from '../../project/files.ts';
 import { shownPath, statOf } from '../../project/paths.ts';
-import { reasonOf } from '../../project/text.ts';
 
 type Content = { readonly text: string } | { readonly copy: string } | { readonly link: string } | 'folder';
 
@@ -87,18 +87,14 @@ function isThere(path: string): boolean {
 }
 
 function place(path: string, content: Content): void {
-  try {
+  if (content !== 'folder' && 'text' in content) {
+    createFile(path, content.text);
+    return;
+  }
+  writing(shownPath(path), () => {
     mkdirSync(content === 'folder' ? path : dirname(path), { recursive: true });
     if (content === 'folder') return;
-    if ('text' in content) createFile(path, content.text);
-    else if ('link' in content) symlinkSync(content.link, path);
+    if ('link' in content) symlinkSync(content.link, path);
     else copyFileSync(content.copy, path, constants.COPYFILE_EXCL);
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError({
-      kind: 'unwritable',
-      message: `Cannot write ${shownPath(path)}: ${reasonOf(error)}.`,
-      sources: [],
-    });
-  }
+  });
 }

@@ -1,7 +1,8 @@
-import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digestOf } from '../../core/contents.ts';
 import { InputError } from '../../core/diagnostics.ts';
+import { readStart } from '../../core/whole-file.ts';
 import { isFolder, shownPath, statOf } from '../paths.ts';
 import { readText, reasonOf } from '../text.ts';
 import { isVault } from '../vault/envelope.ts';
@@ -24,11 +25,7 @@ type Item = { readonly mode: number } & (
 
 export function isVaultFile(path: string): boolean {
   if (!statOf(path)?.isFile()) return false;
-  const start = Buffer.alloc(64);
-  const descriptor = reading(path, () => openSync(path, 'r'));
-  readSync(descriptor, start);
-  closeSync(descriptor);
-  return isVault(start);
+  return isVault(reading(path, () => readStart(path, 64)));
 }
 
 /** The files that go into one host's bundle. A vault's text is replaced by a token for its plain bytes. */

@@ -5,7 +5,7 @@ import { digestOf } from '../../core/contents.ts';
 import { InputError, messageOf } from '../../core/diagnostics.ts';
 import { isObject } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
-import { readWhole, writeWhole, writing } from '../../core/whole-file.ts';
+import { readStart, readWhole, writeWhole, writing } from '../../core/whole-file.ts';
 import { mapTexts, SEAL } from '../sealed.ts';
 
 // Snapshots and saved plans leave the host, so they hold no secret at all: each is replaced by a slow,
@@ -80,8 +80,8 @@ export function writePortable(path: string, document: Portable): void {
 export function requireReplaceable(path: string, kind: Portable['ordain']): void {
   const found = writing(path, () => statSync(path, { throwIfNoEntry: false }));
   if (!found?.isFile() || found.size === 0) return;
-  const head = writing(path, () => readWhole(path, MAX_MIB * 2 ** 20))?.toString('utf8', 0, 100);
-  if (!head?.replace(/\s/g, '').startsWith(`{"ordain":"${kind}"`))
+  const head = writing(path, () => readStart(path, 100)).toString();
+  if (!head.replace(/\s/g, '').startsWith(`{"ordain":"${kind}"`))
     throw new InputError(`${path} exists, and is not a saved ${kind}.`, 'Name another file, or remove it first.');
 }
 

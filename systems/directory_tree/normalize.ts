@@ -1,6 +1,7 @@
 import { filterEntries } from '../../core/collections.ts';
 import { type Declared, type FolderEntry, GoalError } from '../../core/definition.ts';
 import type { Fields } from '../../core/state.ts';
+import { modeText } from '../file/normalize.ts';
 import { canonicalAttributes, folderPath, inWords } from '../tree/contracts.ts';
 import { applyMode } from '../tree/modes.ts';
 import { checkPatterns, expressionOf } from '../tree/patterns.ts';
@@ -71,5 +72,5 @@ function attributesOf({ type, mode: bits }: FolderEntry, fields: Fields): Fields
   const mode = type === 'file' ? (fields.mode ?? (runs ? '0755' : undefined)) : fields.directory_mode;
   if (type === 'link' || mode === undefined) return owners;
   const made = mode === 'preserve' ? bits : applyMode(String(mode), runs ? 0o755 : 0o644, runs);
-  return { ...owners, mode: made.toString(8).padStart(4, '0') };
+  return { ...owners, mode: modeText(made) };
 }

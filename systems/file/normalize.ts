@@ -75,3 +75,8 @@ export function canonicalMode(mode: Json): Json {
     hint: 'Write three or four octal digits in quotes, such as "0644" or "2775".',
   });
 }
+
+/** Permission bits as a goal and the state spell them. */
+export function modeText(bits: number): string {
+  return bits.toString(8).padStart(4, '0');
+}

@@ -2,6 +2,7 @@ import { entry } from '../../core/collections.ts';
 import type { ObserveRequest, Observer } from '../../core/definition.ts';
 import { ABSENT, type Fields, type Resource, Unknown } from '../../core/state.ts';
 import type { FileState } from '../generated/state.ts';
+import { modeText } from './normalize.ts';
 import observeText from './observe.sh';
 import { ancestorsOf, isCanonical } from './path.ts';
 import { newBoundary } from './records.ts';
@@ -65,7 +66,7 @@ function describe(path: string, survey: Survey, request: ObserveRequest, inside:
 }
 
 function fieldsOf({ type, owner, group, uid, gid, permissions, target }: Node, content?: string): Resource {
-  const mode = permissions.toString(8).padStart(4, '0');
+  const mode = modeText(permissions);
   const common = { exists: true, type, owner, group, uid, gid, ...(content && { content }) } satisfies FileState;
   return target === undefined ? { ...common, mode } : { ...common, target };
 }
